@@ -333,6 +333,13 @@ TEST(slow_requests)
 	expect("");
 	add(READ, 1, 4 * KIB, 999 * MS);
 	expect("info:slow-requests");
+	/* It was counted under an earlier threshold. */
+	disk->slow_ns = 5 * S;
+	expect("info:slow-requests");
+	expect_text(
+		0,
+		"1 request passed the slow threshold (now 5 s), the latest 1 s ago.");
+	disk->slow_ns = 50 * MS;
 	add(READ, 1, 4 * KIB, S);
 	expect("warning:slow-requests");
 	disk->trouble.last_long_ns = NOW - DAY - S;

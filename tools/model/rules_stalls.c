@@ -125,7 +125,7 @@ static void raise_slow_requests(struct exam *exam)
 	} else if (!trouble->stalls) {
 		raise_finding(
 			exam, "slow-requests", SEVERITY_INFO,
-			"%s took longer than the threshold of %s, the latest %s ago.",
+			"%s passed the slow threshold (now %s), the latest %s ago.",
 			counted(trouble->slow, "request").text,
 			duration(exam->disk->slow_ns).text,
 			time_since(exam, trouble->last_slow_ns).text);
