@@ -4,6 +4,7 @@ PACKAGES=(cmark-gfm)
 
 expect_fits_screen() {
 	expect_between "$(wc -L <<<"$OUT")" 1 80 "the widest line"
+	expect_no_match "$OUT" $' (\n|$)' "a space at the end of a line"
 }
 
 # v1-hist.jsonl is what "blklat hist" said of the same run.

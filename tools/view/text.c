@@ -33,9 +33,21 @@ struct libscols_line *table_add(struct libscols_table *table,
 
 void table_print(struct libscols_table *table)
 {
+	char *text, *rest, *line;
+	int length;
+
 	/* The cells are safe already, and would have their \ escaped again. */
 	scols_table_enable_noencoding(table, 1);
-	scols_print_table(table);
+	if (scols_print_table_to_string(table, &text))
+		text = NULL;
+	/* The library pads up to a last cell that is empty. */
+	for (rest = must(text); (line = strsep(&rest, "\n"));) {
+		length = (int)strlen(line);
+		while (length && line[length - 1] == ' ')
+			length--;
+		printf("%.*s\n", length, line);
+	}
+	free(text);
 	scols_unref_table(table);
 }
 
