@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Finds the bus that a disk's link is on, and counts the link's changes. */
+#include <linux/reboot.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
@@ -13,6 +14,35 @@ static const struct {
 	{ "mmc", blklat_mmc_link },
 	{ "usb", blklat_usb_link },
 };
+
+bool blklat_shutting_down;
+
+/*
+ * A reboot leaves the disks listed and tasks running, while some PCIe hosts
+ * have their clocks stopped.
+ */
+static int note_shutdown(struct notifier_block *block, unsigned long action,
+			 void *command)
+{
+	blklat_disks_lock();
+	blklat_shutting_down = true;
+	blklat_disks_unlock();
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block shutdown_notifier = {
+	.notifier_call = note_shutdown,
+};
+
+int __init blklat_links_init(void)
+{
+	return register_reboot_notifier(&shutdown_notifier);
+}
+
+void blklat_links_exit(void)
+{
+	unregister_reboot_notifier(&shutdown_notifier);
+}
 
 /* The nearest bus decides: a card's link is mmc, whatever its host is on. */
 static struct blklat_link *create_link(struct device *dev)

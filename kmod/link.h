@@ -6,7 +6,10 @@
 
 #include "disk.h"
 
-/* All need the disks' lock. */
+int blklat_links_init(void);
+void blklat_links_exit(void);
+
+/* These need the disks' lock. */
 int blklat_link_attach(struct blklat_disk *disk);
 void blklat_link_detach(struct blklat_disk *disk);
 enum blklat_link_type blklat_link_type(const struct blklat_disk *disk);

@@ -40,6 +40,9 @@ struct blklat_link {
 	u64 changed_ns[BLKLAT_LINK_MAX_CHANGES];
 };
 
+/* Set under the disks' lock. From then on no register may be read. */
+extern bool blklat_shutting_down;
+
 /*
  * Given a disk's nearest ancestor on its bus, each returns a link for kfree(),
  * NULL if that device has none to read, or an ERR_PTR().

@@ -7,7 +7,7 @@
  * and on a Raspberry Pi aborts the CPU if one is down. So every walk starts at
  * the root and stops at the first link that is not known to be up. In the
  * background it reads only the root port, and switch ports while requests
- * flow; the drive is read only on request, and at most once a second.
+ * flow; the drive is read only on request, and once a second for each disk.
  */
 #include <linux/bitfield.h>
 #include <linux/of.h>
@@ -147,6 +147,8 @@ static enum blklat_pcie_state known_state(struct pci_dev *dev)
 {
 	pci_channel_state_t channel = READ_ONCE(dev->error_state);
 
+	if (blklat_shutting_down)
+		return BLKLAT_PCIE_STATE_UNREAD;
 	if (channel == pci_channel_io_perm_failure)
 		return BLKLAT_PCIE_STATE_GONE;
 	if (dev->current_state == PCI_D3cold)

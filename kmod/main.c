@@ -4,6 +4,7 @@
 #include <net/genetlink.h>
 
 #include "disk.h"
+#include "link.h"
 #include "monitor.h"
 #include "netlink.h"
 #include "probe.h"
@@ -13,10 +14,14 @@ static int __init blklat_init(void)
 {
 	int err;
 
+	err = blklat_links_init();
+	if (err)
+		return err;
+
 	/* A disk that only some probes saw would be left with stale stamps. */
 	err = blklat_probes_init();
 	if (err)
-		return err;
+		goto err_links;
 
 	err = blklat_disks_init();
 	if (err)
@@ -34,6 +39,8 @@ err_disks:
 	blklat_disks_exit();
 err_probes:
 	blklat_probes_exit();
+err_links:
+	blklat_links_exit();
 	return err;
 }
 
@@ -43,6 +50,7 @@ static void __exit blklat_exit(void)
 	blklat_monitor_stop();
 	blklat_disks_exit();
 	blklat_probes_exit();
+	blklat_links_exit();
 }
 
 module_init(blklat_init);
