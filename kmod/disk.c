@@ -45,6 +45,12 @@ struct blklat_disk *blklat_disk_find(u64 id)
 	return index < next_index ? xa_load(&blklat_disks, index) : NULL;
 }
 
+static void new_generation(void)
+{
+	/* It stays odd, since netlink takes 0 for no generation at all. */
+	blklat_disks_generation += 2;
+}
+
 static void replace_table(struct blklat_table *new)
 {
 	struct blklat_table *old = blklat_dereference_locked(blklat_table);
@@ -185,7 +191,7 @@ static int track_disk(struct blklat_disk *disk)
 	}
 
 	next_index++;
-	blklat_disks_generation += 2;
+	new_generation();
 	if (log_arrivals)
 		blklat_event_disk(disk, true);
 
@@ -202,7 +208,7 @@ static void forget_disk(struct blklat_disk *disk)
 	blklat_link_detach(disk);
 	blklat_stats_uncharge(&disk->stats);
 	xa_erase(&blklat_disks, disk->id - blklat_instance);
-	blklat_disks_generation += 2;
+	new_generation();
 	call_rcu(&disk->rcu, free_disk);
 }
 

@@ -74,30 +74,48 @@ static void count_stall(struct blklat_trouble *trouble, u64 stall_ns)
 	mark_time(&trouble->last_stall_ns, silence->to_ns);
 }
 
+/* How much of the time from @issued to @now lies in @silence. */
+static u64 waited_in(const struct blklat_silence *silence, u64 issued, u64 now)
+{
+	if (silence->to_ns <= issued)
+		return 0;
+	return min(silence->to_ns, now) - clamp(silence->from_ns, issued, now);
+}
+
+/* Set a slow request against the latest silence, and return a copy of that. */
+static struct blklat_silence judge_silence(struct blklat_disk *disk, u64 issued,
+					   u64 now)
+{
+	struct blklat_trouble *trouble = &disk->trouble;
+	struct blklat_silence *silence = &trouble->silence, copy;
+	u64 waited;
+
+	raw_spin_lock(&trouble->silence_lock);
+	waited = waited_in(silence, issued, now);
+	if (waited > atomic64_read(&disk->slow_ns))
+		count_stall(trouble, waited);
+	/* Whichever came first, this request or that one, ended idle. */
+	silence->woken_ns = min(silence->woken_ns, issued);
+	copy = *silence;
+	raw_spin_unlock(&trouble->silence_lock);
+	return copy;
+}
+
 /* Say what the rest of the disk did before and during a slow request. */
 static void add_context(struct blklat_disk *disk,
-			struct blklat_request_event *request, u64 issued,
+			struct blklat_request_event *request,
+			const struct blklat_silence *silence, u64 issued,
 			u64 now)
 {
 	u64 last_done = blklat_stats_last_done_ns(&disk->stats);
-	struct blklat_trouble *trouble = &disk->trouble;
-	struct blklat_silence *silence = &trouble->silence;
-	u64 quiet_from = last_done, busy_from = issued, waited = 0;
+	u64 quiet_from = last_done, busy_from = issued;
 
-	raw_spin_lock(&trouble->silence_lock);
 	if (silence->to_ns > issued) {
-		waited = min(silence->to_ns, now) -
-			 clamp(silence->from_ns, issued, now);
-		if (waited > atomic64_read(&disk->slow_ns))
-			count_stall(trouble, waited);
-		/* Whichever came first, this request or that one, ended idle. */
-		silence->woken_ns = min(silence->woken_ns, issued);
 		quiet_from = silence->from_ns;
 		busy_from = silence->woken_ns;
 	}
-	raw_spin_unlock(&trouble->silence_lock);
-
-	request->silent_ns = max(waited, now - clamp(last_done, issued, now));
+	request->silent_ns = max(waited_in(silence, issued, now),
+				 now - clamp(last_done, issued, now));
 	if (quiet_from)
 		request->idle_ns = busy_from - min(quiet_from, busy_from);
 }
@@ -106,6 +124,7 @@ void blklat_event_slow(struct blklat_disk *disk, struct request *rq, u64 issued,
 		       u64 now)
 {
 	u64 total_ns = now - (blklat_created_ns(rq, issued) ?: issued);
+	struct blklat_silence silence = judge_silence(disk, issued, now);
 	struct blklat_event event;
 
 	atomic64_inc(&disk->trouble.slow);
@@ -116,7 +135,7 @@ void blklat_event_slow(struct blklat_disk *disk, struct request *rq, u64 issued,
 		return;
 
 	event = request_event(disk, BLKLAT_EVENT_KIND_SLOW, rq, now);
-	add_context(disk, &event.request, issued, now);
+	add_context(disk, &event.request, &silence, issued, now);
 	blklat_log_add(disk, &event);
 }
 
@@ -154,15 +173,16 @@ void blklat_event_timeout(struct blklat_disk *disk, struct request *rq)
 }
 
 void blklat_event_stuck(struct blklat_disk *disk, struct request *rq,
-			u64 age_ns)
+			u64 issued, u64 now)
 {
 	struct blklat_event event;
 
 	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_STUCK, 0))
 		return;
 
-	event = request_event(disk, BLKLAT_EVENT_KIND_STUCK, rq, 0);
-	event.request.device_ns = age_ns;
+	event = request_event(disk, BLKLAT_EVENT_KIND_STUCK, rq, now);
+	/* The scan knows an age even for a request that we did not see start. */
+	event.request.device_ns = now - issued;
 	blklat_log_add(disk, &event);
 }
 

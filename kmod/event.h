@@ -63,7 +63,7 @@ void blklat_event_error(struct blklat_disk *disk, struct request *rq,
 			blk_status_t status, unsigned int bytes);
 void blklat_event_timeout(struct blklat_disk *disk, struct request *rq);
 void blklat_event_stuck(struct blklat_disk *disk, struct request *rq,
-			u64 age_ns);
+			u64 issued, u64 now);
 
 /* Under the disks' lock. */
 void blklat_event_link(struct blklat_disk *disk, const char *where,

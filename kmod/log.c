@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Each kind of event has its own ring, so a flood of one evicts no other. Each
- * disk has a quota, past which an event is only counted and takes no lock.
+ * disk has a quota, past which an event is only counted, without the lock.
  */
 #include <linux/slab.h>
 #include <linux/sort.h>

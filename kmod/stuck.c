@@ -12,7 +12,7 @@ struct scan {
 };
 
 /* For a request from before our time: at least as old as its running timer. */
-static u64 timer_started_ns(const struct request *rq, u64 now)
+static u64 timer_started_ns(struct request *rq, u64 now)
 {
 	long age = jiffies - (READ_ONCE(rq->deadline) - rq->timeout);
 
@@ -40,7 +40,7 @@ static bool inspect_request(struct request *rq, void *data)
 		scan->found.oldest_ns =
 			max(scan->found.oldest_ns, scan->now - issued);
 		if (issued >= disk->stuck_logged_ns)
-			blklat_event_stuck(disk, rq, scan->now - issued);
+			blklat_event_stuck(disk, rq, issued, scan->now);
 	}
 	rcu_read_unlock_sched();
 	return true;

@@ -79,7 +79,7 @@ wakes_and_periods() {
 	done
 	expect_exit 0 blklat check --json "$disk" -- io-script "/dev/$disk" "${steps[@]}"
 	expect_json "$OUT" "$FINDINGS" "info:stalls info:periodic-stalls" \
-		'.disks[0].findings[1].text | test("every 50[0-9] ms, for about 30.0 ms: 5 times")' true
+		'.disks[0].findings[1].text | test("every 50[0-9] ms, for about 30.[0-9] ms: 5 times")' true
 }
 
 an_error() {
@@ -99,7 +99,7 @@ has_seen() {
 }
 
 a_flood() {
-	local follower reads marker
+	local follower reads marker stalls
 
 	: >followed
 	blklat events --follow --json >>followed &
@@ -111,6 +111,7 @@ a_flood() {
 	kill -STOP $follower
 	blklat set "$disk" --slow 100us
 	reads=$(disk_stat "$disk" reads)
+	stalls=$(blklat hist --json "$disk" | jq .disks[0].trouble.stalls)
 	io-script "/dev/$disk" $DEBUG/ndelay=1000000 read=24,3000
 	reads=$(($(disk_stat "$disk" reads) - reads))
 	remove_null_disk "$marker"
@@ -129,6 +130,7 @@ a_flood() {
 		"${SLOW_ONES}[0].sector" 77776 \
 		'.events[] | select(.kind == "error") | [.status, .sector]' '["critical medium",4660]' \
 		'[.events[] | select(.kind == "disk")] | length' 3 \
+		".disks[0].trouble.stalls - $stalls" "$reads" \
 		".disks[0].trouble.slow - ($SLOW_ONES | length) - .events_dropped" 0
 	expect_match "$(blklat events | tail -n 2)" '^Dropped: [0-9]+ events'
 	expect_exit 2 blklat events "$marker"
