@@ -56,14 +56,17 @@ static inline struct blklat_slot *blklat_slot(struct blklat_slots *slots,
  * issue tracepoint. That tells a retry from a first issue with no mark of our
  * own, which a request freed between two tries would leave to the next one.
  */
-static inline bool blklat_was_issued(const struct request *rq)
+static inline bool blklat_was_issued(struct request *rq)
 {
+	/* On 32 bits a deadline can wrap to zero, first about 270 s after boot. */
+	if (BITS_PER_LONG == 32 && rq->timeout && blk_mq_request_started(rq))
+		return true;
 	return READ_ONCE(rq->deadline);
 }
 
 /* Returns 0 if we did not see @rq start. @slot may be NULL. */
 static inline u64 blklat_issued_ns(const struct blklat_slot *slot,
-				   const struct request *rq)
+				   struct request *rq)
 {
 	if (unlikely(!slot || !blklat_was_issued(rq)))
 		return 0;
