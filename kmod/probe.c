@@ -133,6 +133,12 @@ static void add_bytes(struct blklat_disk *disk, struct request *rq,
 	u64_stats_update_end(&cpu->sync);
 }
 
+/* NVMe multipath has taken the bios, to send them down another path. */
+static bool lost_its_bios(struct request *rq)
+{
+	return !rq->bio && req_op(rq) != REQ_OP_FLUSH;
+}
+
 /*
  * Whether a completion with no stamp repeats or stands for one counted
  * elsewhere: the second completion of a write in a flush sequence or of a
@@ -142,7 +148,10 @@ static bool is_echo(struct request *rq)
 {
 	if (blk_rq_bytes(rq) || req_op(rq) == REQ_OP_FLUSH)
 		return false;
-	return !rq->bio || blklat_op(rq) != BLKLAT_OP_OTHER;
+	/* A path that is down fails a request over without issuing it. */
+	if (lost_its_bios(rq))
+		return blklat_was_issued(rq);
+	return blklat_op(rq) != BLKLAT_OP_OTHER;
 }
 
 static noinline void complete_any(struct blklat_disk *disk, struct request *rq,
@@ -170,14 +179,13 @@ static noinline void complete_any(struct blklat_disk *disk, struct request *rq,
 	}
 
 	count_timeout(disk, rq, now);
+	if (lost_its_bios(rq))
+		blklat_stats_count(&disk->stats, rq, BLKLAT_FAILOVERS);
 	if (!issued) {
 		add_bytes(disk, rq, blk_rq_bytes(rq), blk_rq_bytes(rq));
 		blklat_stats_count(&disk->stats, rq, BLKLAT_UNTIMED);
 		return;
 	}
-	/* NVMe multipath has taken the bios, to send them down another path. */
-	if (!rq->bio && req_op(rq) != REQ_OP_FLUSH)
-		blklat_stats_count(&disk->stats, rq, BLKLAT_FAILOVERS);
 	time_request(disk, rq, slot, issued, now);
 }
 
