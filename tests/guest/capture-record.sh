@@ -22,9 +22,12 @@ check_files() {
 	expect_exit 2 blklat record -o kept -c 1
 	expect_match "$ERR" '^blklat: kept exists already.*--force'
 	expect_exit 2 blklat record -o kept --force /dev/nonesuch
+	expect_exit 2 blklat record -o kept --force -- no-such-program
 	expect_eq "$(<kept)" precious
+	seq 10000 >kept
 	expect_exit 7 blklat record -o kept --force -- sh -c 'exit 7'
-	expect_match "$(<kept)" '^\{"blklat_capture":1,'
+	expect_match "$(<kept)" '^\{"blklat_capture":1,.*\}$'
+	expect_exit 0 blklat record -o /dev/null --force -i 10ms -c 1
 
 	expect_exit 2 blklat record -o "/dev/$nvme" --force -c 1
 	expect_match "$ERR" 'is a disk'

@@ -91,14 +91,18 @@ heat() {
 
 # The files of the raspberrypi-hwmon driver, which needs a Pi's firmware.
 undervoltage() {
-	local hwmon=/sys/class/hwmon/hwmon7
+	local hwmon=/sys/class/hwmon/hwmon7 sag
 
 	mount -t tmpfs none "${hwmon%/*}"
 	mkdir $hwmon
 	echo rpi_volt >$hwmon/name
 	echo 0 >$hwmon/in0_lcrit_alarm
 	expect_json "$(check_json)" '.disks[0].well | index("supply voltage") != null' true
-	expect_json "$(check_json -- sh -c "echo 1 >$hwmon/in0_lcrit_alarm")" \
+	# A Pi holds the alarm for two seconds, and here it ends before CMD does.
+	sag="echo 1 >$hwmon/in0_lcrit_alarm; sleep 2; echo 0 >$hwmon/in0_lcrit_alarm"
+	expect_json "$(check_json -- sh -c "$sag")" "$(finding undervoltage).severity" error
+	blklat record -o sag.jsonl -i 60 "$disk" -- sh -c "$sag"
+	expect_json "$(blklat report --json sag.jsonl | jq '.captures[0]')" \
 		"$(finding undervoltage).severity" error
 	umount "${hwmon%/*}"
 }

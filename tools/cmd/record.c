@@ -22,6 +22,8 @@
 /**
  * struct recording - a capture that is being written
  * @created: the file was not there before
+ * @header: until it is written. An old file is kept until there is an interval
+ *	to replace it, so that a command that cannot start costs nothing.
  * @written: the bytes of its whole lines
  * @temperature_due_ns: on the monotonic clock, as is @supply_due_ns
  */
@@ -29,6 +31,7 @@ struct recording {
 	const char *path;
 	int fd;
 	bool created;
+	char *header;
 	off_t written;
 	uint64_t intervals;
 	bool sensors;
@@ -56,7 +59,7 @@ static int open_output(struct recording *recording, bool force)
 		open(path, O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
 	recording->created = recording->fd >= 0;
 	if (!recording->created && errno == EEXIST && force)
-		recording->fd = open(path, O_WRONLY | O_CLOEXEC | O_TRUNC);
+		recording->fd = open(path, O_WRONLY | O_CLOEXEC);
 	if (recording->fd >= 0)
 		return 0;
 	if (errno == EEXIST) {
@@ -109,13 +112,28 @@ static int write_line(struct recording *recording, char *line)
 				    "Name fewer disks.");
 }
 
+static int write_header(struct recording *recording)
+{
+	char *header = recording->header;
+
+	/* EINVAL: it is a pipe or a terminal. */
+	if (recording->fd != STDOUT_FILENO && ftruncate(recording->fd, 0) &&
+	    errno != EINVAL) {
+		fail("cannot empty %s: %s", recording->path, strerror(errno));
+		return remedy("Record to another place.");
+	}
+	recording->header = NULL;
+	return write_line(recording, header);
+}
+
 /* Only of disks at work: one that is idle may sleep, one that is stuck hangs. */
 static void read_sensors(struct recording *recording, struct snapshot *window)
 {
 	bool due = window->clock_ns >= recording->temperature_due_ns;
 	struct disk *disk;
 
-	if (window->clock_ns >= recording->supply_due_ns) {
+	if (window->clock_ns >= recording->supply_due_ns &&
+	    !window->host.undervoltage) {
 		sensors_read_supply(&window->host);
 		recording->supply_due_ns = window->clock_ns + SUPPLY_EVERY_NS;
 	}
@@ -132,6 +150,8 @@ static int take_window(struct snapshot *window, void *data)
 {
 	struct recording *recording = data;
 
+	if (recording->header && write_header(recording))
+		return EXIT_UNABLE;
 	if (recording->sensors)
 		read_sensors(recording, window);
 	if (write_line(recording, capture_line(&recording->writer, window)))
@@ -149,18 +169,20 @@ static void let_write_fail(int number)
 static int record(struct recording *recording, struct watch *watch,
 		  struct live *live)
 {
-	int status;
+	int status = 0;
 
 	signal(SIGXFSZ, let_write_fail);
-	status = write_line(recording,
-			    capture_header(&recording->writer, &live->latest,
+	recording->header = capture_header(&recording->writer, &live->latest,
 					   watch->interval_ns,
-					   live->selection.count));
+					   live->selection.count);
+	if (recording->created || recording->fd == STDOUT_FILENO)
+		status = write_header(recording);
 	if (!status && !watch->count && !watch->wrapped &&
 	    isatty(STDERR_FILENO))
 		fputs("Recording; Ctrl-C ends it.\n", stderr);
 	if (!status)
 		status = watch_run(watch, live);
+	free(recording->header);
 	capture_writer_free(&recording->writer);
 
 	if (recording->fd != STDOUT_FILENO && close(recording->fd) && !status) {

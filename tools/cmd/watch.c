@@ -10,9 +10,12 @@
 #include "cmd/watch.h"
 #include "model/units.h"
 #include "print.h"
+#include "source/sensors.h"
 
 #define MIN_INTERVAL_NS (10 * NS_PER_MS)
 #define MAX_INTERVAL_NS (86400 * NS_PER_S)
+/* A Raspberry Pi holds its alarm for two seconds. */
+#define SUPPLY_POLL_NS NS_PER_S
 
 enum wakening {
 	INTERVAL_OVER,
@@ -117,11 +120,35 @@ static enum wakening sleep_until(struct watch *watch, const sigset_t *signals,
 	}
 }
 
-static int deliver_window(struct watch *watch, struct live *live)
+/* As sleep_until(), and keeps in @supply an alarm that is raised meanwhile. */
+static enum wakening sleep_watching_supply(struct watch *watch,
+					   const sigset_t *signals,
+					   uint64_t deadline, pid_t child,
+					   struct host *supply)
+{
+	enum wakening woken;
+	uint64_t next;
+
+	while (supply->supply == SENSOR_READ && !supply->undervoltage) {
+		next = monotonic_ns() + SUPPLY_POLL_NS;
+		if (next >= deadline)
+			break;
+		woken = sleep_until(watch, signals, next, child);
+		if (woken != INTERVAL_OVER)
+			return woken;
+		sensors_read_supply(supply);
+	}
+	return sleep_until(watch, signals, deadline, child);
+}
+
+static int deliver_window(struct watch *watch, struct live *live,
+			  const struct host *supply)
 {
 	struct snapshot window;
 	int status = live_next(live, &window);
 
+	if (supply->undervoltage)
+		host_extend(&window.host, supply);
 	if (!status)
 		status = watch->take(&window, watch->data);
 	snapshot_free(&window);
@@ -135,8 +162,10 @@ static int deliver_windows(struct watch *watch, struct live *live,
 			   const sigset_t *signals, pid_t child)
 {
 	uint64_t deadline = watch->interval_ns ? monotonic_ns() : UNKNOWN;
+	enum sensor_state sensor = live->latest.host.supply;
 	enum wakening woken;
 	uint64_t windows = 0;
+	struct host supply;
 	int status = 0;
 
 	do {
@@ -144,9 +173,11 @@ static int deliver_windows(struct watch *watch, struct live *live,
 		/* After a pause, as by Ctrl-Z, do not rush to catch up. */
 		if (deadline < monotonic_ns())
 			deadline = monotonic_ns() + watch->interval_ns;
-		woken = sleep_until(watch, signals, deadline, child);
+		supply = (struct host){ .supply = sensor };
+		woken = sleep_watching_supply(watch, signals, deadline, child,
+					      &supply);
 		if (woken != TOLD_TO_STOP || watch->keep_partial)
-			status = deliver_window(watch, live);
+			status = deliver_window(watch, live, &supply);
 	} while (!status && woken == INTERVAL_OVER &&
 		 ++windows != watch->count);
 

@@ -29,7 +29,7 @@ struct disk *snapshot_find(const struct snapshot *snapshot, const char *name)
 		       sizeof(struct disk), compare_name);
 }
 
-static void host_extend(struct host *to, const struct host *earlier)
+void host_extend(struct host *to, const struct host *earlier)
 {
 	if (earlier->supply != SENSOR_READ)
 		return;
@@ -44,6 +44,7 @@ void snapshot_between(struct snapshot *window, const struct snapshot *before,
 	struct disk *copy;
 
 	*window = *now;
+	window->since_load = false;
 	window->disks = NULL;
 	window->disk_count = 0;
 	window->mounts = NULL;

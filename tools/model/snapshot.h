@@ -28,6 +28,7 @@ struct mount_point {
  * struct snapshot - some disks over a window of time
  * @time_ns: the window's end, since 1970
  * @clock_ns: the same on the monotonic clock
+ * @since_load: it is a reading, so its start is not of the user's choosing
  * @instance: new with each load of the module
  * @disks: in the natural order of their names
  * @mounts: only where a command has asked for them
@@ -40,6 +41,7 @@ struct mount_point {
 struct snapshot {
 	uint64_t time_ns;
 	uint64_t clock_ns;
+	bool since_load;
 	uint64_t instance;
 	struct host host;
 	uint64_t percpu_bytes;
@@ -62,6 +64,9 @@ struct snapshot {
 	for ((disk) = (snapshot)->disks;                                    \
 	     (disk) && (disk) < (snapshot)->disks + (snapshot)->disk_count; \
 	     (disk)++)
+
+/* Keep in @to an alarm that was read @earlier. */
+void host_extend(struct host *to, const struct host *earlier);
 
 void snapshot_sort(struct snapshot *snapshot);
 /* Needs the disks in order. Returns NULL if there is none of that name. */
