@@ -39,6 +39,7 @@ static void start_over(void)
 {
 	snapshot_free(&snapshot);
 	snapshot.time_ns = NOW;
+	snapshot.since_load = true;
 	snapshot.has_events = true;
 	disk = APPEND(snapshot.disks, snapshot.disk_count);
 	*disk = (struct disk){ .name = "nvme0n1",

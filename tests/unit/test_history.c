@@ -114,6 +114,24 @@ TEST(a_span_has_the_percentiles_of_its_requests)
 	finish(&bench);
 }
 
+TEST(a_discard_is_a_request_but_no_throughput)
+{
+	struct lens all = { .op = ALL_OPS };
+	struct bench bench;
+	struct span span;
+
+	start(&bench);
+	complete(&bench, BLKLAT_OP_READ, NS_PER_MS, 1);
+	complete(&bench, BLKLAT_OP_DISCARD, NS_PER_MS, 9);
+	read_at(&bench, 1);
+
+	span = history_span(&bench.history, bench.history.tracks, &all, 0, 1);
+	assert_int_equal(span.requests, 10);
+	assert_int_equal(span.bytes, 4096);
+	hist_free(&span.hist);
+	finish(&bench);
+}
+
 TEST(a_gap_is_unwatched_and_leaves_nothing_stale)
 {
 	struct bench bench;
@@ -179,6 +197,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_zoom_keeps_its_own_stretch),
 		cmocka_unit_test(a_span_has_the_percentiles_of_its_requests),
+		cmocka_unit_test(a_discard_is_a_request_but_no_throughput),
 		cmocka_unit_test(a_gap_is_unwatched_and_leaves_nothing_stale),
 		cmocka_unit_test(a_copy_stands_still),
 		cmocka_unit_test(

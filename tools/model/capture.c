@@ -59,6 +59,22 @@ static struct moment *latest_moment(const struct capture *capture,
 			       (count - 1) / timeline_stride(count));
 }
 
+static void watch_link(struct course *course, const struct link *window,
+		       uint64_t time_ns)
+{
+	struct lapses *lapses = &course->lapses;
+	enum link_verdict verdict;
+	struct link recent;
+
+	recent_link_add(&course->recent_link, window, &recent);
+	verdict = link_judge(&recent).verdict;
+	if (verdict < VERDICT_UNSTABLE ||
+	    verdict < link_judge(&lapses->link).verdict)
+		return;
+	lapses->link = recent;
+	lapses->link_ns = time_ns;
+}
+
 static void take_disk(struct capture *capture, const struct disk *window)
 {
 	struct disk *known = snapshot_find(&capture->total, window->name);
@@ -69,7 +85,7 @@ static void take_disk(struct capture *capture, const struct disk *window)
 		course->restarts += known->id != window->id;
 		disk_accumulate(known, window);
 	}
-	course->gone = false;
+	watch_link(course, &window->link, capture->total.time_ns);
 	if (capture->interval_count)
 		pace_add(&course->pace, capture->interval_count - 1, window);
 	if (capture->keeps_timelines)
@@ -128,11 +144,30 @@ static void take_event(struct capture *capture, const struct event *event)
 	struct snapshot *total = &capture->total;
 	const struct disk *disk = snapshot_find(total, event->disk);
 
+	if (disk && event->kind == BLKLAT_EVENT_KIND_DISK && !event->present)
+		capture_course(capture, disk)->lapses.lost_ns = event->time_ns;
 	if (disk && capture->keeps_timelines)
 		latest_moment(capture, disk)->events[event->kind]++;
 	*APPEND(total->events, total->event_count) = *event;
 	if (total->event_count == THIN_EVENTS_AT)
 		thin_events(total);
+}
+
+/* If all go at once and no event tells why, the module may be what went. */
+static void note_absences(struct capture *capture,
+			  const struct snapshot *window)
+{
+	struct course *course;
+	bool gone;
+	size_t i;
+
+	for (i = 0; i < capture->total.disk_count; i++) {
+		course = &capture->courses[i];
+		gone = !snapshot_find(window, course->name);
+		if (gone && !course->gone && window->disk_count)
+			course->lapses.lost_ns = window->time_ns;
+		course->gone = gone;
+	}
 }
 
 static void take_window(struct capture *capture, const struct snapshot *window)
@@ -144,8 +179,7 @@ static void take_window(struct capture *capture, const struct snapshot *window)
 	without_disks.disk_count = 0;
 	snapshot_accumulate(&capture->total, &without_disks);
 
-	for (i = 0; i < capture->total.disk_count; i++)
-		capture->courses[i].gone = true;
+	note_absences(capture, window);
 	for_each_disk(disk, window)
 		if (is_wanted(capture, disk->name))
 			take_disk(capture, disk);
@@ -183,6 +217,7 @@ void capture_finish(struct capture *capture)
 		course->slowdown_count = pace_find_slowdowns(
 			&course->pace, capture->intervals, &course->slowdowns);
 		pace_free(&course->pace);
+		capture->total.disks[i].lapses = &course->lapses;
 	}
 }
 
@@ -216,6 +251,14 @@ const struct disk *capture_busiest(const struct capture *capture)
 		if (!busiest || work_done(disk) > work_done(busiest))
 			busiest = disk;
 	return busiest;
+}
+
+bool course_link_changed(const struct course *course, const struct disk *disk)
+{
+	char last[LINK_LABEL_SIZE];
+
+	link_label(&disk->link, last, sizeof(last));
+	return strcmp(course->first_link, last) != 0;
 }
 
 size_t course_slow_intervals(const struct course *course)

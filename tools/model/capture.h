@@ -22,6 +22,8 @@ struct course {
 	char first_model[sizeof(((struct disk *)0)->model)];
 	uint64_t restarts;
 	bool gone;
+	struct recent_link recent_link;
+	struct lapses lapses;
 	struct pace pace;
 	struct timeline timeline;
 	struct slowdown *slowdowns;
@@ -61,6 +63,8 @@ struct course *capture_course(const struct capture *capture,
 			      const struct disk *disk);
 /* The one that moved most bytes, or NULL if there is no disk. */
 const struct disk *capture_busiest(const struct capture *capture);
+/* Its link is not at the end what it was at the start. */
+bool course_link_changed(const struct course *course, const struct disk *disk);
 size_t course_slow_intervals(const struct course *course);
 
 #endif

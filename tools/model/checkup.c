@@ -36,8 +36,8 @@ static const struct rule {
 	{ "waking from idle", NEEDS_EVENTS, rule_idle },
 };
 
-/* Three rules can raise a second finding. */
-_Static_assert(ARRAY_SIZE(rules) + 3 <= MAX_FINDINGS, "no room for findings");
+/* The link's rule can raise four findings, and two other rules a second. */
+_Static_assert(ARRAY_SIZE(rules) + 5 <= MAX_FINDINGS, "no room for findings");
 
 const char *severity_name(enum severity severity)
 {
@@ -81,7 +81,9 @@ static uint64_t age_ns(const struct exam *exam, uint64_t then_ns)
 enum severity unless_old(const struct exam *exam, uint64_t last_ns,
 			 enum severity severity)
 {
-	return age_ns(exam, last_ns) > DAY_NS ? SEVERITY_INFO : severity;
+	if (exam->snapshot->since_load && age_ns(exam, last_ns) > DAY_NS)
+		return SEVERITY_INFO;
+	return severity;
 }
 
 struct label time_since(const struct exam *exam, uint64_t then_ns)
@@ -166,6 +168,12 @@ void checkup_disk(struct checkup *checkup, const struct snapshot *snapshot,
 	sort_worst_first(checkup);
 }
 
+bool checkup_has_fault(const struct checkup *checkup)
+{
+	return checkup->finding_count &&
+	       checkup->findings[0].severity > SEVERITY_INFO;
+}
+
 bool snapshot_has_fault(const struct snapshot *snapshot)
 {
 	const struct disk *disk;
@@ -173,8 +181,7 @@ bool snapshot_has_fault(const struct snapshot *snapshot)
 
 	for_each_disk(disk, snapshot) {
 		checkup_disk(&checkup, snapshot, disk);
-		if (checkup.finding_count &&
-		    checkup.findings[0].severity > SEVERITY_INFO)
+		if (checkup_has_fault(&checkup))
 			return true;
 	}
 	return false;

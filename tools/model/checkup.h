@@ -5,7 +5,7 @@
 
 #include "model/snapshot.h"
 
-#define MAX_FINDINGS 16
+#define MAX_FINDINGS 18
 
 enum severity {
 	SEVERITY_INFO,
@@ -37,7 +37,8 @@ struct checkup {
 
 void checkup_disk(struct checkup *checkup, const struct snapshot *snapshot,
 		  const struct disk *disk);
-/* Whether any disk has a warning or an error. */
+/* A fault is a warning or an error. */
+bool checkup_has_fault(const struct checkup *checkup);
 bool snapshot_has_fault(const struct snapshot *snapshot);
 const char *severity_name(enum severity severity);
 

@@ -8,8 +8,9 @@
 #include "model/measures.h"
 #include "model/outlier.h"
 
-/* With fewer, a run's mean says too little to call it slow. */
+/* With fewer in less time, a run's mean says too little to call it slow. */
 #define MIN_REQUESTS 20
+#define MIN_TIME_NS NS_PER_S
 #define RUN_LABEL_SIZE 20
 
 #define for_each_run(run, comparison)    \
@@ -46,6 +47,15 @@ static const char *link_mode(const struct link *link)
 	return link->usb.driver;
 }
 
+static enum link_verdict worst_verdict(const struct disk *disk)
+{
+	if (disk->lapses->lost_ns)
+		return VERDICT_DOWN;
+	if (disk_link_lapsed(disk))
+		return link_judge(&disk->lapses->link).verdict;
+	return link_judge(&disk->link).verdict;
+}
+
 static void add_run(struct comparison *comparison,
 		    const struct capture *capture, const struct disk *disk)
 {
@@ -62,7 +72,7 @@ static void add_run(struct comparison *comparison,
 			    link_label(&disk->link, link, sizeof(link)));
 		COPY_TEXT(run->facts[FACT_MODE], link_mode(&disk->link));
 		COPY_TEXT(run->facts[FACT_VERDICT],
-			  verdict_name(link_judge(&disk->link).verdict));
+			  verdict_name(worst_verdict(disk)));
 	}
 	note_change(run->facts[FACT_DRIVE], course->first_model, disk->model);
 	COPY_TEXT(run->facts[FACT_FIRMWARE], disk->firmware);
@@ -111,7 +121,10 @@ static uint64_t telling_mean_ns(const struct run *run, enum blklat_op op)
 {
 	const struct hist *times = &run->disk->ops[op].device;
 
-	return times->count < MIN_REQUESTS ? 0 : hist_mean_ns(times);
+	if (!times->count ||
+	    (times->count < MIN_REQUESTS && times->sum_ns < MIN_TIME_NS))
+		return 0;
+	return hist_mean_ns(times);
 }
 
 static void mark_slow_runs(struct comparison *comparison, enum blklat_op op)
@@ -121,11 +134,13 @@ static void mark_slow_runs(struct comparison *comparison, enum blklat_op op)
 	struct run *run;
 	double factor;
 
-	for_each_run(run, comparison)
-		if (telling_mean_ns(run, op))
-			hist_add_bucket(&means,
-					blklat_bucket(telling_mean_ns(run, op)),
-					1);
+	for_each_run(run, comparison) {
+		if (!telling_mean_ns(run, op))
+			continue;
+		hist_add_bucket(&means, blklat_bucket(telling_mean_ns(run, op)),
+				1);
+		run->judged = true;
+	}
 	norm = norm_of(&means);
 	hist_free(&means);
 
@@ -180,8 +195,7 @@ static bool has_news(const struct capture *capture, const struct disk *disk)
 
 	checkup_disk(&checkup, &capture->total, disk);
 	return disk_requests(disk) || capture_course(capture, disk)->gone ||
-	       (checkup.finding_count &&
-		checkup.findings[0].severity > SEVERITY_INFO);
+	       checkup_has_fault(&checkup);
 }
 
 void compare(struct comparison *comparison, const struct capture *captures,

@@ -24,6 +24,7 @@ enum fact {
  * @label: short, and like no other
  * @numbered: the label is a number, since the file's name would not do
  * @facts: "" where unknown
+ * @judged: it did enough to tell whether it was slow
  * @slow_factor: how many times as long its requests of @slow_op took as the
  *	median run's, if that makes it an outlier; otherwise 0
  */
@@ -33,6 +34,7 @@ struct run {
 	char label[DISK_NAME_SIZE];
 	bool numbered;
 	char facts[FACTS][FACT_SIZE];
+	bool judged;
 	double slow_factor;
 	enum blklat_op slow_op;
 };

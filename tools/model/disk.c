@@ -95,6 +95,13 @@ bool disk_link_errors(const struct disk *disk, uint64_t *before,
 	return true;
 }
 
+bool disk_link_lapsed(const struct disk *disk)
+{
+	return disk->lapses && disk->lapses->link_ns &&
+	       link_judge(&disk->lapses->link).verdict >
+		       link_judge(&disk->link).verdict;
+}
+
 bool disk_is_dormant(const struct disk *disk)
 {
 	return !disk->enabled && !disk->window_ns;

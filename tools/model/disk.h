@@ -83,12 +83,25 @@ enum load_phase {
 };
 
 /**
+ * struct lapses - faults that the sum of a capture's intervals would hide
+ * @link: the latest of its worst few seconds, if it was unstable or down
+ * @link_ns: when that was, since 1970, or 0 for never
+ * @lost_ns: likewise, when the disk last went away
+ */
+struct lapses {
+	struct link link;
+	uint64_t link_ns;
+	uint64_t lost_ns;
+};
+
+/**
  * struct disk - zeroed, it is a window in which nothing happened
  * @id: new each time the counters start from zero
  * @under: the dm, md or multipath device through which it was named, or ""
  * @window_ns: the time it was watched, which leaves out time switched off
  * @busy_ns: how much of that it had a request; UNKNOWN with iostats off
  * @phases: after "check --load" the part of the window for each phase, or NULL
+ * @lapses: those of a capture, which owns them; otherwise NULL
  */
 struct disk {
 	uint64_t id;
@@ -108,7 +121,14 @@ struct disk {
 	struct link link;
 	struct temperature temperature;
 	struct disk *phases;
+	const struct lapses *lapses;
 };
+
+/* A discard has a length, but moves nothing. */
+static inline bool op_moves_data(enum blklat_op op)
+{
+	return op <= BLKLAT_OP_WRITE;
+}
 
 const char *op_name(enum blklat_op op);
 const char *op_count_name(enum op_count count);
@@ -129,6 +149,8 @@ double disk_ceiling_share(const struct disk *disk, double bytes_per_s);
 /* Link errors at the window's ends. False, with neither set, if not counted. */
 bool disk_link_errors(const struct disk *disk, uint64_t *before,
 		      uint64_t *after);
+/* In a capture, its link was for a time worse than the sum shows. */
+bool disk_link_lapsed(const struct disk *disk);
 /* Switched off and never on in this window, as loop devices are. */
 bool disk_is_dormant(const struct disk *disk);
 

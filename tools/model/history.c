@@ -4,9 +4,6 @@
 
 #include "model/history.h"
 
-/* One interval is too short to tell whether a link's errors are rising. */
-#define LINK_WINDOW_NS (5 * NS_PER_S)
-
 /* A packed bucket has its index in the low bits and its count above them. */
 #define INDEX_BITS 10
 _Static_assert(BLKLAT_BUCKETS <= 1 << INDEX_BITS, "an index must fit");
@@ -152,14 +149,7 @@ static void track_add(struct track *track, uint64_t ticks,
 		step_add(&track->steps[zoom]
 				      [steps_in(ticks, zoom) % HISTORY_STEPS],
 			 window);
-
-	if (track->later_link.window_ns >= LINK_WINDOW_NS) {
-		track->earlier_link = track->later_link;
-		track->later_link = (struct link){};
-	}
-	link_accumulate(&track->later_link, &window->link);
-	track->disk.link = track->earlier_link;
-	link_accumulate(&track->disk.link, &track->later_link);
+	recent_link_add(&track->recent_link, &window->link, &track->disk.link);
 }
 
 static struct track *find_track(const struct history *history, const char *name)
@@ -301,7 +291,8 @@ struct span history_span(const struct history *history,
 			    (lens->op != ALL_OPS && lens->op != op))
 				continue;
 			span.requests += step->ops[op].requests;
-			span.bytes += step->ops[op].bytes;
+			if (op_moves_data(op))
+				span.bytes += step->ops[op].bytes;
 			merge_packed(&span.hist,
 				     &step->ops[op].hists[lens->time]);
 		}

@@ -40,14 +40,13 @@ struct step {
  * struct track - one disk's part of the history, which outlives the disk
  * @disk: its latest reading, with the link judged over the last few seconds
  * @present: the history's latest reading had it
- * @earlier_link: with @later_link, those seconds
  * @events: the latest, newest first
  * @steps: a ring for each zoom
  */
 struct track {
 	struct disk disk;
 	bool present;
-	struct link earlier_link, later_link;
+	struct recent_link recent_link;
 	struct event events[HISTORY_EVENTS];
 	size_t event_count;
 	struct step steps[HISTORY_ZOOMS][HISTORY_STEPS];

@@ -2,8 +2,12 @@
 /* A link's error counters, and their rise over a window. */
 #include <string.h>
 
+#include "model/base.h"
 #include "model/link.h"
 #include "model/link_pcie.h"
+
+/* One interval is too short to tell whether a link's errors are rising. */
+#define RECENT_NS (5 * NS_PER_S)
 
 /* A counter that fell has started again: its device was found anew. */
 static uint64_t rise_of(uint64_t now, uint64_t before)
@@ -63,6 +67,18 @@ void link_accumulate(struct link *total, const struct link *next)
 				   &total->pcie.hops[i].rise);
 	}
 	*total = sum;
+}
+
+void recent_link_add(struct recent_link *recent, const struct link *next,
+		     struct link *sum)
+{
+	if (recent->later.window_ns >= RECENT_NS) {
+		recent->earlier = recent->later;
+		recent->later = (struct link){};
+	}
+	link_accumulate(&recent->later, next);
+	*sum = recent->earlier;
+	link_accumulate(sum, &recent->later);
 }
 
 bool link_errors_total(const struct link *link, struct link_errors *total)

@@ -113,6 +113,12 @@ struct link {
 	struct usb_link usb;
 };
 
+/* A link over its last few seconds. Zeroed, it has none. */
+struct recent_link {
+	struct link earlier;
+	struct link later;
+};
+
 enum link_verdict {
 	VERDICT_OK,
 	VERDICT_LIMITED,
@@ -173,6 +179,9 @@ void link_subtract(struct link *now, const struct link *before,
 		   uint64_t elapsed_ns);
 /* @total, at first zeroed, becomes @next with both windows' rises. */
 void link_accumulate(struct link *total, const struct link *next);
+/* Takes in the window @next, and puts those seconds together in @sum. */
+void recent_link_add(struct recent_link *recent, const struct link *next,
+		     struct link *sum);
 
 /* Over the whole path. False if they are not known: zero then proves nothing. */
 bool link_errors_total(const struct link *link, struct link_errors *total);

@@ -37,10 +37,9 @@ MEASURE(iops)
 	return quotient(requests(run, op) * NS_PER_S, run->disk->window_ns);
 }
 
-/* A discard has a length, but moves nothing. */
 static double bytes_moved(const struct run *run, enum blklat_op op)
 {
-	return op <= BLKLAT_OP_WRITE ? (double)run->disk->ops[op].bytes : NAN;
+	return op_moves_data(op) ? (double)run->disk->ops[op].bytes : NAN;
 }
 
 MEASURE(rate)
@@ -50,6 +49,9 @@ MEASURE(rate)
 
 MEASURE(ceiling_share)
 {
+	if (course_link_changed(capture_course(run->capture, run->disk),
+				run->disk))
+		return NAN;
 	return quotient(rate(run, op),
 			link_judge(&run->disk->link).data_bytes_per_s);
 }

@@ -11,8 +11,19 @@
 struct pace_sample {
 	uint32_t interval;
 	uint16_t mean_bucket;
-	uint16_t requests;
+	uint16_t requests_bucket;
 };
+
+/* A time's buckets hold any count to 1.6%, and a small one exactly. */
+static uint16_t pack_count(uint64_t count)
+{
+	return blklat_bucket(count << BLKLAT_UNIT_SHIFT);
+}
+
+static uint64_t unpack_count(uint16_t bucket)
+{
+	return bucket_middle_ns(bucket) >> BLKLAT_UNIT_SHIFT;
+}
 
 uint64_t interval_start_ns(const struct interval *intervals, size_t index)
 {
@@ -36,7 +47,7 @@ void pace_add(struct pace *pace, size_t interval, const struct disk *window)
 				(struct pace_sample){
 					interval,
 					blklat_bucket(hist_mean_ns(hist)),
-					min_u64(hist->count, UINT16_MAX),
+					pack_count(hist->count),
 				};
 		}
 	}
@@ -71,7 +82,7 @@ static void search_series(struct search *search, const struct pace *pace,
 {
 	const struct pace_series *series = &pace->series[op][size];
 	struct norm norm = series_norm(series);
-	uint64_t mean_ns, length_ns;
+	uint64_t mean_ns, length_ns, requests;
 	size_t i, at;
 
 	for (i = 0; i < series->count; i++) {
@@ -79,9 +90,10 @@ static void search_series(struct search *search, const struct pace *pace,
 		mean_ns = bucket_middle_ns(series->samples[i].mean_bucket);
 		length_ns = search->intervals[at].end_ns -
 			    interval_start_ns(search->intervals, at);
+		requests = unpack_count(series->samples[i].requests_bucket);
 		if (mean_ns < norm.limit_ns ||
-		    (mean_ns - norm.usual_ns) * series->samples[i].requests <
-			    length_ns / NOTICEABLE_PART)
+		    (double)(mean_ns - norm.usual_ns) * (double)requests <
+			    (double)length_ns / NOTICEABLE_PART)
 			continue;
 		*APPEND(search->found, search->count) = (struct slowdown){
 			at, at, op, size, mean_ns, norm.usual_ns,

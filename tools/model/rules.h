@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The rules behind a checkup. Each looks at one subject and raises at most two
- * findings. It returns NULL, or why it could not judge.
+ * The rules behind a checkup. Each looks at one subject and may raise findings,
+ * for which checkup.c keeps room. It returns NULL, or why it could not judge.
  */
 #ifndef BLKLAT_MODEL_RULES_H
 #define BLKLAT_MODEL_RULES_H
@@ -23,7 +23,7 @@ void raise_finding(struct exam *exam, const char *id, enum severity severity,
 /* What to try about the finding just raised. */
 PRINTF_LIKE(2) void advise(struct exam *exam, const char *advice, ...);
 
-/* @severity, or only info for what last happened more than a day ago. */
+/* @severity; but in a reading since load, info for what is over a day old. */
 enum severity unless_old(const struct exam *exam, uint64_t last_ns,
 			 enum severity severity);
 struct label time_since(const struct exam *exam, uint64_t then_ns);

@@ -23,6 +23,56 @@ static void note_link_change(struct exam *exam)
 	       "\"sudo blklat events\" shows from what to what. If it happens under load, check the cable and the supply.");
 }
 
+/* Too few for the verdict, but a long window may have averaged a burst away. */
+static void note_link_errors(struct exam *exam)
+{
+	const struct link *link = &exam->disk->link;
+	struct link_errors rise;
+
+	if (!link_errors_rise(link, &rise) || !rise.corrected)
+		return;
+	raise_finding(exam, "link-errors", SEVERITY_INFO,
+		      "The link corrected %s in %s.",
+		      counted(rise.corrected, "error").text,
+		      duration(link->window_ns).text);
+	advise(exam,
+	       "A few do no harm. To see if they come in bursts under load, run \"sudo blklat check --load\".");
+}
+
+/* @when is "", or ends in a space. */
+static void raise_verdict(struct exam *exam, const char *id,
+			  enum severity severity, const char *when,
+			  const struct link *link)
+{
+	char text[LINK_TEXT_SIZE];
+	const char *gap;
+
+	/* The answer is two columns: what the link is, and what we make of it. */
+	link_answer(link, text, sizeof(text));
+	gap = strstr(text, "  ");
+	raise_finding(exam, id, severity, "%s%.*s%s%s.", when,
+		      gap ? (int)(gap - text) : 0, text, gap ? ":" : "",
+		      gap ? gap + 1 : text);
+	advise(exam, "%s", link_remedy(link, text, sizeof(text)));
+}
+
+static void raise_lapses(struct exam *exam, const struct lapses *lapses)
+{
+	if (lapses->lost_ns) {
+		raise_finding(exam, "disk-lost", SEVERITY_WARNING,
+			      "The disk went away %s ago.",
+			      time_since(exam, lapses->lost_ns).text);
+		advise(exam,
+		       "Unless it was removed on purpose, check its supply and cable. The kernel's log of that time says more.");
+	}
+	if (disk_link_lapsed(exam->disk))
+		raise_verdict(exam, "link-lapsed", SEVERITY_ERROR,
+			      label("%s ago, ",
+				    time_since(exam, lapses->link_ns).text)
+				      .text,
+			      &lapses->link);
+}
+
 const char *rule_link(struct exam *exam)
 {
 	static const struct {
@@ -34,27 +84,22 @@ const char *rule_link(struct exam *exam)
 		[VERDICT_UNSTABLE] = { "link-unstable", SEVERITY_ERROR },
 		[VERDICT_DOWN] = { "link-down", SEVERITY_ERROR },
 	};
-	const struct link *link = &exam->disk->link;
-	enum link_verdict verdict = link_judge(link).verdict;
-	char text[LINK_TEXT_SIZE];
-	const char *gap;
+	const struct disk *disk = exam->disk;
+	enum link_verdict verdict = link_judge(&disk->link).verdict;
 
-	if (link->type == LINK_NONE)
+	if (disk->lapses)
+		raise_lapses(exam, disk->lapses);
+	if (disk->link.type == LINK_NONE)
 		return "not a PCIe, mmc or USB disk";
 	if (verdict == VERDICT_UNKNOWN)
 		return "no verdict; \"blklat link\" says why";
-	if (!verdict_is_fault(verdict))
+	if (!verdict_is_fault(verdict) && !disk_link_lapsed(disk)) {
 		note_link_change(exam);
-	if (verdict == VERDICT_OK)
-		return NULL;
-
-	/* The answer is two columns: what the link is, and what we make of it. */
-	link_answer(link, text, sizeof(text));
-	gap = strstr(text, "  ");
-	raise_finding(exam, outcomes[verdict].id, outcomes[verdict].severity,
-		      "%.*s%s%s.", gap ? (int)(gap - text) : 0, text,
-		      gap ? ":" : "", gap ? gap + 1 : text);
-	advise(exam, "%s", link_remedy(link, text, sizeof(text)));
+		note_link_errors(exam);
+	}
+	if (verdict != VERDICT_OK)
+		raise_verdict(exam, outcomes[verdict].id,
+			      outcomes[verdict].severity, "", &disk->link);
 	return NULL;
 }
 

@@ -18,6 +18,7 @@ static int take_reading(const struct live *live, struct snapshot *snapshot)
 
 	error = module_read(snapshot, &live->selection, live->parts,
 			    &live->latest);
+	snapshot->since_load = true;
 	sysfs_read_host(&snapshot->host);
 	if (live->parts & PART_SENSORS)
 		sensors_read_supply(&snapshot->host);

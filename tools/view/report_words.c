@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/checkup.h"
 #include "view/report_words.h"
 
 #define TOLD_SLOWDOWNS 10
@@ -16,7 +17,7 @@ PRINTF_LIKE(3)
 static void tell(const struct teller *teller, const char *name,
 		 const char *format, ...)
 {
-	char words[512];
+	char words[2 * LINK_TEXT_SIZE];
 	va_list args;
 
 	va_start(args, format);
@@ -114,7 +115,7 @@ static const char *speed_key(const struct comparison *comparison, size_t run,
 {
 	const char *busy = "busy_bytes_per_s";
 
-	if (op > BLKLAT_OP_WRITE)
+	if (!op_moves_data(op))
 		return "iops";
 	return isnan(row_ratio(comparison, comparison_row(comparison, op, busy),
 			       run)) ?
@@ -150,28 +151,66 @@ static void tell_ratios(const struct teller *teller,
 		     "has no kind of request in common with the first.");
 }
 
+/* The worst fault of a disk that @run's capture has beside it. No id if none. */
+static struct finding fault_beside(const struct run *run, const char *name)
+{
+	const struct snapshot *total = &run->capture->total;
+	const struct disk *disk = snapshot_find(total, name);
+	struct checkup checkup;
+
+	if (disk && disk != run->disk) {
+		checkup_disk(&checkup, total, disk);
+		if (checkup_has_fault(&checkup))
+			return checkup.findings[0];
+	}
+	return (struct finding){ .id = "" };
+}
+
+/* A disk that hangs moves no bytes, so it is seldom the one in the table. */
+static void tell_other_faults(const struct teller *teller,
+			      const struct run *runs, size_t index)
+{
+	const struct disk *disk;
+	struct finding fault;
+
+	for_each_disk(disk, &runs[index].capture->total) {
+		fault = fault_beside(&runs[index], disk->name);
+		if (!*fault.id ||
+		    (index &&
+		     !strcmp(fault_beside(&runs[index - 1], disk->name).id,
+			     fault.id)))
+			continue;
+		tell(teller, disk->name,
+		     "has a fault that the table does not show, first in capture %zu: %s [%s]",
+		     index + 1, fault.text, fault.id);
+	}
+}
+
 void tell_outcome(const struct teller *teller,
 		  const struct comparison *comparison)
 {
-	size_t count = comparison->run_count, slow = 0, i;
+	size_t count = comparison->run_count, unremarkable = 0, i;
 	const struct run *run;
 
 	if (!comparison->across)
 		return;
 	for (i = 0; i < count; i++) {
 		run = &comparison->runs[i];
-		if (run->slow_factor && ++slow)
+		unremarkable += run->judged && !run->slow_factor;
+		if (run->slow_factor)
 			tell(teller, run->label,
 			     "is much slower than the rest: its mean %s took %s as long as the median run's.",
 			     op_name(run->slow_op),
 			     factor(run->slow_factor).text);
 	}
-	if (count > TOLD_RUNS && !slow)
+	if (count > TOLD_RUNS && unremarkable == count)
 		tell(teller, "",
 		     "None of the %zu runs is much slower than the rest.",
 		     count);
 	for (i = 1; count <= TOLD_RUNS && i < count; i++)
 		tell_ratios(teller, comparison, i);
+	for (i = 0; i < count; i++)
+		tell_other_faults(teller, comparison->runs, i);
 }
 
 void tell_capture(const struct teller *teller, const struct run *run)
