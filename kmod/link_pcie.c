@@ -151,8 +151,10 @@ static enum blklat_pcie_state known_state(struct pci_dev *dev)
 		return BLKLAT_PCIE_STATE_UNREAD;
 	if (channel == pci_channel_io_perm_failure)
 		return BLKLAT_PCIE_STATE_GONE;
+	/* The PCI core also says so of a device in use that stopped answering. */
 	if (dev->current_state == PCI_D3cold)
-		return BLKLAT_PCIE_STATE_ASLEEP;
+		return pm_runtime_active(&dev->dev) ? BLKLAT_PCIE_STATE_GONE :
+						      BLKLAT_PCIE_STATE_ASLEEP;
 	/* Error recovery and resets take the link down on purpose. */
 	if (channel != pci_channel_io_normal || dev->block_cfg_access)
 		return BLKLAT_PCIE_STATE_UNREAD;

@@ -126,25 +126,38 @@ static int worse(int status, int other)
 	return status == EXIT_FAULT || !other ? status : other;
 }
 
-/* Not an empty card reader, nor the nbd and loop devices that await a use. */
-static bool is_worth_loading(const struct disk *disk)
+static bool has_sectors(const struct disk *disk)
 {
 	long long sectors;
 
-	return disk->enabled &&
-	       sysfs_read_number(&sectors, SYS_BLOCK "/%s/size", disk->name) &&
+	return sysfs_read_number(&sectors, SYS_BLOCK "/%s/size", disk->name) &&
 	       sectors;
+}
+
+/* An NVMe drive whose reset failed stays listed, with no sectors. */
+static bool is_dead(const struct disk *disk)
+{
+	return link_judge(&disk->link).verdict == VERDICT_DOWN ||
+	       (disk->link.type == LINK_PCIE && !has_sectors(disk));
 }
 
 static int check_under_load(struct live *live, const struct args *args)
 {
-	struct snapshot total = {};
+	struct snapshot total = { .time_ns = live->latest.time_ns,
+				  .host = live->latest.host };
 	struct disk *disk;
 	int status = 0;
 
-	for_each_disk(disk, &live->latest)
-		if (args->operands[0] || is_worth_loading(disk))
+	for_each_disk(disk, &live->latest) {
+		/* What happened to it before is all that there is to judge. */
+		if (is_dead(disk))
+			disk_accumulate(APPEND(total.disks, total.disk_count),
+					disk);
+		/* Not an empty card reader, nor a loop device that awaits a use. */
+		else if (args->operands[0] ||
+			 (disk->enabled && has_sectors(disk)))
 			status = worse(status, load_one(&total, disk));
+	}
 	if (total.disk_count || !status)
 		status = worse(status, show(&total, args));
 	snapshot_free(&total);
@@ -187,7 +200,8 @@ static int run(const struct args *args)
 
 	if (load && args->wrapped)
 		return args_fail(args, "give --load or a command, not both");
-	if (live_open(&live, args->operands, load ? 0 : EVIDENCE))
+	if (live_open(&live, args->operands,
+		      load ? PART_HISTS | PART_LINKS : EVIDENCE))
 		return EXIT_UNABLE;
 
 	if (load) {
