@@ -126,6 +126,16 @@ a_timeout() {
 	setpci -s "$address" CAP_MSIX+2.w=0:4000
 }
 
+a_disk_that_returns() {
+	local other
+
+	other=$(make_scsi_disk)
+	expect_exit 1 blklat check "$other" -- sh -c \
+		"rmmod scsi_debug; modprobe scsi_debug; until [ -b /dev/$other ]; do sleep 1; done"
+	expect_match "$ERR" "$other went away and came back"
+	remove_scsi_disks
+}
+
 run() {
 	disk=$(disk_by_serial nvme)
 	a_stuck_request
@@ -137,5 +147,6 @@ run() {
 	throttled_writes
 	heat
 	undervoltage
+	a_disk_that_returns
 	a_timeout
 }

@@ -73,6 +73,21 @@ int live_open(struct live *live, char *const *disks, unsigned int parts)
 	return status;
 }
 
+static void note_returns(struct live *live, const struct snapshot *now)
+{
+	struct selected *selected = live->selection.disks;
+	const struct disk *before, *after;
+	size_t i;
+
+	for (i = 0; i < live->selection.count; i++, selected++) {
+		before = snapshot_find(&live->latest, selected->name);
+		after = snapshot_find(now, selected->name);
+		selected->returned = before && after &&
+				     before->id != after->id &&
+				     live->latest.instance == now->instance;
+	}
+}
+
 int live_next_quietly(struct live *live, struct snapshot *window)
 {
 	struct snapshot now;
@@ -87,6 +102,7 @@ int live_next_quietly(struct live *live, struct snapshot *window)
 	if (error)
 		return error;
 
+	note_returns(live, &now);
 	snapshot_between(window, &live->latest, &now);
 	snapshot_free(&live->latest);
 	live->latest = now;
@@ -133,9 +149,13 @@ bool live_report_gone(const struct live *live)
 
 	for (i = 0; i < live->selection.count; i++) {
 		name = live->selection.disks[i].name;
-		if (snapshot_find(&live->latest, name))
+		if (!snapshot_find(&live->latest, name))
+			fail("%s has gone away, and its counts with it", name);
+		else if (live->selection.disks[i].returned)
+			fail("%s went away and came back; its counts begin there",
+			     name);
+		else
 			continue;
-		fail("%s has gone away, and its counts with it", name);
 		gone = true;
 	}
 	return gone;

@@ -32,7 +32,7 @@ int live_next_quietly(struct live *live, struct snapshot *window);
  * tell old errors from rising ones. Otherwise return at once.
  */
 void live_watch_link_errors(const struct live *live, struct snapshot *snapshot);
-/* Warn of the named disks that the latest reading lacks. True if there is one. */
+/* Warn of the named disks that went in the last window. True if there is one. */
 bool live_report_gone(const struct live *live);
 void live_close(struct live *live);
 

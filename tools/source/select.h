@@ -5,9 +5,11 @@
 
 #include "model/snapshot.h"
 
+/* @returned: between the last two readings it went away and came back. */
 struct selected {
 	char name[DISK_NAME_SIZE];
 	char under[DISK_NAME_SIZE];
+	bool returned;
 };
 
 /* Zeroed, it selects every disk. */
