@@ -82,9 +82,15 @@ static u64 waited_in(const struct blklat_silence *silence, u64 issued, u64 now)
 	return min(silence->to_ns, now) - clamp(silence->from_ns, issued, now);
 }
 
+/* One request can discard or zero gigabytes, and rightly take seconds. */
+static bool is_bulk(struct request *rq)
+{
+	return blklat_op(rq) >= BLKLAT_OP_DISCARD;
+}
+
 /* Set a slow request against the latest silence, and return a copy of that. */
-static struct blklat_silence judge_silence(struct blklat_disk *disk, u64 issued,
-					   u64 now)
+static struct blklat_silence
+judge_silence(struct blklat_disk *disk, struct request *rq, u64 issued, u64 now)
 {
 	struct blklat_trouble *trouble = &disk->trouble;
 	struct blklat_silence *silence = &trouble->silence, copy;
@@ -92,7 +98,7 @@ static struct blklat_silence judge_silence(struct blklat_disk *disk, u64 issued,
 
 	raw_spin_lock(&trouble->silence_lock);
 	waited = waited_in(silence, issued, now);
-	if (waited > atomic64_read(&disk->slow_ns))
+	if (waited > atomic64_read(&disk->slow_ns) && !is_bulk(rq))
 		count_stall(trouble, waited);
 	/* Whichever came first, this request or that one, ended idle. */
 	silence->woken_ns = min(silence->woken_ns, issued);
@@ -124,12 +130,12 @@ void blklat_event_slow(struct blklat_disk *disk, struct request *rq, u64 issued,
 		       u64 now)
 {
 	u64 total_ns = now - (blklat_created_ns(rq, issued) ?: issued);
-	struct blklat_silence silence = judge_silence(disk, issued, now);
+	struct blklat_silence silence = judge_silence(disk, rq, issued, now);
 	struct blklat_event event;
 
 	atomic64_inc(&disk->trouble.slow);
 	mark_time(&disk->trouble.last_slow_ns, now);
-	if (now - issued >= disk->trouble.long_ns)
+	if (now - issued >= disk->trouble.long_ns && !is_bulk(rq))
 		mark_time(&disk->trouble.last_long_ns, now);
 	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_SLOW, total_ns))
 		return;

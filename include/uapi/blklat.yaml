@@ -169,7 +169,7 @@ attribute-sets:
         type: u64
         doc: |
           Times the disk completed nothing for longer than the threshold while
-          a request waited.
+          a read, write or flush waited.
       - name: longest-stall-ns
         type: u64
       - name: stuck

@@ -82,6 +82,15 @@ wakes_and_periods() {
 		'.disks[0].findings[1].text | test("every 50[0-9] ms, for about 30.[0-9] ms: 5 times")' true
 }
 
+# Each read with which blkdiscard looks for a file system is a stall.
+a_long_discard() {
+	echo 300000000 >$DEBUG/ndelay
+	expect_exit 0 blklat check --json "$disk" -- blkdiscard -f -l 4096 "/dev/$disk"
+	expect_json "$OUT" '.disks[0] | [.ops.discard.count, .trouble.stalls - .ops.read.count]' \
+		'[1,0]'
+	wait_until eval "echo ${FAST#*=} >$DEBUG/ndelay"
+}
+
 an_error() {
 	# This fails reads of sector 0x1234.
 	echo 2 >$DEBUG/opts
@@ -140,11 +149,12 @@ a_flood() {
 run() {
 	began=$EPOCHSECONDS
 	expect_match "$(blklat events)" '^No events'
-	disk=$(make_scsi_disk ndelay=20000)
+	disk=$(make_scsi_disk ndelay=20000 lbpu=1)
 	one_stall_among_many
 	without_privileges
 	set_the_threshold
 	wakes_and_periods
+	a_long_discard
 	an_error
 	a_flood
 }

@@ -45,6 +45,8 @@ a_burst_of_link_errors() {
 	expect_json "$(blklat report --json burst.jsonl)" "$FINDINGS" '["link-lapsed"]'
 	expect_json "$(blklat report --json --disk nvme0n1 burst.jsonl good.jsonl)" \
 		'.comparison.runs | map(.verdict)' '["unstable","ok"]'
+	link_errors first 0 1 2
+	expect_json "$(blklat report --json first.jsonl)" "$FINDINGS" '[]'
 	link_errors trickle 500 503 1
 	expect_json "$(blklat report --json trickle.jsonl)" \
 		'.captures[0].disks[1].findings[] | [.severity, .text]' \

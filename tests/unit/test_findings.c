@@ -215,6 +215,14 @@ TEST(link_verdicts)
 	expect("error:link-unstable");
 
 	disk->link.nr_change_ages = 0;
+	hop->errors.corrected = 250000;
+	expect("info:link-errors");
+	expect_text(
+		0,
+		"Since boot the link has had 250000 corrected and 0 uncorrected errors; they are not rising now.");
+	snapshot.since_load = false;
+	expect("");
+
 	hop->below.state = BLKLAT_PCIE_STATE_GONE;
 	expect("error:link-down");
 	hop->below.state = BLKLAT_PCIE_STATE_ASLEEP;
@@ -346,6 +354,12 @@ TEST(slow_requests)
 	disk->trouble.last_long_ns = NOW - DAY - S;
 	expect("info:slow-requests");
 
+	/* A discard takes as long as its range is large. */
+	start_in_use();
+	add(BLKLAT_OP_DISCARD, 1000, 4 * KIB, 100 * US);
+	add(BLKLAT_OP_DISCARD, 1, 4 * KIB, 2 * S);
+	expect("info:slow-requests");
+
 	/* A second is no outlier where 11 ms is usual. */
 	start_over();
 	add(READ, 1000, 4 * KIB, 11 * MS);
@@ -396,6 +410,22 @@ TEST(slow_after_idle)
 	expect("info:stalls");
 	add_stalls_at(AT(10, 20, 45), 60 * MS, 99 * MS);
 	expect("info:stalls");
+}
+
+TEST(a_card_that_stalls_on_writes_is_not_waking)
+{
+	size_t i;
+
+	add_stalls_at(AT(10, 40, 70, 95), 3 * S, 20 * S);
+	disk->link = (struct link){ .type = LINK_MMC };
+	expect("warning:stalls info:slow-after-idle");
+
+	add_stalls_at(AT(5, 35, 65, 95), 3 * S, 20 * S);
+	disk->link = (struct link){ .type = LINK_MMC };
+	for (i = 0; i < snapshot.event_count; i++)
+		snapshot.events[i].op = WRITE;
+	expect("warning:stalls warning:periodic-stalls");
+	expect_advice(0, "make room");
 }
 
 TEST(the_log_changes_no_exit_status)
@@ -453,6 +483,19 @@ TEST(drive_bound)
 	read_at(0.49, 3.9);
 	expect_standing("throughput",
 			"the queue was too shallow to find a limit");
+
+	/* A write test and then a read test, each at the link's limit. */
+	read_at(0.45, 4);
+	add(WRITE, disk->ops[READ].device.count, MIB,
+	    hist_mean_ns(&disk->ops[READ].device));
+	disk->busy_ns = 10 * S;
+	expect_standing("throughput", "well");
+
+	/* A disk that takes one request at a time, while seven more wait. */
+	start_over();
+	add_queued(disk, READ, 300, MIB, 30 * MS, 210 * MS);
+	disk->trouble.slow = 0;
+	expect("info:drive-bound info:queued");
 
 	/* Full speed for a while, then many small reads, one at a time. */
 	read_at(0.9, 16);
@@ -523,6 +566,15 @@ TEST(slow_writes_with_no_reads)
 	expect("info:slow-writes");
 	read_and_write(0, 0, MIB, 11 * MS);
 	expect_standing("write speed", "too few reads to compare with");
+
+	/* 213 MB/s at Gen3 x4, in requests of 128 KiB, eight deep. */
+	read_and_write(0, 0, 128 * KIB, 4920 * US);
+	disk->busy_ns /= 8;
+	disk->link.pcie.hops[0].above.lnkcap = 0x43;
+	disk->link.pcie.hops[0].above.lnksta = 0x43;
+	disk->link.pcie.hops[0].below.lnkcap = 0x43;
+	disk->link.pcie.hops[0].below.lnksta = 0x43;
+	expect("info:slow-writes");
 
 	/* Small writes that are slow only for being 32 deep. */
 	read_and_write(0, 0, 4 * KIB, 2 * MS);
@@ -631,6 +683,7 @@ int main(void)
 		cmocka_unit_test(slow_requests),
 		cmocka_unit_test(periodic_stalls),
 		cmocka_unit_test(slow_after_idle),
+		cmocka_unit_test(a_card_that_stalls_on_writes_is_not_waking),
 		cmocka_unit_test(the_log_changes_no_exit_status),
 		cmocka_unit_test(
 			an_earlier_disk_of_the_name_is_not_held_against_it),

@@ -63,13 +63,16 @@ static void watch_link(struct course *course, const struct link *window,
 		       uint64_t time_ns)
 {
 	struct lapses *lapses = &course->lapses;
-	enum link_verdict verdict;
+	struct verdict now;
 	struct link recent;
 
 	recent_link_add(&course->recent_link, window, &recent);
-	verdict = link_judge(&recent).verdict;
-	if (verdict < VERDICT_UNSTABLE ||
-	    verdict < link_judge(&lapses->link).verdict)
+	now = link_judge(&recent);
+	if (now.verdict < VERDICT_UNSTABLE ||
+	    now.verdict < link_judge(&lapses->link).verdict)
+		return;
+	if (now.cause == CAUSE_ERRORS &&
+	    recent.window_ns < RECENT_LINK_SECONDS * NS_PER_S)
 		return;
 	lapses->link = recent;
 	lapses->link_ns = time_ns;

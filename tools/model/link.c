@@ -6,9 +6,6 @@
 #include "model/link.h"
 #include "model/link_pcie.h"
 
-/* One interval is too short to tell whether a link's errors are rising. */
-#define RECENT_NS (5 * NS_PER_S)
-
 /* A counter that fell has started again: its device was found anew. */
 static uint64_t rise_of(uint64_t now, uint64_t before)
 {
@@ -72,7 +69,7 @@ void link_accumulate(struct link *total, const struct link *next)
 void recent_link_add(struct recent_link *recent, const struct link *next,
 		     struct link *sum)
 {
-	if (recent->later.window_ns >= RECENT_NS) {
+	if (recent->later.window_ns >= RECENT_LINK_SECONDS * NS_PER_S) {
 		recent->earlier = recent->later;
 		recent->later = (struct link){};
 	}

@@ -113,6 +113,9 @@ struct link {
 	struct usb_link usb;
 };
 
+/* One interval is too short to tell whether a link's errors are rising. */
+#define RECENT_LINK_SECONDS 5
+
 /* A link over its last few seconds. Zeroed, it has none. */
 struct recent_link {
 	struct link earlier;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Faults of the hardware: its link, failed requests, heat and power. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,20 +24,30 @@ static void note_link_change(struct exam *exam)
 	       "\"sudo blklat events\" shows from what to what. If it happens under load, check the cable and the supply.");
 }
 
-/* Too few for the verdict, but a long window may have averaged a burst away. */
+/* An idle link makes no errors, and a long window averages a burst away. */
 static void note_link_errors(struct exam *exam)
 {
 	const struct link *link = &exam->disk->link;
-	struct link_errors rise;
+	struct link_errors total, rise;
 
-	if (!link_errors_rise(link, &rise) || !rise.corrected)
+	link_errors_total(link, &total);
+	link_errors_rise(link, &rise);
+	if (exam->snapshot->since_load &&
+	    (total.corrected || total.uncorrected))
+		raise_finding(exam, "link-errors", SEVERITY_INFO,
+			      "Since boot the link has had %" PRIu64
+			      " corrected and %" PRIu64
+			      " uncorrected errors; they are not rising now.",
+			      total.corrected, total.uncorrected);
+	else if (rise.corrected)
+		raise_finding(exam, "link-errors", SEVERITY_INFO,
+			      "The link corrected %s in %s.",
+			      counted(rise.corrected, "error").text,
+			      duration(link->window_ns).text);
+	else
 		return;
-	raise_finding(exam, "link-errors", SEVERITY_INFO,
-		      "The link corrected %s in %s.",
-		      counted(rise.corrected, "error").text,
-		      duration(link->window_ns).text);
 	advise(exam,
-	       "A few do no harm. To see if they come in bursts under load, run \"sudo blklat check --load\".");
+	       "A few corrected errors do no harm. To see if they rise under load, run \"sudo blklat check --load\".");
 }
 
 /* @when is "", or ends in a space. */

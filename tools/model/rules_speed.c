@@ -43,6 +43,17 @@ static bool is_mostly_one_size(const struct op_stats *read,
 	return false;
 }
 
+static double busy_rate(const struct disk *disk, uint64_t bytes)
+{
+	return (double)bytes * NS_PER_S / (double)disk->busy_ns;
+}
+
+/* Some disks take one request at a time, and the rest wait in the kernel. */
+static uint64_t outstanding_ns(const struct op_stats *stats)
+{
+	return max_u64(stats->device.sum_ns, stats->total.sum_ns);
+}
+
 const char *rule_throughput(struct exam *exam)
 {
 	const struct disk *whole = exam->disk;
@@ -64,14 +75,10 @@ const char *rule_throughput(struct exam *exam)
 		return "too little I/O";
 
 	/* PCIe carries its full rate in each direction at once. */
-	rate = (double)(whole->link.type == LINK_PCIE ?
-				max_u64(read->bytes, write->bytes) :
-				bytes) *
-	       NS_PER_S / (double)disk->busy_ns;
+	rate = busy_rate(disk, whole->link.type == LINK_PCIE ?
+				       max_u64(read->bytes, write->bytes) :
+				       bytes);
 	share = disk_ceiling_share(whole, rate);
-	depth = (double)(read->device.sum_ns + write->device.sum_ns) /
-		(double)disk->busy_ns;
-
 	if (share > BEYOND_CEILING)
 		return "faster than its link, which has changed or is virtual";
 	if (share >= NEAR_CEILING) {
@@ -82,11 +89,19 @@ const char *rule_throughput(struct exam *exam)
 			throughput((double)ceiling).text);
 		advise(exam,
 		       "A faster drive would not help. \"blklat link\" says whether the link can go faster.");
-	} else if (depth < DEEP_QUEUE) {
+		return NULL;
+	}
+
+	/* But the two may have taken turns, each at the link's limit. */
+	rate = busy_rate(disk, bytes);
+	share = disk_ceiling_share(whole, rate);
+	depth = (double)(outstanding_ns(read) + outstanding_ns(write)) /
+		(double)disk->busy_ns;
+	if (depth < DEEP_QUEUE)
 		return "the queue was too shallow to find a limit";
-	} else if (!whole->phases && !is_mostly_one_size(read, write)) {
+	if (!whole->phases && !is_mostly_one_size(read, write))
 		return "the load was too mixed to find a limit";
-	} else if (share < FAR_BELOW_CEILING) {
+	if (share < FAR_BELOW_CEILING) {
 		raise_finding(
 			exam, "drive-bound", SEVERITY_INFO,
 			"The drive is the limit: with %.0f requests of about %s in flight it moved %s, %.0f%% of the link's %s.",
@@ -201,8 +216,11 @@ static bool slower_than_link(struct exam *exam, const struct size_stats *write,
 {
 	double rate = least_rate(exam->disk, write), share;
 
-	if (exam->disk->busy_ns / write->device.count < NOTICEABLE_NS ||
-	    (same_reads && least_rate(exam->disk, same_reads) < 2 * rate))
+	/* No drive fills its link with small writes. */
+	if (write->bytes / write->device.count < LARGE_BYTES &&
+	    exam->disk->busy_ns / write->device.count < NOTICEABLE_NS)
+		return false;
+	if (same_reads && least_rate(exam->disk, same_reads) < 2 * rate)
 		return false;
 	share = disk_ceiling_share(exam->disk, rate);
 	if (share < 0 || share >= CRAWLING)

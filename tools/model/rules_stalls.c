@@ -96,7 +96,8 @@ static const struct hist *worst_outlier(const struct disk *disk)
 	unsigned int size;
 	enum blklat_op op;
 
-	for_each_op(op) {
+	/* A discard, or a zeroing, takes as long as its range is large. */
+	for (op = BLKLAT_OP_READ; op < BLKLAT_OP_DISCARD; op++) {
 		for (size = 0; size < op_sizes(op); size++) {
 			hist = &disk->ops[op].sizes[size].device;
 			if (hist->max_ns >= ALARMING_NS &&
@@ -134,6 +135,18 @@ static void raise_slow_requests(struct exam *exam)
 	}
 }
 
+/* On a quiet system most writes follow a pause, and a card stalls on writes. */
+static enum slow_pattern likely_pattern(const struct exam *exam,
+					const struct event *event)
+{
+	enum slow_pattern pattern = event_pattern(event);
+
+	if (pattern == SLOW_AFTER_IDLE && exam->disk->link.type == LINK_MMC &&
+	    event->op != BLKLAT_OP_READ)
+		return SLOW_STALL;
+	return pattern;
+}
+
 /* The request that waited through the longest stall, if the log has it. */
 static const struct event *longest_stalled(const struct exam *exam)
 {
@@ -141,7 +154,8 @@ static const struct event *longest_stalled(const struct exam *exam)
 	const struct event *event, *longest = NULL;
 
 	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW)
-		if (event->silent_ns != UNKNOWN &&
+		if (event->op < BLKLAT_OP_DISCARD &&
+		    event->silent_ns != UNKNOWN &&
 		    event->silent_ns >= stall_ns - stall_ns / 10 &&
 		    (!longest || event->silent_ns > longest->silent_ns))
 			longest = event;
@@ -164,7 +178,7 @@ static void raise_stalls(struct exam *exam)
 		counted(trouble->stalls, "stall").text,
 		once ? "" : "the latest ",
 		time_since(exam, trouble->last_stall_ns).text);
-	if (longest && event_pattern(longest) == SLOW_AFTER_IDLE)
+	if (longest && likely_pattern(exam, longest) == SLOW_AFTER_IDLE)
 		advise(exam,
 		       "It had been idle for %s, so it may have been waking or spinning up. See in \"sudo blklat events\" whether it also stalls while busy.",
 		       duration(longest->idle_ns).text);
@@ -195,7 +209,7 @@ static size_t find_episodes(const struct exam *exam, struct episode **found)
 	size_t count = 0;
 
 	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW) {
-		if (event_pattern(event) != SLOW_STALL)
+		if (likely_pattern(exam, event) != SLOW_STALL)
 			continue;
 		if (!last || issued_ns(event) > last->end_ns) {
 			last = APPEND(episodes, count);
@@ -285,7 +299,7 @@ const char *rule_idle(struct exam *exam)
 		last_end_ns = event->time_ns;
 		if (overlaps)
 			continue;
-		if (event_pattern(event) != SLOW_AFTER_IDLE) {
+		if (likely_pattern(exam, event) != SLOW_AFTER_IDLE) {
 			others++;
 			continue;
 		}
