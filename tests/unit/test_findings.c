@@ -219,7 +219,7 @@ TEST(link_verdicts)
 	expect("info:link-errors");
 	expect_text(
 		0,
-		"Since boot the link has had 250000 corrected and 0 uncorrected errors; they are not rising now.");
+		"Since boot the link has had 250000 corrected and 0 uncorrected errors.");
 	snapshot.since_load = false;
 	expect("");
 

@@ -36,8 +36,7 @@ static void note_link_errors(struct exam *exam)
 	    (total.corrected || total.uncorrected))
 		raise_finding(exam, "link-errors", SEVERITY_INFO,
 			      "Since boot the link has had %" PRIu64
-			      " corrected and %" PRIu64
-			      " uncorrected errors; they are not rising now.",
+			      " corrected and %" PRIu64 " uncorrected errors.",
 			      total.corrected, total.uncorrected);
 	else if (rise.corrected)
 		raise_finding(exam, "link-errors", SEVERITY_INFO,
