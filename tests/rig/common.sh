@@ -68,7 +68,7 @@ select_kernel() {
 	7.x) FLAVOUR=amd64 SUITE=trixie ;;
 	arm64) FLAVOUR=6.12-arm64-16k GUEST_ARCH=arm64 ;;
 	armhf) FLAVOUR=6.12-armmp GUEST_ARCH=armhf ;;
-	debug) KERNEL_DIR+=-$(grep ^CONFIG "$RIG/debug.config" | digest) ;;
+	debug) KERNEL_DIR+=-$(grep -hv '^#' "$RIG"/debug{.config,-nvme.sed} | digest) ;;
 	*) die "no kernel is called '$KERNEL'" "Choose from: ${ALL_KERNELS[*]}" ;;
 	esac
 	case $GUEST_ARCH in
