@@ -37,14 +37,14 @@ stopped_readers() {
 	resume
 	expect_eq "$(<steady)" whole "a dump that paused"
 
-	stall all
-	stall one "$(disk_id "$leaving")"
+	stall all-disks
+	stall one-disk "$(disk_id "$leaving")"
 	expect_exit 1 rmmod blklat
 	remove_null_disk "$leaving"
 	expect_exit 0 blklat hist "$disk"
 	resume
-	expect_eq "$(<all)" interrupted "a dump of all disks, one of which left"
-	expect_eq "$(<one)" "No such device" "a dump of the disk that left"
+	expect_eq "$(<all-disks)" interrupted "a dump of all disks, as one left"
+	expect_eq "$(<one-disk)" "No such device" "a dump of the disk that left"
 
 	# The module must be free to go after this one too.
 	stall killed
