@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="check on SD, USB and multipath, through a reset, and as a disk is pulled"
-# QEMU 7.2 can abort if a uas device is pulled during large reads.
 DEVICES=(nvme sd usb-storage)
 QEMU_ARGS=(-device "nvme-subsys,id=subsys,nqn=shared"
 	-device "nvme,id=path,serial=shared,subsys=subsys"

@@ -59,7 +59,9 @@ run() {
 	rebind sd device
 	expect_counting "$(disk_by_serial sd)"
 
-	take_away uas qemu_monitor device_del uas
+	take_away uas qemu_monitor "qom-set uas attached false"
+	qemu_monitor "qom-set uas attached true"
+	expect_counting "$(disk_by_serial uas)"
 	take_away usb-storage qemu_monitor device_del usb-storage
 	stop_load
 	expect_counting "$(disk_by_serial steady)"
