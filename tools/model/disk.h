@@ -130,6 +130,12 @@ static inline bool op_moves_data(enum blklat_op op)
 	return op <= BLKLAT_OP_WRITE;
 }
 
+/* A discard, or a zeroing, takes as long as its range is large. */
+static inline bool op_is_bulk(enum blklat_op op)
+{
+	return op == BLKLAT_OP_DISCARD || op == BLKLAT_OP_OTHER;
+}
+
 const char *op_name(enum blklat_op op);
 const char *op_count_name(enum op_count count);
 /* How many of an operation's sizes are in use: all of them, or one. */

@@ -113,12 +113,6 @@ const char *rule_link(struct exam *exam)
 	return NULL;
 }
 
-/* The kernel learns that a disk lacks these by trying them. */
-static bool is_optional(enum blklat_op op)
-{
-	return op == BLKLAT_OP_DISCARD || op == BLKLAT_OP_OTHER;
-}
-
 static void raise_errors(struct exam *exam)
 {
 	uint64_t last_ns = exam->disk->trouble.last_error_ns;
@@ -127,8 +121,9 @@ static void raise_errors(struct exam *exam)
 	bool grave = false;
 	enum blklat_op op;
 
+	/* The kernel learns that a disk lacks a bulk operation by trying it. */
 	for_each_op(op)
-		grave |= !is_optional(op) &&
+		grave |= !op_is_bulk(op) &&
 			 exam->disk->ops[op].counts[OP_ERRORS];
 	for_each_event(event, exam, BLKLAT_EVENT_KIND_ERROR)
 		latest = event;

@@ -96,8 +96,9 @@ static const struct hist *worst_outlier(const struct disk *disk)
 	unsigned int size;
 	enum blklat_op op;
 
-	/* A discard, or a zeroing, takes as long as its range is large. */
-	for (op = BLKLAT_OP_READ; op < BLKLAT_OP_DISCARD; op++) {
+	for_each_op(op) {
+		if (op_is_bulk(op))
+			continue;
 		for (size = 0; size < op_sizes(op); size++) {
 			hist = &disk->ops[op].sizes[size].device;
 			if (hist->max_ns >= ALARMING_NS &&
@@ -154,8 +155,7 @@ static const struct event *longest_stalled(const struct exam *exam)
 	const struct event *event, *longest = NULL;
 
 	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW)
-		if (event->op < BLKLAT_OP_DISCARD &&
-		    event->silent_ns != UNKNOWN &&
+		if (!op_is_bulk(event->op) && event->silent_ns != UNKNOWN &&
 		    event->silent_ns >= stall_ns - stall_ns / 10 &&
 		    (!longest || event->silent_ns > longest->silent_ns))
 			longest = event;
