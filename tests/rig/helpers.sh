@@ -120,13 +120,20 @@ as_user() {
 	setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
 }
 
+# The driver makes the port's node before it lets anyone open it.
+monitor_port_opens() {
+	local port
+
+	port=$(compgen -G '/dev/vport*') && true 2>/dev/null <"$port"
+}
+
 # qemu_monitor COMMAND...: send a command to QEMU's monitor, and print the reply
 qemu_monitor() {
 	local id=$RANDOM$RANDOM command="$*" port reply
 
 	if ! compgen -G '/dev/vport*' >/dev/null; then
 		modprobe virtio_console
-		wait_until compgen -G '/dev/vport*' >/dev/null
+		wait_until monitor_port_opens
 	fi
 	command=${command//\\/\\\\}
 	exec {port}<>"$(compgen -G '/dev/vport*')"
