@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="check on SD, USB and multipath, through a reset, and as a disk is pulled"
-DEVICES=(nvme sd usb-storage)
+DEVICES=(nvme sd uas)
 QEMU_ARGS=(-device "nvme-subsys,id=subsys,nqn=shared"
 	-device "nvme,id=path,serial=shared,subsys=subsys"
 	-drive "if=none,id=shared,driver=null-co,size=64M,read-zeroes=on"
@@ -47,11 +47,11 @@ retried_after_a_reset() {
 pulled_under_load() {
 	local disk checker status=0
 
-	disk=$(disk_by_serial usb-storage)
+	disk=$(disk_by_serial uas)
 	blklat check --load "$disk" >report 2>&1 &
 	checker=$!
 	wait_until has_read "$disk" $(($(disk_stat "$disk" reads) + 8))
-	qemu_monitor device_del usb-storage
+	qemu_monitor "qom-set uas attached false"
 	wait $checker || status=$?
 	expect_eq $status 1 status
 	expect_match "$(<report)" "$disk went away while it was being read"
