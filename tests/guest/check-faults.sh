@@ -53,7 +53,7 @@ one_slow_among_others() {
 	wait_until in_flight
 	io-script "/dev/$disk" read=0,100000000 &
 	others=$!
-	wait_until has_read $(($(disk_stat "$disk" reads) + 1500))
+	wait_until has_read "$disk" $(($(disk_stat "$disk" reads) + 1500))
 	pause 1
 	release nvme
 	wait $reader
@@ -61,10 +61,6 @@ one_slow_among_others() {
 	expect_json "$(blklat events --json "$disk")" \
 		'.events[] | select(.kind == "slow" and .sector == 8192) | [.others_completed, .pattern]' \
 		'[true,"alone"]'
-}
-
-has_read() {
-	(($(disk_stat "$disk" reads) >= $1))
 }
 
 throttled_writes() {

@@ -12,10 +12,6 @@ in_flight() {
 	(($(disk_stat "$disk" in_flight) == $1))
 }
 
-has_read() {
-	(($(disk_stat "$disk" reads) >= $1))
-}
-
 none_left() {
 	! pgrep -x -r R,S,D blklat >/dev/null
 }
@@ -50,7 +46,7 @@ interrupted() {
 	hold_next nvme read
 	env --default-signal=INT blklat check --load "$disk" >report 2>&1 &
 	checker=$!
-	wait_until has_read $((reads + 2))
+	wait_until has_read "$disk" $((reads + 1))
 	# So that it cannot finish while a busy host keeps us.
 	kill -STOP $checker
 	fd=$(find "/proc/$(pgrep -P $checker)/fd" -lname "/dev/$disk")

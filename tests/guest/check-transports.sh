@@ -8,10 +8,6 @@ QEMU_ARGS=(-device "nvme-subsys,id=subsys,nqn=shared"
 SLOW=1
 TIME_LIMIT=600
 
-has_read() {
-	(($(disk_stat "$1" reads) >= $2))
-}
-
 has_seen() {
 	[[ $(tr -s '\n ' ' ' <followed) == *"$1"* ]]
 }

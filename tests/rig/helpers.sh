@@ -109,6 +109,11 @@ disk_stat() {
 	fail "stat has no field '$2'" "It has: ${fields[*]}"
 }
 
+# has_read DISK COUNT: more than so many
+has_read() {
+	(($(disk_stat "$1" reads) > $2))
+}
+
 # as_user COMMAND...: run it as nobody, with no capability
 as_user() {
 	# The checkout may be in a home directory that others cannot enter.

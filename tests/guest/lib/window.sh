@@ -38,11 +38,6 @@ in_flight() {
 	((reads + writes == $2))
 }
 
-# has_read DISK COUNT: more than so many
-has_read() {
-	(($(disk_stat "$1" reads) > $2))
-}
-
 # window DISK...: for each, end a window once it is idle, and begin the next
 # A disk's first window begins when it appears.
 window() {
