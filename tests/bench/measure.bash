@@ -50,7 +50,7 @@ start_tracer() {
 }
 
 tracer_is_ready() {
-	[[ -d /proc/$tracer ]] || fail "the tracer has ended" "$(<tracer.out)"
+	is_running "$tracer" || fail "the tracer has ended" "$(<tracer.out)"
 	pause 1
 	[[ $(<tracer.out) == *Tracing* || -e /sys/kernel/debug/block/nullb0/dropped ]]
 }

@@ -50,7 +50,7 @@ scheduler_switch() {
 	deep_fio --name=switch "--filename=/dev/$disk" --number_ios=1500 &
 	fio=$!
 	wait_until grep -qv '^ *0 *0$' "/sys/block/$disk/inflight"
-	while [[ -e /proc/$fio ]]; do
+	while is_running "$fio"; do
 		echo "${SCHEDULERS[++turn % 4]}" >"/sys/block/$disk/queue/scheduler"
 		pause 0.02
 	done

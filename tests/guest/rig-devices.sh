@@ -11,7 +11,20 @@ in_flight() {
 	(($(disk_stat "$1" in_flight) == $2))
 }
 
+# The parent becomes sleep, which reaps nothing.
+unreaped_process() {
+	local child
+
+	read -r child < <(sleep 300 & echo $! && exec sleep 300)
+	expect_exit 0 is_running "$child"
+	wait_until pgrep -xf 'sleep 300' -P "$BASHPID"
+	kill -KILL "$child"
+	wait_until grep -q ') Z ' "/proc/$child/stat"
+	expect_exit 1 is_running "$child"
+}
+
 run() {
+	unreaped_process
 	expect_eq "$(driver_of plain device/device)" nvme
 	expect_eq "$(driver_of sd device)" mmcblk
 	expect_eq "$(driver_of uas device/../../..)" uas

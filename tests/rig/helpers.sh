@@ -173,6 +173,11 @@ suspend_and_resume() {
 	echo mem >/sys/power/state
 }
 
+# is_running PID: a zombie is not, and bash may leave one until it is waited for
+is_running() {
+	[[ -e /proc/$1/exe ]]
+}
+
 # Kill every process of the guest but the rig's own.
 kill_strays() {
 	local process
