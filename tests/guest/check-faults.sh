@@ -13,10 +13,6 @@ check_json() {
 	blklat check --json "$disk" "$@" || (($? == 1))
 }
 
-in_flight() {
-	(($(disk_stat "$disk" in_flight)))
-}
-
 a_stuck_request() {
 	local reader
 
@@ -24,7 +20,7 @@ a_stuck_request() {
 	hold_next nvme read
 	io-script "/dev/$disk" read=4096 &
 	reader=$!
-	wait_until in_flight
+	wait_until in_flight "$disk" 1
 	pause 1.1
 
 	expect_json "$(blklat events --json "$disk")" \
@@ -50,7 +46,7 @@ one_slow_among_others() {
 	hold_next nvme read
 	io-script "/dev/$disk" read=8192 &
 	reader=$!
-	wait_until in_flight
+	wait_until in_flight "$disk" 1
 	io-script "/dev/$disk" read=0,100000000 &
 	others=$!
 	wait_until has_read "$disk" $(($(disk_stat "$disk" reads) + 1500))

@@ -8,10 +8,6 @@ prepare() {
 	md5sum <nvme.img >checksum
 }
 
-in_flight() {
-	(($(disk_stat "$disk" in_flight) == $1))
-}
-
 none_left() {
 	! pgrep -x -r R,S,D blklat >/dev/null
 }
@@ -58,7 +54,7 @@ interrupted() {
 	wait $checker || status=$?
 	expect_eq $status 130 status
 	expect_no_match "$(<report)" problem
-	wait_until in_flight 1
+	wait_until in_flight "$disk" 1
 	release nvme
 	wait_until none_left
 }

@@ -7,10 +7,6 @@ driver_of() {
 	basename "$(realpath "/sys/block/$(disk_by_serial "$1")/$2/driver")"
 }
 
-in_flight() {
-	(($(disk_stat "$1" in_flight) == $2))
-}
-
 # The parent becomes sleep, which reaps nothing.
 unreaped_process() {
 	local child

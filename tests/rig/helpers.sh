@@ -114,6 +114,14 @@ has_read() {
 	(($(disk_stat "$1" reads) > $2))
 }
 
+# in_flight DISK COUNT
+in_flight() {
+	local reads writes
+
+	read -r reads writes <"/sys/block/$1/inflight"
+	((reads + writes == $2))
+}
+
 # as_user COMMAND...: run it as nobody, with no capability
 as_user() {
 	# The checkout may be in a home directory that others cannot enter.
@@ -180,12 +188,13 @@ is_running() {
 
 # Kill every process of the guest but the rig's own.
 kill_strays() {
-	local process
+	local process pid
 
 	for process in /proc/[0-9]*; do
-		case ${process#/proc/} in
+		pid=${process#/proc/}
+		case $pid in
 		1 | "$$" | "$BASHPID" | "$RIG_LOGGER" | "$PPID") ;;
-		*) [[ ! -e $process/exe ]] || kill -9 "${process#/proc/}" 2>/dev/null ;;
+		*) ! is_running "$pid" || kill -9 "$pid" 2>/dev/null ;;
 		esac
 	done
 	return 0

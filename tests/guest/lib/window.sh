@@ -30,14 +30,6 @@ read_counters() {
 	done
 }
 
-# in_flight DISK COUNT
-in_flight() {
-	local reads writes
-
-	read -r reads writes <"/sys/block/$1/inflight"
-	((reads + writes == $2))
-}
-
 # window DISK...: for each, end a window once it is idle, and begin the next
 # A disk's first window begins when it appears.
 window() {
