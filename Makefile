@@ -24,9 +24,10 @@ SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SOURCES := $(sort $(wildcard tools/*.c tools/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(O)/obj/%.o)
-UNIT_TESTS := $(patsubst tests/%.c,$(O)/%,$(wildcard tests/unit/test_*.c))
-UNIT_SOURCES := $(filter-out tools/main.c tests/unit/test_%, \
-	$(SOURCES) $(wildcard tests/unit/*.c))
+UNIT_MAINS := $(wildcard tests/unit/*/test_*.c)
+UNIT_TESTS := $(UNIT_MAINS:tests/%.c=$(O)/%)
+UNIT_SOURCES := $(filter-out tools/main.c $(UNIT_MAINS), \
+	$(SOURCES) $(wildcard tests/unit/*/*.c))
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(O)/san/%.o)
 
 .PHONY: all module cli unit-tests libraries clean
@@ -73,11 +74,12 @@ $(O)/unit/%: $(O)/san/tests/unit/%.o $(UNIT_OBJECTS)
 
 $(O)/san/%.o: %.c | libraries
 	@mkdir -p $(@D)
-	$(COMPILE) $(SANITIZE) -c -o $@ $<
+	$(COMPILE) -Itests/unit $(SANITIZE) -c -o $@ $<
 
 clean:
 	rm -rf $(O)
 
--include $(wildcard $(foreach tree,obj san,$(O)/$(tree)/*/*.d $(O)/$(tree)/*/*/*.d))
+-include $(wildcard $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) \
+	$(UNIT_MAINS:%.c=$(O)/san/%.d))
 -include scripts/install.mk
 -include tests/tests.mk

@@ -3,9 +3,9 @@
 #include <locale.h>
 #include <string.h>
 
+#include "base/print.h"
+#include "base/spelling.h"
 #include "cmd/command.h"
-#include "model/spelling.h"
-#include "print.h"
 #include "source/sysfs.h"
 
 /* Dispatch and help both walk this, so a new command is a file and a row. */

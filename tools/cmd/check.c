@@ -3,11 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/print.h"
+#include "check/load.h"
+#include "check/text.h"
 #include "cmd/watch.h"
-#include "load/load.h"
-#include "print.h"
 #include "source/sysfs.h"
-#include "view/check.h"
 #include "view/json.h"
 
 #define EVIDENCE (PART_HISTS | PART_LINKS | PART_EVENTS | PART_SENSORS)

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/print.h"
 #include "cmd/command.h"
-#include "print.h"
 
 /* getopt_long() returns this plus the flag's index for a long flag. */
 #define FIRST_LONG 256

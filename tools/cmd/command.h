@@ -3,7 +3,7 @@
 #ifndef BLKLAT_CMD_COMMAND_H
 #define BLKLAT_CMD_COMMAND_H
 
-#include "model/base.h"
+#include "base/base.h"
 
 #define MAX_FLAGS 8
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "base/print.h"
 #include "cmd/watch.h"
-#include "print.h"
 #include "source/sysfs.h"
 #include "view/events.h"
 #include "view/json.h"

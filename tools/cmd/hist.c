@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/print.h"
 #include "cmd/watch.h"
-#include "print.h"
 #include "view/hist.h"
 #include "view/json.h"
 

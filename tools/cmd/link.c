@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/print.h"
 #include "cmd/command.h"
-#include "model/expect.h"
-#include "print.h"
+#include "link/answer.h"
+#include "link/expect.h"
 #include "source/board.h"
 #include "source/link.h"
 #include "source/live.h"
-#include "view/links.h"
 
 /* With no disk named, --expect is about those with its kind of link. */
 static void keep_applicable(struct snapshot *snapshot,

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/print.h"
 #include "cmd/command.h"
-#include "print.h"
 #include "source/live.h"
 #include "view/prometheus.h"
 

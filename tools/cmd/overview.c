@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/print.h"
 #include "cmd/command.h"
-#include "print.h"
 #include "source/live.h"
 #include "source/sysfs.h"
 #include "version.h"

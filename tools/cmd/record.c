@@ -7,12 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/print.h"
+#include "base/units.h"
+#include "capture/format.h"
+#include "capture/write.h"
 #include "cmd/watch.h"
-#include "model/capture_format.h"
-#include "model/units.h"
-#include "print.h"
 #include "source/sensors.h"
-#include "view/capture.h"
 
 /* Asking a drive is a command to it, which some answer with a short stall. */
 #define TEMPERATURE_EVERY_NS (5 * NS_PER_S)

@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/print.h"
+#include "capture/read.h"
 #include "cmd/command.h"
-#include "print.h"
-#include "source/capture.h"
+#include "report/report.h"
 #include "view/json.h"
-#include "view/report.h"
 
 /* "--html a.jsonl b.jsonl", with OUT forgotten, must not cost a capture. */
 static bool may_overwrite(const char *path)

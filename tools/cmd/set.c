@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/print.h"
+#include "base/units.h"
 #include "cmd/command.h"
-#include "model/units.h"
-#include "print.h"
 #include "source/live.h"
 #include "view/json.h"
 #include "view/text.h"

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "cmd/watch.h"
-#include "view/screen.h"
-#include "view/top.h"
+#include "top/draw.h"
+#include "top/screen.h"
 
 #define CTRL_L ('L' & 0x1f)
 

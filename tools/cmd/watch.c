@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/print.h"
+#include "base/units.h"
 #include "cmd/watch.h"
-#include "model/units.h"
-#include "print.h"
 #include "source/sensors.h"
 
 #define MIN_INTERVAL_NS (10 * NS_PER_MS)

@@ -3,9 +3,9 @@
 #ifndef BLKLAT_MODEL_CAPTURE_H
 #define BLKLAT_MODEL_CAPTURE_H
 
-#include "model/pace.h"
 #include "model/snapshot.h"
 #include "model/timeline.h"
+#include "report/slowdowns.h"
 
 /**
  * struct course - one disk's course

@@ -3,8 +3,8 @@
 #ifndef BLKLAT_MODEL_DISK_H
 #define BLKLAT_MODEL_DISK_H
 
+#include "link/link.h"
 #include "model/hist.h"
-#include "model/link.h"
 #include "uapi/blklat.h"
 
 #define OPS (BLKLAT_OP_OTHER + 1)

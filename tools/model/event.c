@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/units.h"
 #include "model/disk.h"
 #include "model/event.h"
-#include "model/units.h"
 
 void event_init(struct event *event)
 {

@@ -3,7 +3,7 @@
 #ifndef BLKLAT_MODEL_EVENT_H
 #define BLKLAT_MODEL_EVENT_H
 
-#include "model/base.h"
+#include "base/base.h"
 #include "uapi/blklat.h"
 
 #define EVENT_KINDS (BLKLAT_EVENT_KIND_DISK + 1)

@@ -3,8 +3,8 @@
 #ifndef BLKLAT_MODEL_HIST_H
 #define BLKLAT_MODEL_HIST_H
 
+#include "base/base.h"
 #include "buckets.h"
-#include "model/base.h"
 
 /* @buckets is NULL while @count is 0, and else has BLKLAT_BUCKETS entries. */
 struct hist {

@@ -3,7 +3,7 @@
 #ifndef BLKLAT_SOURCE_BOARD_H
 #define BLKLAT_SOURCE_BOARD_H
 
-#include "model/board.h"
+#include "link/board.h"
 
 /* This board, if it is in the table and has no NVMe drive on its bus; or NULL. */
 const struct board *board_without_nvme(void);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/link_fields.h"
-#include "model/link_pcie.h"
+#include "link/fields.h"
+#include "link/pcie.h"
 #include "source/link.h"
 #include "source/netlink.h"
 #include "source/sysfs.h"

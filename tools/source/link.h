@@ -6,8 +6,8 @@
 #include <jansson.h>
 #include <netlink/msg.h>
 
-#include "model/link.h"
-#include "model/neighbours.h"
+#include "link/link.h"
+#include "link/neighbours.h"
 
 void link_decode(struct link *link, struct nl_msg *reply);
 /* Add the AER counters, which only sysfs has. Reading them wakes nothing. */

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "print.h"
+#include "base/print.h"
 #include "source/link.h"
 #include "source/live.h"
 #include "source/sensors.h"

@@ -11,7 +11,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "print.h"
+#include "base/print.h"
 #include "source/missing.h"
 #include "source/sysfs.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "print.h"
+#include "base/print.h"
 #include "source/decode.h"
 #include "source/link.h"
 #include "source/missing.h"

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "model/base.h"
+#include "base/base.h"
 
 struct mount_entry {
 	uint64_t id;

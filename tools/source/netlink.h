@@ -5,7 +5,7 @@
 
 #include <netlink/genl/genl.h>
 
-#include "model/base.h"
+#include "base/base.h"
 
 struct netlink {
 	struct nl_sock *socket;

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "print.h"
+#include "base/print.h"
 #include "source/board.h"
 #include "source/mounts.h"
 #include "source/select.h"

@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "model/units.h"
-#include "print.h"
+#include "base/print.h"
+#include "base/units.h"
 #include "view/chart.h"
 
 /* With its heading and the table under it, that fills 24 lines. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/units.h"
-#include "view/check.h"
+#include "base/units.h"
+#include "check/text.h"
 #include "view/events.h"
 #include "view/text.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
-#include "model/units.h"
+#include "base/units.h"
 #include "view/chart.h"
 #include "view/hist.h"
 #include "view/text.h"

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/checkup.h"
-#include "model/units.h"
-#include "print.h"
+#include "base/print.h"
+#include "base/units.h"
+#include "check/checkup.h"
+#include "link/text.h"
 #include "view/events.h"
 #include "view/json.h"
-#include "view/link.h"
 
 #define set json_object_set_new
 #define append json_array_append_new

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/units.h"
-#include "view/check.h"
+#include "base/units.h"
+#include "check/text.h"
 #include "view/overview.h"
 #include "view/text.h"
 

@@ -5,8 +5,8 @@
 
 #include <libsmartcols/libsmartcols.h>
 
+#include "base/print.h"
 #include "model/snapshot.h"
-#include "print.h"
 
 /* @flags is SCOLS_FL_RIGHT for a figure. */
 struct column {

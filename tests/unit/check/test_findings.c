@@ -1,0 +1,706 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each finding is raised, and just missed. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "check/checkup.h"
+#include "unit.h"
+
+#define US NS_PER_US
+#define MS NS_PER_MS
+#define S NS_PER_S
+#define DAY (86400 * S)
+#define NOW (20000 * DAY)
+#define KIB 1024
+#define MIB (1024 * KIB)
+
+#define READ BLKLAT_OP_READ
+#define WRITE BLKLAT_OP_WRITE
+#define FLUSH BLKLAT_OP_FLUSH
+
+static struct snapshot snapshot;
+static struct disk *disk;
+static struct checkup checkup;
+
+static struct pcie_end pcie_end(enum blklat_pcie_kind kind)
+{
+	const uint32_t gen3_x1 = 0x13;
+
+	return (struct pcie_end){ .kind = kind,
+				  .state = BLKLAT_PCIE_STATE_READ,
+				  .lnkcap = gen3_x1,
+				  .lnksta = gen3_x1,
+				  .lnkctl2 = 3 };
+}
+
+/* An NVMe drive at its best, Gen3 x1, that has done nothing yet. */
+static void start_over(void)
+{
+	snapshot_free(&snapshot);
+	snapshot.time_ns = NOW;
+	snapshot.since_load = true;
+	snapshot.has_events = true;
+	disk = APPEND(snapshot.disks, snapshot.disk_count);
+	*disk = (struct disk){ .name = "nvme0n1",
+			       .enabled = true,
+			       .slow_ns = 50 * MS,
+			       .window_ns = 30 * DAY,
+			       .link = { .type = LINK_PCIE,
+					 .pcie.nr_hops = 1 } };
+	disk->link.pcie.hops[0].above = pcie_end(BLKLAT_PCIE_KIND_ROOT);
+	disk->link.pcie.hops[0].below = pcie_end(BLKLAT_PCIE_KIND_DRIVE);
+}
+
+static void add_times(struct hist *hist, uint64_t count, uint64_t ns)
+{
+	struct hist part = { .sum_ns = count * ns, .min_ns = ns, .max_ns = ns };
+
+	hist_add_bucket(&part, blklat_bucket(ns), count);
+	hist_merge(hist, &part);
+	hist_free(&part);
+}
+
+static void add_queued(struct disk *to, enum blklat_op op, uint64_t count,
+		       uint32_t bytes, uint64_t device_ns, uint64_t queue_ns)
+{
+	struct op_stats *stats = &to->ops[op];
+	struct size_stats *size = &stats->sizes[blklat_size(bytes)];
+
+	add_times(&size->device, count, device_ns);
+	add_times(&stats->queue, count, queue_ns);
+	add_times(&stats->total, count, device_ns + queue_ns);
+	size->bytes += count * bytes;
+	disk_sum_sizes(to);
+	to->busy_ns += count * device_ns;
+	if (device_ns + queue_ns > disk->slow_ns) {
+		to->trouble.slow += count;
+		to->trouble.last_slow_ns = NOW - S;
+	}
+}
+
+/* One after the other. */
+static void add(enum blklat_op op, uint64_t count, uint32_t bytes, uint64_t ns)
+{
+	add_queued(disk, op, count, bytes, ns, US);
+}
+
+static void start_in_use(void)
+{
+	start_over();
+	add(READ, 10000, 4 * KIB, 100 * US);
+}
+
+static struct event *add_event(enum blklat_event_kind kind, uint64_t ago_ns)
+{
+	struct event *event = APPEND(snapshot.events, snapshot.event_count);
+
+	event_init(event);
+	event->kind = kind;
+	event->time_ns = NOW - ago_ns;
+	COPY_TEXT(event->disk, disk->name);
+	return event;
+}
+
+/* A read during which nothing else completed, as the module tells of it. */
+static void add_stall(uint64_t ago_ns, uint64_t length_ns, uint64_t idle_ns)
+{
+	struct event *event = add_event(BLKLAT_EVENT_KIND_SLOW, ago_ns);
+	struct trouble *trouble = &disk->trouble;
+
+	event->sector = 800;
+	event->bytes = 4 * KIB;
+	event->device_ns = length_ns;
+	event->silent_ns = length_ns;
+	event->idle_ns = idle_ns;
+	add(READ, 1, 4 * KIB, length_ns);
+	trouble->stalls++;
+	trouble->longest_stall_ns =
+		max_u64(trouble->longest_stall_ns, length_ns);
+	trouble->last_slow_ns = event->time_ns;
+	trouble->last_stall_ns = event->time_ns;
+	if (length_ns >= 250 * MS)
+		trouble->last_long_ns = event->time_ns;
+}
+
+/* All of them in order, as "error:stuck info:queued". */
+static const char *findings(void)
+{
+	static char text[512];
+	char *end = text;
+	size_t i;
+
+	checkup_disk(&checkup, &snapshot, disk);
+	*end = '\0';
+	for (i = 0; i < checkup.finding_count; i++) {
+		assert_true(strlen(checkup.findings[i].advice) > 0);
+		end += sprintf(end, "%s%s:%s", i ? " " : "",
+			       severity_name(checkup.findings[i].severity),
+			       checkup.findings[i].id);
+	}
+	assert_int_equal(snapshot_has_fault(&snapshot),
+			 strstr(text, "warning:") || strstr(text, "error:"));
+	return text;
+}
+
+/* "well", why it was not checked, or "found" if it gave a finding. */
+static const char *standing(const char *subject)
+{
+	size_t i;
+
+	findings();
+	for (i = 0; i < checkup.subject_count; i++)
+		if (!strcmp(checkup.subjects[i].name, subject))
+			return checkup.subjects[i].unchecked_why ?: "well";
+	return "found";
+}
+
+#define expect(text) assert_string_equal(findings(), text)
+#define expect_text(index, wanted) \
+	assert_string_equal(checkup.findings[index].text, wanted)
+#define expect_advice(index, part) \
+	assert_non_null(strstr(checkup.findings[index].advice, part))
+#define expect_standing(subject, text) \
+	assert_string_equal(standing(subject), text)
+
+TEST(an_idle_disk_is_not_called_well_for_want_of_evidence)
+{
+	start_over();
+	expect("");
+	expect_standing("link", "well");
+	expect_standing("errors", "no I/O yet");
+	expect_standing("temperature", "not read");
+
+	disk->enabled = false;
+	disk->window_ns = 0;
+	expect_standing("stuck requests", "the disk is switched off");
+}
+
+TEST(a_saturated_disk_gets_no_warning)
+{
+	uint64_t place;
+
+	/* A long quiet life, then a queue that fills until each takes 1.6 s. */
+	start_over();
+	add(READ, 1000000, MIB, 2 * MS);
+	for (place = 1; place <= 32; place++)
+		add(READ, 1, MIB, place * 50 * MS);
+	add(READ, 500, MIB, 1600 * MS);
+	disk->trouble.stuck = 31;
+	disk->trouble.oldest_stuck_ns = 1550 * MS;
+	expect("info:stuck info:slow-requests");
+}
+
+TEST(link_verdicts)
+{
+	struct pcie_hop *hop;
+
+	start_over();
+	hop = disk->link.pcie.hops;
+	hop->above.lnksta = 0x12;
+	hop->below.lnksta = 0x12;
+	expect("warning:link-degraded");
+	hop->above.lnkctl2 = 2;
+	expect("info:link-limited");
+	hop->below.lnkcap = 0x12;
+	expect("");
+
+	disk->link.nr_change_ages = 1;
+	disk->link.change_ages_ns[0] = disk->window_ns + 1;
+	expect("");
+	disk->link.change_ages_ns[0] = S;
+	disk->link.nr_change_ages = 2;
+	expect("info:link-changed");
+	disk->link.nr_change_ages = 3;
+	expect("error:link-unstable");
+
+	disk->link.nr_change_ages = 0;
+	hop->errors.corrected = 250000;
+	expect("info:link-errors");
+	expect_text(
+		0,
+		"Since boot the link has had 250000 corrected and 0 uncorrected errors.");
+	snapshot.since_load = false;
+	expect("");
+
+	hop->below.state = BLKLAT_PCIE_STATE_GONE;
+	expect("error:link-down");
+	hop->below.state = BLKLAT_PCIE_STATE_ASLEEP;
+	expect("");
+	assert_string_not_equal(standing("link"), "well");
+}
+
+TEST(io_errors)
+{
+	struct event *event;
+
+	start_in_use();
+	disk->ops[READ].counts[OP_REQUEUES] = 50;
+	expect_standing("errors", "well");
+
+	disk->trouble.last_error_ns = NOW - 5 * S;
+	disk->ops[BLKLAT_OP_DISCARD].counts[OP_ERRORS] = 1;
+	expect("info:io-errors");
+	disk->ops[WRITE].counts[OP_ERRORS] = 1;
+	expect("error:io-errors");
+	expect_text(0, "2 requests failed, the latest 5 s ago.");
+
+	event = add_event(BLKLAT_EVENT_KIND_ERROR, 5 * S);
+	event->op = WRITE;
+	event->error = ENODATA;
+	event->sector = 4660;
+	COPY_TEXT(add_event(BLKLAT_EVENT_KIND_ERROR, S)->disk, "sda");
+	expect("error:io-errors");
+	expect_text(
+		0,
+		"2 requests failed, the latest 5 s ago: critical medium error in a write at sector 4660.");
+
+	disk->trouble.last_error_ns = NOW - DAY;
+	expect("error:io-errors");
+	disk->trouble.last_error_ns = NOW - DAY - S;
+	expect("info:io-errors");
+}
+
+TEST(timeouts_and_failovers)
+{
+	start_in_use();
+	disk->ops[READ].counts[OP_REQUEUES] = 1;
+	expect("");
+	disk->ops[READ].counts[OP_FAILOVERS] = 1;
+	expect("info:failovers");
+
+	disk->ops[READ].counts[OP_TIMEOUTS] = 1;
+	disk->trouble.last_timeout_ns = NOW - DAY;
+	expect("error:timeouts info:failovers");
+	disk->trouble.last_timeout_ns -= S;
+	expect("info:failovers info:timeouts");
+}
+
+TEST(stuck)
+{
+	start_in_use();
+	expect_standing("stuck requests", "well");
+	disk->trouble.stuck = 1;
+	disk->trouble.oldest_stuck_ns = S - 1;
+	expect("info:stuck");
+	disk->trouble.oldest_stuck_ns = S;
+	expect("error:stuck");
+	expect_text(0, "1 request has been stuck in flight for 1 s.");
+
+	/* On a disk that often takes so long, it is a hang only after 10 s. */
+	start_over();
+	add(READ, 100, MIB, 4 * S);
+	disk->trouble.stuck = 2;
+	disk->trouble.oldest_stuck_ns = 9 * S;
+	expect("info:stuck info:slow-requests");
+	disk->trouble.oldest_stuck_ns = 10 * S;
+	expect("error:stuck info:slow-requests");
+}
+
+TEST(stalls)
+{
+	start_in_use();
+	expect_standing("stalls", "well");
+	add_stall(60 * S, 249 * MS, 0);
+	expect("info:stalls");
+	add_stall(5 * S, 250 * MS, 0);
+	expect("warning:stalls");
+
+	/* Other transports are given a second. */
+	disk->link.type = LINK_NONE;
+	expect("info:stalls");
+	add_stall(2 * S, 3 * S, 0);
+	expect("warning:stalls");
+	expect_text(
+		0,
+		"The disk completed nothing for up to 3 s while a read of 4 KiB at sector 800 waited: 3 stalls, the latest 2 s ago.");
+	expect_advice(0, "fstrim");
+
+	add_stall(S, 5 * S, 600 * S);
+	expect("warning:stalls");
+	expect_advice(0, "spinning up");
+}
+
+TEST(a_stall_stops_being_a_warning_after_a_day)
+{
+	start_in_use();
+	add_stall(DAY, 3 * S, 0);
+	expect("warning:stalls");
+	snapshot.time_ns += S;
+	expect("info:stalls");
+
+	add_stall(0, 60 * MS, 0);
+	expect("info:stalls");
+	add_stall(0, 2 * S, 0);
+	expect("warning:stalls");
+}
+
+TEST(slow_requests)
+{
+	start_in_use();
+	add(READ, 1, 4 * KIB, 49 * MS);
+	expect("");
+	add(READ, 1, 4 * KIB, 999 * MS);
+	expect("info:slow-requests");
+	/* It was counted under an earlier threshold. */
+	disk->slow_ns = 5 * S;
+	expect("info:slow-requests");
+	expect_text(
+		0,
+		"1 request passed the slow threshold (now 5 s), the latest 1 s ago.");
+	disk->slow_ns = 50 * MS;
+	add(READ, 1, 4 * KIB, S);
+	expect("warning:slow-requests");
+	disk->trouble.last_long_ns = NOW - DAY - S;
+	expect("info:slow-requests");
+
+	/* A discard takes as long as its range is large. */
+	start_in_use();
+	add(BLKLAT_OP_DISCARD, 1000, 4 * KIB, 100 * US);
+	add(BLKLAT_OP_DISCARD, 1, 4 * KIB, 2 * S);
+	expect("info:slow-requests");
+
+	/* A second is no outlier where 11 ms is usual. */
+	start_over();
+	add(READ, 1000, 4 * KIB, 11 * MS);
+	add(READ, 1, 4 * KIB, S);
+	expect("info:slow-requests");
+}
+
+static void add_stalls_at(const unsigned int *seconds, uint64_t length_ns,
+			  uint64_t idle_ns)
+{
+	start_in_use();
+	for (; *seconds; seconds++)
+		add_stall((100 - *seconds) * S, length_ns, idle_ns);
+}
+
+#define AT(...) ((const unsigned int[]){ __VA_ARGS__, 0 })
+
+TEST(periodic_stalls)
+{
+	add_stalls_at(AT(10, 20, 30, 40), 300 * MS, 0);
+	expect("warning:stalls warning:periodic-stalls");
+	expect_text(1,
+		    "The disk stalls every 10 s, for about 300 ms: 4 times.");
+	add_stalls_at(AT(10, 20, 30, 50, 60), 60 * MS, 0);
+	expect("info:stalls info:periodic-stalls");
+
+	add_stalls_at(AT(10, 20, 30), 300 * MS, 0);
+	expect("warning:stalls");
+	add_stalls_at(AT(10, 18, 30, 45, 50), 300 * MS, 0);
+	expect("warning:stalls");
+	/* Back to back, they are a slow disk. */
+	add_stalls_at(AT(1, 2, 3, 4, 5), 900 * MS, 0);
+	expect("warning:stalls");
+}
+
+TEST(slow_after_idle)
+{
+	add_stalls_at(AT(10, 20, 30, 40), 60 * MS, 100 * MS);
+	expect("info:stalls info:slow-after-idle");
+	expect_advice(1, "As an experiment");
+	assert_null(strstr(checkup.findings[1].advice, "ASPM"));
+	disk->link.pcie.hops[0].above.lnkctl = 2;
+	disk->link.pcie.hops[0].below.lnkctl = 2;
+	findings();
+	expect_advice(1, "ASPM");
+
+	add_stalls_at(AT(10, 20), 60 * MS, 5 * S);
+	expect("info:stalls");
+	add_stalls_at(AT(10, 20, 45), 60 * MS, 99 * MS);
+	expect("info:stalls");
+}
+
+TEST(a_card_that_stalls_on_writes_is_not_waking)
+{
+	size_t i;
+
+	add_stalls_at(AT(10, 40, 70, 95), 3 * S, 20 * S);
+	disk->link = (struct link){ .type = LINK_MMC };
+	expect("warning:stalls info:slow-after-idle");
+
+	add_stalls_at(AT(5, 35, 65, 95), 3 * S, 20 * S);
+	disk->link = (struct link){ .type = LINK_MMC };
+	for (i = 0; i < snapshot.event_count; i++)
+		snapshot.events[i].op = WRITE;
+	expect("warning:stalls warning:periodic-stalls");
+	expect_advice(0, "make room");
+}
+
+TEST(the_log_changes_no_exit_status)
+{
+	add_stalls_at(AT(10, 20, 30, 40), 200 * MS, 0);
+	expect("info:stalls info:periodic-stalls");
+	snapshot.has_events = false;
+	snapshot.event_count = 0;
+	expect("info:stalls");
+	expect_standing("recurring stalls", "the event log needs root");
+}
+
+TEST(an_earlier_disk_of_the_name_is_not_held_against_it)
+{
+	add_stalls_at(AT(10, 20, 30, 40), 300 * MS, 0);
+	add_event(BLKLAT_EVENT_KIND_DISK, 2 * S);
+	add_event(BLKLAT_EVENT_KIND_DISK, S)->present = true;
+	disk->trouble = (struct trouble){};
+	expect("");
+}
+
+/* For ten seconds, at that share of the ceiling and that depth. */
+static void read_at(double share, double depth)
+{
+	double count;
+
+	start_over();
+	count = 10 * share * (double)link_judge(&disk->link).data_bytes_per_s /
+		MIB;
+	add(READ, (uint64_t)count, MIB, (uint64_t)(depth * 10 * S / count));
+	disk->busy_ns = 10 * S;
+}
+
+TEST(link_bound)
+{
+	read_at(0.81, 1);
+	expect("info:link-bound");
+	read_at(0.79, 8);
+	expect_standing("throughput", "well");
+	read_at(1.3, 8);
+	expect("");
+	assert_string_not_equal(standing("throughput"), "well");
+
+	read_at(0.9, 8);
+	disk->busy_ns = UNKNOWN;
+	expect_standing("throughput", "iostats is off");
+}
+
+TEST(drive_bound)
+{
+	read_at(0.49, 4.1);
+	expect("info:drive-bound");
+	read_at(0.51, 4.1);
+	expect("");
+	read_at(0.49, 3.9);
+	expect_standing("throughput",
+			"the queue was too shallow to find a limit");
+
+	/* A write test and then a read test, each at the link's limit. */
+	read_at(0.45, 4);
+	add(WRITE, disk->ops[READ].device.count, MIB,
+	    hist_mean_ns(&disk->ops[READ].device));
+	disk->busy_ns = 10 * S;
+	expect_standing("throughput", "well");
+
+	/* A disk that takes one request at a time, while seven more wait. */
+	start_over();
+	add_queued(disk, READ, 300, MIB, 30 * MS, 210 * MS);
+	disk->trouble.slow = 0;
+	expect("info:drive-bound info:queued");
+
+	/* Full speed for a while, then many small reads, one at a time. */
+	read_at(0.9, 16);
+	add(READ, 100000, 4 * KIB, 100 * US);
+	expect_standing("throughput", "the load was too mixed to find a limit");
+}
+
+static void read_queued(uint64_t device_ns, uint64_t queue_ns)
+{
+	start_over();
+	add_queued(disk, READ, 100, 4 * KIB, device_ns, queue_ns);
+}
+
+TEST(queued)
+{
+	read_queued(2 * MS, 2 * MS + US);
+	expect("info:queued");
+	read_queued(2 * MS, 2 * MS);
+	expect("");
+	read_queued(10 * US, MS - US);
+	expect("");
+}
+
+TEST(the_queue_of_our_own_load_is_no_finding)
+{
+	read_queued(2 * MS, 20 * MS);
+	disk->phases = alloc_zeroed(LOAD_PHASES, sizeof(struct disk));
+	add_queued(&disk->phases[LOAD_RANDOM], READ, 100, 4 * KIB, MS, US);
+	expect_standing("queueing", "well");
+}
+
+static void read_and_write(uint32_t read_bytes, uint64_t read_ns,
+			   uint32_t write_bytes, uint64_t write_ns)
+{
+	start_over();
+	if (read_bytes)
+		add(READ, 20, read_bytes, read_ns);
+	add(WRITE, 20, write_bytes, write_ns);
+}
+
+TEST(slow_writes)
+{
+	/* 1.7 GB/s against 213 MB/s */
+	read_and_write(MIB, 617 * US, MIB, 4923 * US);
+	expect("info:slow-writes");
+	expect_text(
+		0,
+		"Writes are 8 times as slow as reads: 4.92 ms for 1 MiB, against 617 us for 1 MiB.");
+	read_and_write(MIB, MS, MIB, 4900 * US);
+	expect_standing("write speed", "well");
+	read_and_write(4 * KIB, 10 * US, 4 * KIB, 990 * US);
+	expect("");
+
+	/* A write is not slow for being large, nor for being small. */
+	read_and_write(4 * KIB, 10 * US, MIB, 12 * MS);
+	expect("");
+	read_and_write(4 * KIB, 10 * US, MIB, 13 * MS);
+	expect("info:slow-writes");
+	read_and_write(MIB, MS, 4 * KIB, 4 * MS);
+	expect("");
+	read_and_write(MIB, MS, 4 * KIB, 6 * MS);
+	expect("info:slow-writes");
+}
+
+TEST(slow_writes_with_no_reads)
+{
+	read_and_write(0, 0, MIB, 14 * MS);
+	expect("info:slow-writes");
+	read_and_write(0, 0, MIB, 11 * MS);
+	expect_standing("write speed", "too few reads to compare with");
+
+	/* 213 MB/s at Gen3 x4, in requests of 128 KiB, eight deep. */
+	read_and_write(0, 0, 128 * KIB, 4920 * US);
+	disk->busy_ns /= 8;
+	disk->link.pcie.hops[0].above.lnkcap = 0x43;
+	disk->link.pcie.hops[0].above.lnksta = 0x43;
+	disk->link.pcie.hops[0].below.lnkcap = 0x43;
+	disk->link.pcie.hops[0].below.lnksta = 0x43;
+	expect("info:slow-writes");
+
+	/* Small writes that are slow only for being 32 deep. */
+	read_and_write(0, 0, 4 * KIB, 2 * MS);
+	disk->busy_ns /= 32;
+	expect("");
+}
+
+TEST(slow_writes_after_reads_in_a_deep_queue)
+{
+	read_at(0.9, 16);
+	add(WRITE, 100, MIB, 20 * MS);
+	expect("info:slow-writes");
+
+	read_at(0.9, 16);
+	add(WRITE, 100, MIB, 10 * MS);
+	expect_standing("write speed",
+			"the reads were queued too deep to compare with");
+
+	/* Where both crawl, writes are not to blame. */
+	read_and_write(MIB, 11 * MS, MIB, 20 * MS);
+	expect_standing("write speed", "well");
+}
+
+static void read_and_flush(uint64_t read_ns, uint64_t flush_ns)
+{
+	start_over();
+	add(READ, 20, 4 * KIB, read_ns);
+	add(FLUSH, 5, 0, flush_ns);
+}
+
+TEST(slow_flushes)
+{
+	read_and_flush(MS, 20 * MS);
+	expect("info:slow-flushes");
+	read_and_flush(MS + US, 20 * MS);
+	expect("");
+	read_and_flush(100 * US, 19 * MS);
+	expect_standing("flush speed", "well");
+}
+
+TEST(temperature)
+{
+	static const struct {
+		int32_t peak_mc;
+		const char *findings;
+	} cases[] = {
+		{ 64999, "" },
+		{ 65000, "info:temperature" },
+		{ 69999, "info:temperature" },
+		{ 70000, "warning:temperature" },
+		{ 84999, "warning:temperature" },
+		{ 85000, "error:temperature" },
+	};
+	size_t i;
+
+	start_over();
+	disk->temperature = (struct temperature){ .state = SENSOR_READ,
+						  .warning_mc = 70000,
+						  .critical_mc = 85000 };
+	for (i = 0; i < ARRAY_SIZE(cases); i++) {
+		disk->temperature.peak_mc = cases[i].peak_mc;
+		expect(cases[i].findings);
+	}
+	disk->temperature.warning_mc = 0;
+	expect("error:temperature");
+	disk->temperature.critical_mc = 0;
+	expect_standing("temperature", "the drive states no temperature limit");
+	disk->temperature.state = SENSOR_SILENT;
+	expect_standing("temperature", "the drive did not answer in 2 s");
+}
+
+TEST(undervoltage)
+{
+	start_over();
+	snapshot.host.supply = SENSOR_ABSENT;
+	expect_standing("supply voltage", "no sensor");
+	snapshot.host.supply = SENSOR_READ;
+	expect_standing("supply voltage", "well");
+	snapshot.host.undervoltage = true;
+	expect("error:undervoltage");
+}
+
+TEST(the_worst_comes_first)
+{
+	start_in_use();
+	disk->link.pcie.hops[0].above.lnksta = 0x12;
+	disk->link.pcie.hops[0].above.lnkctl2 = 2;
+	add_stall(S, 3 * S, 0);
+	snapshot.host.supply = SENSOR_READ;
+	snapshot.host.undervoltage = true;
+	expect("error:undervoltage warning:stalls info:link-limited");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(
+			an_idle_disk_is_not_called_well_for_want_of_evidence),
+		cmocka_unit_test(a_saturated_disk_gets_no_warning),
+		cmocka_unit_test(link_verdicts),
+		cmocka_unit_test(io_errors),
+		cmocka_unit_test(timeouts_and_failovers),
+		cmocka_unit_test(stuck),
+		cmocka_unit_test(stalls),
+		cmocka_unit_test(a_stall_stops_being_a_warning_after_a_day),
+		cmocka_unit_test(slow_requests),
+		cmocka_unit_test(periodic_stalls),
+		cmocka_unit_test(slow_after_idle),
+		cmocka_unit_test(a_card_that_stalls_on_writes_is_not_waking),
+		cmocka_unit_test(the_log_changes_no_exit_status),
+		cmocka_unit_test(
+			an_earlier_disk_of_the_name_is_not_held_against_it),
+		cmocka_unit_test(link_bound),
+		cmocka_unit_test(drive_bound),
+		cmocka_unit_test(queued),
+		cmocka_unit_test(the_queue_of_our_own_load_is_no_finding),
+		cmocka_unit_test(slow_writes),
+		cmocka_unit_test(slow_writes_with_no_reads),
+		cmocka_unit_test(slow_writes_after_reads_in_a_deep_queue),
+		cmocka_unit_test(slow_flushes),
+		cmocka_unit_test(temperature),
+		cmocka_unit_test(undervoltage),
+		cmocka_unit_test(the_worst_comes_first),
+	};
+	int failed = cmocka_run_group_tests(tests, NULL, NULL);
+
+	snapshot_free(&snapshot);
+	return failed;
+}

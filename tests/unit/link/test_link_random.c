@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What holds for any link, nonsense included. The seeds are fixed. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "link/pcie.h"
+#include "link/text.h"
+#include "link_samples.h"
+#include "source/link.h"
+
+#include <cmocka.h>
+
+#define ROUNDS 10000
+
+/* Each cause belongs to one verdict. */
+static const enum link_verdict verdict_of[] = {
+	[CAUSE_DRIVE] = VERDICT_OK,
+	[CAUSE_PORT] = VERDICT_OK,
+	[CAUSE_SWITCH] = VERDICT_OK,
+	[CAUSE_CONFIG] = VERDICT_LIMITED,
+	[CAUSE_TUNNEL] = VERDICT_UNKNOWN,
+	[CAUSE_ASLEEP] = VERDICT_UNKNOWN,
+	[CAUSE_NO_LINK_INFO] = VERDICT_UNKNOWN,
+	[CAUSE_TRAINING] = VERDICT_DEGRADED,
+	[CAUSE_NOT_APPLIED] = VERDICT_DEGRADED,
+	[CAUSE_ERRORS] = VERDICT_UNSTABLE,
+	[CAUSE_RETRAINS] = VERDICT_UNSTABLE,
+	[CAUSE_UNREACHABLE] = VERDICT_DOWN,
+};
+
+static void any_facts_give_a_verdict(void **state)
+{
+	unsigned int seed = 1, reached[ARRAY_SIZE(verdict_of)] = {};
+	struct verdict verdict;
+	struct link link;
+
+	(void)state;
+	for (int i = 0; i < 5 * ROUNDS; i++) {
+		sample_random_link(&link, &seed);
+		verdict = link_judge(&link);
+		assert_int_equal(verdict.verdict, verdict_of[verdict.cause]);
+		assert_true(verdict.gen <= 6 && verdict.width <= 32);
+		assert_true(verdict.data_bytes_per_s <=
+			    verdict.wire_bytes_per_s);
+		if (verdict.verdict == VERDICT_DOWN)
+			assert_false(verdict.gen || verdict.wire_bytes_per_s);
+		reached[verdict.cause]++;
+	}
+	for (size_t cause = 0; cause < ARRAY_SIZE(reached); cause++)
+		if (!reached[cause])
+			fail_msg("no link had the cause %s", cause_name(cause));
+}
+
+static void any_facts_give_whole_sentences_that_fit(void **state)
+{
+	unsigned int seed = 2;
+	struct link link;
+	char *text;
+
+	(void)state;
+	for (int i = 0; i < ROUNDS; i++) {
+		char remedy[2 * LINK_TEXT_SIZE], label[2 * LINK_LABEL_SIZE];
+
+		sample_random_link(&link, &seed);
+		link_remedy(&link, remedy, sizeof(remedy));
+		assert_in_range(strlen(remedy), link.type != LINK_NONE,
+				LINK_TEXT_SIZE - 1);
+		assert_in_range(strlen(link_label(&link, label, sizeof(label))),
+				1, LINK_LABEL_SIZE - 1);
+		if (strstr(remedy, "Gen0") || strstr(remedy, " inf ") ||
+		    strstr(remedy, "nan "))
+			fail_msg("%s", remedy);
+
+		text = sample_link_text(&link);
+		for (char *line = text; *line; line = strchr(line, '\n') + 1)
+			assert_in_range(strcspn(line, "\n"), 1, 80);
+		free(text);
+	}
+}
+
+static void a_pis_advice_is_for_a_pi_alone(void **state)
+{
+	char remedy[LINK_TEXT_SIZE];
+	unsigned int seed = 3;
+	struct link link;
+
+	(void)state;
+	for (int i = 0; i < ROUNDS; i++) {
+		sample_random_link(&link, &seed);
+		COPY_TEXT(link.pcie.dt_compatible, "brcm,bcm2711-pcie");
+		link_remedy(&link, remedy, sizeof(remedy));
+		if (strstr(remedy, "dtparam") || strstr(remedy, "flat cable"))
+			fail_msg("%s", remedy);
+	}
+}
+
+/* Retrain each hop that a setting holds back, as if that had been lifted. */
+static void lift_settings(struct pcie_link *pcie)
+{
+	for (unsigned int i = 0; i < pcie->nr_hops; i++) {
+		struct pcie_reading hop = pcie_read_hop(pcie, i);
+
+		if (hop.now.gen >= hop.asked)
+			pcie->hops[i].above.lnksta =
+				GEN(hop.able.gen, hop.now.width);
+	}
+}
+
+static void lifting_a_limit_raises_the_ceiling(void **state)
+{
+	unsigned int seed = 4, tried = 0;
+	struct verdict before;
+	struct link link;
+
+	(void)state;
+	for (int i = 0; i < 5 * ROUNDS; i++) {
+		sample_random_link(&link, &seed);
+		before = link_judge(&link);
+		if (link.type != LINK_PCIE || before.cause != CAUSE_CONFIG ||
+		    !before.wire_bytes_per_s)
+			continue;
+		lift_settings(&link.pcie);
+		assert_true(link_judge(&link).wire_bytes_per_s >
+			    before.wire_bytes_per_s);
+		tried++;
+	}
+	assert_true(tried > 20);
+}
+
+static void every_fact_survives_json(void **state)
+{
+	struct link link, back;
+	unsigned int seed = 5;
+	json_t *json;
+	char *text;
+
+	(void)state;
+	for (int i = 0; i < ROUNDS / 5; i++) {
+		sample_random_link(&link, &seed);
+		json = i % 2 ? link_json(&link) : link_facts_json(&link);
+		text = json_dumps(json, 0);
+		json_decref(json);
+		json = json_loads(text, 0, NULL);
+		assert_true(link_from_json(&back, json));
+		assert_memory_equal(&link, &back, sizeof(link));
+		json_decref(json);
+		free(text);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(any_facts_give_a_verdict),
+		cmocka_unit_test(any_facts_give_whole_sentences_that_fit),
+		cmocka_unit_test(a_pis_advice_is_for_a_pi_alone),
+		cmocka_unit_test(lifting_a_limit_raises_the_ceiling),
+		cmocka_unit_test(every_fact_survives_json),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

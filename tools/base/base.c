@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/base.h"
+
+void *must(void *allocated)
+{
+	if (!allocated)
+		errx(2, "out of memory\nFree some, or name fewer disks.");
+	return allocated;
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+	return must(calloc(count ? count : 1, size));
+}
+
+/* The room is the next power of two, so it need not be stored. */
+void *grow_array(void *array, size_t count, size_t size)
+{
+	if (!(count & (count - 1)))
+		array = must(reallocarray(array, count ? 2 * count : 1, size));
+	memset((char *)array + count * size, 0, size);
+	return array;
+}
+
+void copy_text(char *to, size_t size, const char *from)
+{
+	snprintf(to, size, "%s", from);
+}

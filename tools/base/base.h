@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What every part of the CLI leans on. */
+#ifndef BLKLAT_BASE_BASE_H
+#define BLKLAT_BASE_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef ARRAY_SIZE
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#endif
+#define PRINTF_LIKE(n) __attribute__((format(printf, n, (n) + 1)))
+
+/* A 64-bit figure that is not known. It is never shown as a number. */
+#define UNKNOWN UINT64_MAX
+
+#define NS_PER_US 1000ULL
+#define NS_PER_MS 1000000ULL
+#define NS_PER_S 1000000000ULL
+
+/* As long as the kernel's, with the closing zero. */
+#define DISK_NAME_SIZE 32
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline uint64_t max_u64(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+/* These end the program with status 2 when memory runs out. */
+void *must(void *allocated) __attribute__((returns_nonnull));
+void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+/* Returns @array with room for one more than @count elements, the last zeroed. */
+void *grow_array(void *array, size_t count, size_t size)
+	__attribute__((returns_nonnull));
+
+/* Gives the new, zeroed element. */
+#define APPEND(array, count)                                       \
+	((array) = grow_array((array), (count), sizeof(*(array))), \
+	 &(array)[(count)++])
+
+/* Copies what fits into a char array. */
+#define COPY_TEXT(array, text) copy_text((array), sizeof(array), (text))
+void copy_text(char *to, size_t size, const char *from);
+
+#endif

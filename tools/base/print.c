@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <langinfo.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "base/print.h"
+
+bool locale_is_utf8(void)
+{
+	return !strcmp(nl_langinfo(CODESET), "UTF-8");
+}
+
+const char *colour(enum colour colour)
+{
+	static const char *const escapes[] = {
+		[PLAIN] = "\033[m",   [BOLD] = "\033[1m",
+		[GREEN] = "\033[32m", [YELLOW] = "\033[33m",
+		[RED] = "\033[1;31m",
+	};
+	const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
+
+	if ((no_color && *no_color) || !term || !strcmp(term, "dumb") ||
+	    !isatty(STDOUT_FILENO))
+		return "";
+	return escapes[colour];
+}
+
+/* The length of the character at @text if it is fit to print, or else 0. */
+static size_t printable_length(const char *text)
+{
+	mbstate_t state = {};
+	wchar_t wide;
+	size_t length;
+
+	if (*text >= ' ' && *text <= '~')
+		return 1;
+	if (!locale_is_utf8())
+		return 0;
+	length = mbrtowc(&wide, text, MB_CUR_MAX, &state);
+	/* Those of no width include the marks that reverse the text after them. */
+	if (length > MB_CUR_MAX || !iswprint(wide) || wcwidth(wide) < 1)
+		return 0;
+	return length;
+}
+
+char *safe_text(const char *text)
+{
+	char *safe = alloc_zeroed(strlen(text) + 1, strlen("\\xNN")),
+	     *to = safe;
+	size_t length;
+
+	while (*text) {
+		length = printable_length(text);
+		if (length)
+			to = mempcpy(to, text, length);
+		else
+			to += sprintf(to, "\\x%02x", (unsigned char)*text);
+		text += length ? length : 1;
+	}
+	return safe;
+}
+
+/* A quoted command is one word if it is short, so that it can be copied. */
+static int word_length(const char *text)
+{
+	const char *closing = *text == '"' ? strchr(text + 1, '"') : NULL;
+	size_t quoted = closing ? (size_t)(closing - text) : 0;
+
+	if (quoted > SCREEN_COLUMNS * 3 / 4)
+		quoted = 0;
+	return (int)(quoted + strcspn(text + quoted, " "));
+}
+
+static void wrap(FILE *to, int column, int indent, const char *format,
+		 va_list args)
+{
+	const char *word, *next;
+	int gap, length;
+	char *raw, *text;
+
+	if (vasprintf(&raw, format, args) < 0)
+		raw = NULL;
+	text = safe_text(must(raw));
+
+	for (next = text; *next; next = word + length) {
+		gap = (int)strspn(next, " ");
+		word = next + gap;
+		length = word_length(word);
+		if (next != text && column + gap + length > SCREEN_COLUMNS) {
+			column = fprintf(to, "\n%*s", indent, "") - 1;
+			gap = 0;
+		}
+		column += fprintf(to, "%*s%.*s", gap, "", length, word);
+	}
+	fputc('\n', to);
+	free(text);
+	free(raw);
+}
+
+void say(int indent, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	wrap(stdout, printf("%*s", indent, ""), indent, format, args);
+	va_end(args);
+}
+
+void say_from(int column, int indent, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	wrap(stdout, column, indent, format, args);
+	va_end(args);
+}
+
+int fail(const char *format, ...)
+{
+	va_list args;
+
+	fflush(stdout);
+	va_start(args, format);
+	wrap(stderr, fprintf(stderr, "blklat: "), 0, format, args);
+	va_end(args);
+	return EXIT_UNABLE;
+}
+
+int remedy(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	wrap(stderr, 0, 0, format, args);
+	va_end(args);
+	return EXIT_UNABLE;
+}

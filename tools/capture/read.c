@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/print.h"
+#include "capture/format.h"
+#include "capture/read.h"
+#include "capture/replay.h"
+#include "version.h"
+
+#define RECORD_ONE "A capture is what \"blklat record -o FILE\" writes."
+
+/* What a capture becomes on its travels, by its first bytes. */
+static const struct disguise {
+	const char *start;
+	const char *what;
+	const char *undo;
+} disguises[] = {
+	{ "\x1f\x8b", "compressed with gzip", "zcat" },
+	{ "\xfd\x37zXZ", "compressed with xz", "xzcat" },
+	{ "\x28\xb5\x2f\xfd", "compressed with zstd", "zstdcat" },
+	{ "BZh", "compressed with bzip2", "bzcat" },
+	{ "PK\x03\x04", "a zip archive", "unzip -p" },
+	{ "\xff\xfe", "UTF-16 text", "iconv -f UTF-16 -t UTF-8" },
+	{ "\xfe\xff", "UTF-16 text", "iconv -f UTF-16 -t UTF-8" },
+	{ "{\r", "JSON spread over many lines", "jq -c ." },
+};
+
+static int fail_at(const struct capture *capture, const struct lines *lines,
+		   const char *what, const char *cause)
+{
+	return fail("%s, line %" PRIu64 ": %s: %s", capture->name,
+		    lines->number, what, cause);
+}
+
+static int explain_unreadable(const struct capture *capture, int error)
+{
+	fail("cannot read %s: %s", capture->name, strerror(error));
+	return remedy("Name a file that \"blklat record -o FILE\" wrote.");
+}
+
+static int explain_other_file(const struct capture *capture,
+			      const struct lines *lines)
+{
+	const char *text = strcmp(lines->text, "{") ? lines->text : "{\r";
+	const struct disguise *disguise = disguises;
+
+	for (; disguise < disguises + ARRAY_SIZE(disguises); disguise++) {
+		if (strncmp(text, disguise->start, strlen(disguise->start)) !=
+		    0)
+			continue;
+		fail("%s, line %" PRIu64 ": not a capture: it is %s",
+		     capture->name, lines->number, disguise->what);
+		return remedy(
+			"If it holds one, run \"%s FILE | blklat report -\".",
+			disguise->undo);
+	}
+	fail_at(capture, lines, "not a capture",
+		lines->cause[0] ? lines->cause :
+		lines->cut_off	? "it is not JSON, or is cut off" :
+				  "it is empty");
+	return remedy(RECORD_ONE);
+}
+
+static bool has_our_buckets(struct fields header)
+{
+	struct fields scheme = field_object(header, "buckets");
+
+	return field_count(scheme, "unit_shift") == BLKLAT_UNIT_SHIFT &&
+	       field_count(scheme, "sub_bits") == BLKLAT_SUB_BITS &&
+	       field_count(scheme, "count") == BLKLAT_BUCKETS;
+}
+
+static int take_header(struct capture *capture, struct replay *replay,
+		       struct fields header)
+{
+	uint64_t version = field_count(header, CAPTURE_KEY);
+	struct lines *lines = header.lines;
+
+	if (!version) {
+		lines_refuse(lines,
+			     "it is JSON, but has no \"" CAPTURE_KEY "\"");
+		return explain_other_file(capture, lines);
+	}
+	if (version > CAPTURE_VERSION) {
+		fail("%s, line %" PRIu64
+		     ": a newer format: it is version %" PRIu64
+		     ", and blklat %s reads up to %d",
+		     capture->name, lines->number, version, BLKLAT_VERSION,
+		     CAPTURE_VERSION);
+		return remedy("Read it with a newer blklat.");
+	}
+
+	if (!has_our_buckets(header))
+		lines_refuse(lines, "\"buckets\" is not this version's scheme");
+	replay_line(replay, header, 0);
+	if (lines->cause[0]) {
+		fail_at(capture, lines, "a damaged header", lines->cause);
+		return remedy("Get a fresh copy of the file, or record again.");
+	}
+	capture_start(capture, &replay->window);
+	return 0;
+}
+
+static int take_interval(struct capture *capture, struct replay *replay,
+			 struct fields line)
+{
+	uint64_t room_ns = INT64_MAX - replay->window.clock_ns;
+	struct lines *lines = line.lines;
+
+	if (json_object_get(line.object, CAPTURE_KEY)) {
+		fail_at(capture, lines, "a second header",
+			"two captures have been joined");
+		return remedy("Split the file there, and name both parts.");
+	}
+	field_require(line, "window_ns");
+	replay_line(replay, line, field_number(line, "window_ns", room_ns, 0));
+	if (!lines->cause[0])
+		capture_add(capture, &replay->window);
+	if (capture->total.disk_count > CAPTURE_MAX_DISKS)
+		lines_refuse(lines, "there are more than %d disks",
+			     CAPTURE_MAX_DISKS);
+	return 0;
+}
+
+static int explain_end(const struct capture *capture, const struct lines *lines,
+		       bool begun)
+{
+	if (lines->error)
+		return explain_unreadable(capture, lines->error);
+	if (!begun)
+		return explain_other_file(capture, lines);
+	if (lines->cause[0]) {
+		fail_at(capture, lines, "a damaged line", lines->cause);
+		return remedy("To read the rest, run \"sed %" PRIu64
+			      "d FILE | blklat report -\".",
+			      lines->number);
+	}
+	if (lines->cut_off)
+		fail_at(capture, lines, "cut off",
+			"only the lines before it are reported");
+	return 0;
+}
+
+int capture_read(struct capture *capture, FILE *file)
+{
+	struct lines lines = { .file = file };
+	struct replay replay = {};
+	struct fields line = { &lines, NULL };
+	bool begun = false;
+	int status = 0;
+
+	while (!status && (line.object = lines_next(&lines))) {
+		status = begun ? take_interval(capture, &replay, line) :
+				 take_header(capture, &replay, line);
+		json_decref(line.object);
+		begun = true;
+	}
+	if (!status)
+		status = explain_end(capture, &lines, begun);
+	capture->cut_off = lines.cut_off;
+	capture_finish(capture);
+	snapshot_free(&replay.window);
+	lines_free(&lines);
+	return status;
+}
+
+int capture_load(struct capture *capture)
+{
+	FILE *file;
+	int status;
+
+	if (!strcmp(capture->name, "-")) {
+		capture->name = "standard input";
+		return capture_read(capture, stdin);
+	}
+	file = fopen(capture->name, "re");
+	if (!file)
+		return explain_unreadable(capture, errno);
+	status = capture_read(capture, file);
+	fclose(file);
+	return status;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A capture file as a source. Each returns 0, or EXIT_UNABLE once it has said why. */
+#ifndef BLKLAT_CAPTURE_READ_H
+#define BLKLAT_CAPTURE_READ_H
+
+#include <stdio.h>
+
+#include "model/capture.h"
+
+/* Read the file that @capture names; "-" is standard input. Free it either way. */
+int capture_load(struct capture *capture);
+int capture_read(struct capture *capture, FILE *file);
+
+#endif

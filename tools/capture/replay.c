@@ -1,0 +1,318 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/format.h"
+#include "capture/replay.h"
+#include "source/link.h"
+
+/* A disk's window until its entry, if it has one, has been read. */
+#define NOT_YET_READ UNKNOWN
+
+static uint64_t tally(struct replay *replay, struct lines *lines,
+		      uint64_t count)
+{
+	if (count > INT64_MAX - replay->requests) {
+		lines_refuse(lines, "the counts add up to more than 2^63");
+		return 0;
+	}
+	replay->requests += count;
+	return count;
+}
+
+static void read_run(struct replay *replay, struct lines *lines,
+		     struct hist *hist, const json_t *run)
+{
+	size_t length = json_array_size(run), i;
+	unsigned int first = whole_number(lines, json_array_get(run, 0),
+					  "buckets", BLKLAT_BUCKETS - 1);
+
+	if (first + length > BLKLAT_BUCKETS + 1) {
+		lines_refuse(lines, "a run of \"buckets\" goes past the last");
+		return;
+	}
+	for (i = 1; i < length; i++)
+		hist_add_bucket(hist, first + i - 1,
+				tally(replay, lines,
+				      whole_number(lines,
+						   json_array_get(run, i),
+						   "buckets", INT64_MAX)));
+}
+
+static void read_hist(struct replay *replay, struct fields from,
+		      struct hist *hist)
+{
+	json_t *runs = field_array(from, "buckets"), *run;
+	size_t i;
+
+	json_array_foreach(runs, i, run)
+		read_run(replay, from.lines, hist, run);
+	hist->sum_ns = field_count(from, "sum_ns");
+	hist->min_ns = field_count(from, "min_ns");
+	hist->max_ns = field_count(from, "max_ns");
+	hist_settle(hist);
+}
+
+static void read_op(struct replay *replay, struct fields from,
+		    struct op_stats *stats, unsigned int sizes)
+{
+	json_t *entries = field_array(from, "device"), *value;
+	struct size_stats *size;
+	struct fields entry;
+	size_t i;
+
+	for (i = 0; i < OP_COUNTS; i++)
+		stats->counts[i] = tally(replay, from.lines,
+					 field_count(from, op_count_name(i)));
+	json_array_foreach(entries, i, value) {
+		entry = fields_of(from.lines, value, "device");
+		size = &stats->sizes[field_number(entry, "size", sizes - 1, 0)];
+		if (size->device.count)
+			lines_refuse(from.lines, "\"device\" has a size twice");
+		size->bytes = field_count(entry, "bytes");
+		read_hist(replay, entry, &size->device);
+	}
+	read_hist(replay, field_object(from, "queue"), &stats->queue);
+	read_hist(replay, field_object(from, "total"), &stats->total);
+}
+
+static void read_activity(struct replay *replay, struct fields from,
+			  struct disk *disk)
+{
+	struct fields ops = field_object(from, "ops");
+	const struct trouble_field *field;
+	enum blklat_op op;
+
+	if (disk->busy_ns != UNKNOWN)
+		disk->busy_ns = field_count(from, "busy_ns");
+	for_each_trouble_field(field)
+		if (!field->is_time)
+			*trouble_at(&disk->trouble, field) =
+				field_count(from, field->key);
+	for_each_op(op)
+		read_op(replay, field_object(ops, op_name(op)), &disk->ops[op],
+			op_sizes(op));
+	disk_sum_sizes(disk);
+}
+
+/* A state that a later version adds reads as "not read". */
+static enum sensor_state sensor_state_named(const char *name)
+{
+	enum sensor_state state = SENSOR_READ;
+
+	while (state && strcmp(name, sensor_state_names[state]) != 0)
+		state--;
+	return state;
+}
+
+static struct temperature read_temperature(struct fields from)
+{
+	int32_t mc = field_signed(from, "mc");
+
+	return (struct temperature){
+		.state = sensor_state_named(field_string(from, "state")),
+		.first_mc = mc,
+		.last_mc = mc,
+		.peak_mc = mc,
+		.warning_mc = field_signed(from, "warning_mc"),
+		.critical_mc = field_signed(from, "critical_mc"),
+	};
+}
+
+static void read_facts(struct fields from, struct disk *disk)
+{
+	const json_t *link = field_object(from, "link").object;
+	const char *id = field_string(from, "id");
+	const struct trouble_field *field;
+	bool iostats = disk->busy_ns != UNKNOWN;
+
+	if (*id)
+		disk->id = strtoull(id, NULL, 10);
+	FIELD_TEXT(from, "model", disk->model);
+	FIELD_TEXT(from, "firmware", disk->firmware);
+	field_flag(from, "enabled", &disk->enabled);
+	field_flag(from, "iostats", &iostats);
+	disk->busy_ns = iostats ? 0 : UNKNOWN;
+	disk->slow_ns = field_number(from, "slow_ns", INT64_MAX, disk->slow_ns);
+	for_each_trouble_field(field)
+		if (field->is_time)
+			field_time(from, field->key,
+				   trouble_at(&disk->trouble, field));
+	if (link && !link_from_json(&disk->link, link))
+		lines_refuse(from.lines, "the \"link\" of %s is malformed",
+			     disk->name);
+}
+
+static struct disk *disk_named(struct snapshot *window, const char *name)
+{
+	struct disk *disk = snapshot_find(window, name);
+
+	if (disk)
+		return disk;
+	disk = APPEND(window->disks, window->disk_count);
+	COPY_TEXT(disk->name, name);
+	disk->enabled = true;
+	disk->slow_ns = UNKNOWN;
+	disk->window_ns = NOT_YET_READ;
+	snapshot_sort(window);
+	return snapshot_find(window, name);
+}
+
+static void remove_disk(struct snapshot *window, struct disk *disk)
+{
+	const struct disk *last = &window->disks[--window->disk_count];
+
+	disk_free(disk);
+	memmove(disk, disk + 1, (last - disk) * sizeof(*disk));
+}
+
+static void read_disk(struct replay *replay, struct fields from,
+		      uint64_t length_ns)
+{
+	const char *name = field_string(from, "name");
+	struct snapshot *window = &replay->window;
+	struct disk *disk;
+	bool gone = false;
+
+	if (!*name || strlen(name) >= DISK_NAME_SIZE) {
+		lines_refuse(from.lines,
+			     "a disk needs a \"name\" of 1 to %d bytes",
+			     DISK_NAME_SIZE - 1);
+		return;
+	}
+	disk = disk_named(window, name);
+	if (disk->window_ns != NOT_YET_READ)
+		lines_refuse(from.lines, "it has %s twice", name);
+	field_flag(from, "gone", &gone);
+	if (gone) {
+		remove_disk(window, disk);
+		return;
+	}
+	if (window->disk_count > CAPTURE_MAX_DISKS)
+		lines_refuse(from.lines, "there are more than %d disks",
+			     CAPTURE_MAX_DISKS);
+
+	read_facts(from, disk);
+	read_activity(replay, from, disk);
+	disk->temperature = read_temperature(field_object(from, "temperature"));
+	disk->window_ns = field_number(from, "window_ns", INT64_MAX,
+				       disk->enabled ? length_ns : 0);
+}
+
+/* Make @disk the window after it, in which nothing happens. */
+static void pass_time(struct disk *disk, uint64_t length_ns)
+{
+	const struct trouble_field *field;
+	struct link before = disk->link;
+	uint32_t i;
+
+	disk_free(disk);
+	memset(disk->ops, 0, sizeof(disk->ops));
+	disk->window_ns = NOT_YET_READ;
+	if (disk->busy_ns != UNKNOWN)
+		disk->busy_ns = 0;
+	disk->temperature = (struct temperature){};
+	for_each_trouble_field(field)
+		if (!field->is_time)
+			*trouble_at(&disk->trouble, field) = 0;
+	link_subtract(&disk->link, &before, length_ns);
+	for (i = 0; i < disk->link.nr_change_ages; i++)
+		disk->link.change_ages_ns[i] += length_ns;
+}
+
+static struct event_link_state read_link_state(struct fields from)
+{
+	return (struct event_link_state){
+		.rate_kts = field_number(from, "rate_kts", UINT32_MAX, 0),
+		.width = field_number(from, "width", UINT32_MAX, 0),
+	};
+}
+
+/* Returns false for a kind that a later version has added. */
+static bool read_event_names(struct fields from, struct event *event)
+{
+	const char *link_name = field_string(from, "link_type");
+	const char *kind = field_string(from, "kind");
+	const char *op = field_string(from, "op");
+	enum link_type type = LINK_USB;
+
+	while (type && strcmp(link_name, link_type_name(type)) != 0)
+		type--;
+	event->link_type = (enum blklat_link_type)type;
+	while (event->op < BLKLAT_OP_OTHER &&
+	       strcmp(op, op_name(event->op)) != 0)
+		event->op++;
+	for (; event->kind < EVENT_KINDS; event->kind++)
+		if (!strcmp(kind, event_kind_name(event->kind)))
+			return true;
+	return false;
+}
+
+static void read_event(struct snapshot *window, struct fields from)
+{
+	struct event event = {
+		.sector = field_number(from, "sector", INT64_MAX, UNKNOWN),
+		.bytes = field_number(from, "bytes", INT64_MAX, UNKNOWN),
+		.device_ns =
+			field_number(from, "device_ns", INT64_MAX, UNKNOWN),
+		.queue_ns = field_number(from, "queue_ns", INT64_MAX, UNKNOWN),
+		.idle_ns = field_number(from, "idle_ns", INT64_MAX, UNKNOWN),
+		.silent_ns =
+			field_number(from, "silent_ns", INT64_MAX, UNKNOWN),
+		.error = field_number(from, "errno", UINT32_MAX, 0),
+		.from = read_link_state(field_object(from, "from")),
+		.to = read_link_state(field_object(from, "to")),
+	};
+
+	field_require(from, "kind");
+	field_time(from, "time", &event.time_ns);
+	FIELD_TEXT(from, "disk", event.disk);
+	FIELD_TEXT(from, "where", event.where);
+	field_flag(from, "present", &event.present);
+	if (read_event_names(from, &event))
+		*APPEND(window->events, window->event_count) = event;
+}
+
+static void read_host(struct fields line, struct host *host)
+{
+	const char *supply = field_string(line, "supply");
+
+	FIELD_TEXT(line, "kernel", host->kernel);
+	FIELD_TEXT(line, "board", host->board);
+	FIELD_TEXT(line, "module_version", host->module_version);
+	field_flag(line, "undervoltage", &host->undervoltage);
+	if (*supply)
+		host->supply = sensor_state_named(supply);
+}
+
+void replay_line(struct replay *replay, struct fields line, uint64_t length_ns)
+{
+	struct snapshot *window = &replay->window;
+	json_t *events = field_array(line, "events");
+	json_t *disks = field_array(line, "disks");
+	struct lines *lines = line.lines;
+	struct disk *disk;
+	json_t *entry;
+	size_t i;
+
+	field_require(line, "time");
+	field_time(line, "time", &window->time_ns);
+	window->clock_ns += length_ns;
+	read_host(line, &window->host);
+
+	for_each_disk(disk, window)
+		pass_time(disk, length_ns);
+	json_array_foreach(disks, i, entry)
+		if (!lines->cause[0])
+			read_disk(replay, fields_of(lines, entry, "disks"),
+				  length_ns);
+	for_each_disk(disk, window)
+		if (disk->window_ns == NOT_YET_READ)
+			disk->window_ns = disk->enabled ? length_ns : 0;
+
+	field_flag(line, "has_events", &window->has_events);
+	window->events_dropped = field_count(line, "events_dropped");
+	window->event_count = 0;
+	json_array_foreach(events, i, entry)
+		read_event(window, fields_of(lines, entry, "events"));
+}

@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/format.h"
+#include "capture/write.h"
+#include "link/text.h"
+#include "version.h"
+#include "view/json.h"
+
+#define set json_object_set_new
+#define append json_array_append_new
+
+/* An idle disk whose window is this close to the line's needs no entry. */
+#define WINDOW_SLACK_PART 10
+
+static void set_count(json_t *object, const char *key, uint64_t count)
+{
+	if (count)
+		set(object, key, json_figure(count));
+}
+
+static void set_unless_empty(json_t *object, const char *key, json_t *value)
+{
+	if (json_object_size(value) || json_array_size(value))
+		json_object_set(object, key, value);
+	json_decref(value);
+}
+
+/* Copy into @line those of the @facts that are not as last @told. */
+static void set_news(json_t *line, json_t *facts, const json_t *told)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(facts, key, value)
+		if (!json_equal(value, json_object_get(told, key)))
+			json_object_set(line, key, value);
+}
+
+/* A run goes on through a gap of two, whose zeros are shorter than a new one. */
+static json_t *bucket_runs(const struct hist *hist)
+{
+	json_t *runs = json_array(), *run = NULL;
+	unsigned int bucket, next = 0;
+
+	for (bucket = 0; hist->count && bucket < BLKLAT_BUCKETS; bucket++) {
+		if (!hist->buckets[bucket])
+			continue;
+		if (!run || bucket > next + 2) {
+			run = json_pack("[i]", bucket);
+			append(runs, run);
+			next = bucket;
+		}
+		while (next <= bucket)
+			append(run, json_figure(hist->buckets[next++]));
+	}
+	return runs;
+}
+
+static json_t *hist_entry(const struct hist *hist)
+{
+	json_t *entry = json_object();
+
+	set_count(entry, "sum_ns", hist->sum_ns);
+	set_count(entry, "min_ns", hist->min_ns);
+	set_count(entry, "max_ns", hist->max_ns);
+	set_unless_empty(entry, "buckets", bucket_runs(hist));
+	return entry;
+}
+
+static json_t *op_entry(const struct op_stats *stats)
+{
+	json_t *entry = json_object(), *sizes = json_array(), *size;
+	unsigned int i;
+
+	for (i = 0; i < OP_COUNTS; i++)
+		set_count(entry, op_count_name(i), stats->counts[i]);
+	for (i = 0; i < BLKLAT_SIZES; i++) {
+		if (!stats->sizes[i].device.count && !stats->sizes[i].bytes)
+			continue;
+		size = json_pack("{si}", "size", i);
+		set_count(size, "bytes", stats->sizes[i].bytes);
+		json_object_update_new(size,
+				       hist_entry(&stats->sizes[i].device));
+		append(sizes, size);
+	}
+	set_unless_empty(entry, "device", sizes);
+	set_unless_empty(entry, "queue", hist_entry(&stats->queue));
+	set_unless_empty(entry, "total", hist_entry(&stats->total));
+	return entry;
+}
+
+static void set_activity(json_t *entry, const struct disk *disk)
+{
+	const struct trouble_field *field;
+	json_t *ops = json_object();
+	enum blklat_op op;
+
+	if (disk->busy_ns != UNKNOWN)
+		set_count(entry, "busy_ns", disk->busy_ns);
+	for_each_trouble_field(field)
+		if (!field->is_time)
+			set_count(entry, field->key,
+				  *trouble_at(&disk->trouble, field));
+	for_each_op(op)
+		set_unless_empty(ops, op_name(op), op_entry(&disk->ops[op]));
+	set_unless_empty(entry, "ops", ops);
+}
+
+static void set_temperature(json_t *entry, const struct temperature *heat)
+{
+	json_t *sensor;
+
+	if (heat->state == SENSOR_UNREAD)
+		return;
+	sensor = json_pack("{ss}", "state", sensor_state_names[heat->state]);
+	if (heat->state == SENSOR_READ)
+		set(sensor, "mc", json_integer(heat->last_mc));
+	set_count(sensor, "warning_mc", heat->warning_mc);
+	set_count(sensor, "critical_mc", heat->critical_mc);
+	set(entry, "temperature", sensor);
+}
+
+/* Less what the mere passing of time changes, which a reader works out. */
+static json_t *timeless_link(const struct link *link)
+{
+	struct link timeless = *link;
+
+	link_subtract(&timeless, link, 0);
+	timeless.nr_change_ages = 0;
+	return link_facts_json(&timeless);
+}
+
+/* No serial number, and no name that a user chose: people post captures. */
+static json_t *disk_facts(const struct disk *disk)
+{
+	const struct trouble_field *field;
+	json_t *facts = json_object();
+
+	set(facts, "id", json_sprintf("%" PRIu64, disk->id));
+	set(facts, "model", json_text(disk->model));
+	set(facts, "firmware", json_text(disk->firmware));
+	set(facts, "enabled", json_boolean(disk->enabled));
+	set(facts, "iostats", json_boolean(disk->busy_ns != UNKNOWN));
+	set(facts, "slow_ns", json_figure(disk->slow_ns));
+	for_each_trouble_field(field)
+		if (field->is_time)
+			set(facts, field->key,
+			    json_time(*trouble_at(&disk->trouble, field)));
+	set(facts, "link", timeless_link(&disk->link));
+	return facts;
+}
+
+static bool was_watched_for(const struct disk *disk, uint64_t length_ns)
+{
+	uint64_t implied_ns = disk->enabled ? length_ns : 0;
+
+	return max_u64(disk->window_ns, implied_ns) -
+		       min_u64(disk->window_ns, implied_ns) <=
+	       implied_ns / WINDOW_SLACK_PART;
+}
+
+/* @length_ns is UNKNOWN for the header, which has no activity. */
+static void add_disk(json_t *entries, json_t *facts, const json_t *told,
+		     const struct disk *disk, uint64_t length_ns)
+{
+	json_t *entry = json_pack("{so}", "name", json_text(disk->name));
+
+	set_news(entry, facts, told);
+	if (json_object_get(entry, "link"))
+		set(entry, "link", link_facts_json(&disk->link));
+	set_temperature(entry, &disk->temperature);
+	if (length_ns != UNKNOWN) {
+		set_activity(entry, disk);
+		if (json_object_size(entry) > 1 ||
+		    !was_watched_for(disk, length_ns))
+			set(entry, "window_ns", json_figure(disk->window_ns));
+	}
+	if (json_object_size(entry) > 1)
+		json_array_append(entries, entry);
+	json_decref(entry);
+}
+
+static json_t *disk_entries(struct capture_writer *writer,
+			    const struct snapshot *window, uint64_t length_ns)
+{
+	json_t *entries = json_array(), *present = json_object(), *facts, *told;
+	const struct disk *disk;
+	const char *name;
+
+	for_each_disk(disk, window) {
+		told = json_object_get(writer->disks, disk->name);
+		if (!told && !writer->named && disk_is_dormant(disk))
+			continue;
+		facts = disk_facts(disk);
+		add_disk(entries, facts, told, disk, length_ns);
+		json_object_set_new_nocheck(present, disk->name, facts);
+	}
+	json_object_foreach(writer->disks, name, told)
+		if (!json_object_get(present, name))
+			append(entries, json_pack("{so sb}", "name",
+						  json_text(name), "gone", 1));
+	json_decref(writer->disks);
+	writer->disks = present;
+	return entries;
+}
+
+/* As "blklat events --json" has it, less what follows from the rest. */
+static json_t *event_entry(const struct event *event)
+{
+	static const char *const derived[] = { "text", "others_completed",
+					       "pattern", "status" };
+	json_t *entry = event_json(event), *value;
+	const char *key;
+	void *next;
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(derived); i++)
+		json_object_del(entry, derived[i]);
+	json_object_foreach_safe(entry, next, key, value)
+		if (json_is_null(value))
+			json_object_del(entry, key);
+	if (event->kind == BLKLAT_EVENT_KIND_LINK)
+		set(entry, "link_type",
+		    json_string(
+			    link_type_name((enum link_type)event->link_type)));
+	return entry;
+}
+
+static void set_host(json_t *line, struct capture_writer *writer,
+		     const struct host *host)
+{
+	json_t *facts = json_object();
+
+	set(facts, "kernel", json_text(host->kernel));
+	set(facts, "board", json_text(host->board));
+	if (host->module_version[0])
+		set(facts, "module_version", json_text(host->module_version));
+	if (host->supply != SENSOR_UNREAD) {
+		set(facts, "supply",
+		    json_string(sensor_state_names[host->supply]));
+		set(facts, "undervoltage", json_boolean(host->undervoltage));
+	}
+	set_news(line, facts, writer->host);
+	json_object_update_new(writer->host, facts);
+}
+
+static char *finish_line(json_t *line)
+{
+	char *text = must(json_dumps(line, JSON_COMPACT | JSON_ENSURE_ASCII));
+	size_t length = strlen(text);
+
+	json_decref(line);
+	text = must(realloc(text, length + sizeof("\n")));
+	memcpy(text + length, "\n", sizeof("\n"));
+	return text;
+}
+
+char *capture_header(struct capture_writer *writer,
+		     const struct snapshot *reading, uint64_t interval_ns,
+		     bool named)
+{
+	json_t *line = json_pack(
+		"{si ss so so s{si si si} sb}", CAPTURE_KEY, CAPTURE_VERSION,
+		"version", BLKLAT_VERSION, "time", json_time(reading->time_ns),
+		"interval_ns", json_figure(interval_ns), "buckets",
+		"unit_shift", BLKLAT_UNIT_SHIFT, "sub_bits", BLKLAT_SUB_BITS,
+		"count", BLKLAT_BUCKETS, "has_events", reading->has_events);
+
+	*writer = (struct capture_writer){ named, json_object(), json_object(),
+					   reading->clock_ns };
+	set_host(line, writer, &reading->host);
+	set(line, "disks", disk_entries(writer, reading, UNKNOWN));
+	return finish_line(line);
+}
+
+char *capture_line(struct capture_writer *writer, const struct snapshot *window)
+{
+	uint64_t length_ns = window->clock_ns - writer->clock_ns;
+	json_t *line = json_pack("{so so}", "time", json_time(window->time_ns),
+				 "window_ns", json_figure(length_ns));
+	json_t *events = json_array();
+	size_t i;
+
+	writer->clock_ns = window->clock_ns;
+	set_host(line, writer, &window->host);
+	set_unless_empty(line, "disks",
+			 disk_entries(writer, window, length_ns));
+	for (i = 0; i < window->event_count; i++)
+		append(events, event_entry(&window->events[i]));
+	set_unless_empty(line, "events", events);
+	set_count(line, "events_dropped", window->events_dropped);
+	return finish_line(line);
+}
+
+void capture_writer_free(struct capture_writer *writer)
+{
+	json_decref(writer->host);
+	json_decref(writer->disks);
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The rules behind a checkup. Each looks at one subject and may raise findings,
+ * for which checkup.c keeps room. It returns NULL, or why it could not judge.
+ */
+#ifndef BLKLAT_CHECK_RULES_H
+#define BLKLAT_CHECK_RULES_H
+
+#include "base/units.h"
+#include "check/checkup.h"
+
+/* Before @first_event, the name may have been another disk's. */
+struct exam {
+	const struct snapshot *snapshot;
+	const struct disk *disk;
+	struct checkup *checkup;
+	size_t first_event;
+};
+
+PRINTF_LIKE(4)
+void raise_finding(struct exam *exam, const char *id, enum severity severity,
+		   const char *evidence, ...);
+/* What to try about the finding just raised. */
+PRINTF_LIKE(2) void advise(struct exam *exam, const char *advice, ...);
+
+/* @severity; but in a reading since load, info for what is over a day old. */
+enum severity unless_old(const struct exam *exam, uint64_t last_ns,
+			 enum severity severity);
+struct label time_since(const struct exam *exam, uint64_t then_ns);
+
+/* The first event of @kind on this disk after @after, which may be NULL. */
+const struct event *next_event(const struct exam *exam,
+			       enum blklat_event_kind kind,
+			       const struct event *after);
+#define for_each_event(event, exam, kind)                   \
+	for ((event) = next_event(exam, kind, NULL); event; \
+	     (event) = next_event(exam, kind, event))
+
+/* rules_health.c */
+const char *rule_link(struct exam *exam);
+const char *rule_errors(struct exam *exam);
+const char *rule_timeouts(struct exam *exam);
+const char *rule_temperature(struct exam *exam);
+const char *rule_supply(struct exam *exam);
+
+/* rules_stalls.c */
+const char *rule_stuck(struct exam *exam);
+const char *rule_stalls(struct exam *exam);
+const char *rule_period(struct exam *exam);
+const char *rule_idle(struct exam *exam);
+
+/* rules_speed.c */
+const char *rule_throughput(struct exam *exam);
+const char *rule_queueing(struct exam *exam);
+const char *rule_writes(struct exam *exam);
+const char *rule_flushes(struct exam *exam);
+
+#endif

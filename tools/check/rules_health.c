@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Faults of the hardware: its link, failed requests, heat and power. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "check/rules.h"
+
+/* Drives commonly begin to slow themselves this far below their warning. */
+#define WARM_MARGIN_MC 5000
+
+/* A link that dipped under load and came back is judged well, and must be named. */
+static void note_link_change(struct exam *exam)
+{
+	const struct link *link = &exam->disk->link;
+
+	if (!link->nr_change_ages ||
+	    link->change_ages_ns[0] > exam->disk->window_ns)
+		return;
+	raise_finding(exam, "link-changed", SEVERITY_INFO,
+		      "The link changed %s ago, and has no fault now.",
+		      duration(link->change_ages_ns[0]).text);
+	advise(exam,
+	       "\"sudo blklat events\" shows from what to what. If it happens under load, check the cable and the supply.");
+}
+
+/* An idle link makes no errors, and a long window averages a burst away. */
+static void note_link_errors(struct exam *exam)
+{
+	const struct link *link = &exam->disk->link;
+	struct link_errors total, rise;
+
+	link_errors_total(link, &total);
+	link_errors_rise(link, &rise);
+	if (exam->snapshot->since_load &&
+	    (total.corrected || total.uncorrected))
+		raise_finding(exam, "link-errors", SEVERITY_INFO,
+			      "Since boot the link has had %" PRIu64
+			      " corrected and %" PRIu64 " uncorrected errors.",
+			      total.corrected, total.uncorrected);
+	else if (rise.corrected)
+		raise_finding(exam, "link-errors", SEVERITY_INFO,
+			      "The link corrected %s in %s.",
+			      counted(rise.corrected, "error").text,
+			      duration(link->window_ns).text);
+	else
+		return;
+	advise(exam,
+	       "A few corrected errors do no harm. To see if they rise under load, run \"sudo blklat check --load\".");
+}
+
+/* @when is "", or ends in a space. */
+static void raise_verdict(struct exam *exam, const char *id,
+			  enum severity severity, const char *when,
+			  const struct link *link)
+{
+	char text[LINK_TEXT_SIZE];
+	const char *gap;
+
+	/* The answer is two columns: what the link is, and what we make of it. */
+	link_answer(link, text, sizeof(text));
+	gap = strstr(text, "  ");
+	raise_finding(exam, id, severity, "%s%.*s%s%s.", when,
+		      gap ? (int)(gap - text) : 0, text, gap ? ":" : "",
+		      gap ? gap + 1 : text);
+	advise(exam, "%s", link_remedy(link, text, sizeof(text)));
+}
+
+static void raise_lapses(struct exam *exam, const struct lapses *lapses)
+{
+	if (lapses->lost_ns) {
+		raise_finding(exam, "disk-lost", SEVERITY_WARNING,
+			      "The disk went away %s ago.",
+			      time_since(exam, lapses->lost_ns).text);
+		advise(exam,
+		       "Unless it was removed on purpose, check its supply and cable. The kernel's log of that time says more.");
+	}
+	if (disk_link_lapsed(exam->disk))
+		raise_verdict(exam, "link-lapsed", SEVERITY_ERROR,
+			      label("%s ago, ",
+				    time_since(exam, lapses->link_ns).text)
+				      .text,
+			      &lapses->link);
+}
+
+const char *rule_link(struct exam *exam)
+{
+	static const struct {
+		const char *id;
+		enum severity severity;
+	} outcomes[] = {
+		[VERDICT_LIMITED] = { "link-limited", SEVERITY_INFO },
+		[VERDICT_DEGRADED] = { "link-degraded", SEVERITY_WARNING },
+		[VERDICT_UNSTABLE] = { "link-unstable", SEVERITY_ERROR },
+		[VERDICT_DOWN] = { "link-down", SEVERITY_ERROR },
+	};
+	const struct disk *disk = exam->disk;
+	enum link_verdict verdict = link_judge(&disk->link).verdict;
+
+	if (disk->lapses)
+		raise_lapses(exam, disk->lapses);
+	if (disk->link.type == LINK_NONE)
+		return "not a PCIe, mmc or USB disk";
+	if (verdict == VERDICT_UNKNOWN)
+		return "no verdict; \"blklat link\" says why";
+	if (!verdict_is_fault(verdict) && !disk_link_lapsed(disk)) {
+		note_link_change(exam);
+		note_link_errors(exam);
+	}
+	if (verdict != VERDICT_OK)
+		raise_verdict(exam, outcomes[verdict].id,
+			      outcomes[verdict].severity, "", &disk->link);
+	return NULL;
+}
+
+static void raise_errors(struct exam *exam)
+{
+	uint64_t last_ns = exam->disk->trouble.last_error_ns;
+	const struct event *event, *latest = NULL;
+	char request[EVENT_REQUEST_SIZE], detail[LINK_TEXT_SIZE] = "";
+	bool grave = false;
+	enum blklat_op op;
+
+	/* The kernel learns that a disk lacks a bulk operation by trying it. */
+	for_each_op(op)
+		grave |= !op_is_bulk(op) &&
+			 exam->disk->ops[op].counts[OP_ERRORS];
+	for_each_event(event, exam, BLKLAT_EVENT_KIND_ERROR)
+		latest = event;
+	if (latest)
+		snprintf(detail, sizeof(detail), ": %s error in a %s",
+			 event_status_name(latest),
+			 event_request(latest, request));
+
+	raise_finding(
+		exam, "io-errors",
+		grave ? unless_old(exam, last_ns, SEVERITY_ERROR) :
+			SEVERITY_INFO,
+		"%s failed, the latest %s ago%s.",
+		counted(disk_count(exam->disk, OP_ERRORS), "request").text,
+		time_since(exam, last_ns).text, detail);
+	advise(exam, "%s",
+	       grave ? "Back up what matters first. \"sudo blklat events\" lists the sectors, and dmesg and the drive's SMART log say more." :
+		       "None was a read, write or flush; the disk may just lack discard or write-zeroes.");
+}
+
+const char *rule_errors(struct exam *exam)
+{
+	uint64_t failovers = disk_count(exam->disk, OP_FAILOVERS);
+
+	if (disk_count(exam->disk, OP_ERRORS))
+		raise_errors(exam);
+	if (failovers) {
+		raise_finding(exam, "failovers", SEVERITY_INFO,
+			      "%s had to be sent down another path.",
+			      counted(failovers, "request").text);
+		advise(exam, "See dmesg for what happened to this controller.");
+	}
+	return NULL;
+}
+
+const char *rule_timeouts(struct exam *exam)
+{
+	uint64_t timeouts = disk_count(exam->disk, OP_TIMEOUTS);
+	uint64_t last_ns = exam->disk->trouble.last_timeout_ns;
+
+	if (!timeouts)
+		return NULL;
+	raise_finding(exam, "timeouts",
+		      unless_old(exam, last_ns, SEVERITY_ERROR),
+		      "The disk did not answer in time: %s, the latest %s ago.",
+		      counted(timeouts, "timeout").text,
+		      time_since(exam, last_ns).text);
+	advise(exam,
+	       "dmesg says whether the driver reset it or an interrupt was lost. Check the supply and the cable, and look for newer firmware.");
+	return NULL;
+}
+
+const char *rule_temperature(struct exam *exam)
+{
+	const struct temperature *heat = &exam->disk->temperature;
+	int32_t limit_mc = heat->warning_mc ? heat->warning_mc :
+					      heat->critical_mc;
+	enum severity severity = SEVERITY_WARNING;
+	const char *relation = "at or above its warning";
+
+	if (heat->state == SENSOR_UNREAD)
+		return "not read";
+	if (heat->state == SENSOR_ABSENT)
+		return "no sensor";
+	if (heat->state == SENSOR_SILENT)
+		return "the drive did not answer in 2 s";
+	if (limit_mc <= 0)
+		return "the drive states no temperature limit";
+
+	if (heat->critical_mc && heat->peak_mc >= heat->critical_mc) {
+		severity = SEVERITY_ERROR;
+		relation = "at or above its critical";
+		limit_mc = heat->critical_mc;
+	} else if (heat->peak_mc < limit_mc - WARM_MARGIN_MC) {
+		return NULL;
+	} else if (heat->peak_mc < limit_mc) {
+		severity = SEVERITY_INFO;
+		relation = "close to its";
+	}
+	raise_finding(exam, "temperature", severity,
+		      "The drive reached %.0f C, %s limit of %.0f C.",
+		      heat->peak_mc / 1000.0, relation, limit_mc / 1000.0);
+	advise(exam,
+	       "A hot drive slows itself down. Give it a heat sink or moving air.");
+	return NULL;
+}
+
+const char *rule_supply(struct exam *exam)
+{
+	const struct host *host = &exam->snapshot->host;
+
+	if (host->supply == SENSOR_UNREAD)
+		return "not read";
+	if (host->supply == SENSOR_ABSENT)
+		return "no sensor";
+	if (host->supply == SENSOR_SILENT)
+		return "the sensor did not answer in 2 s";
+	if (!host->undervoltage)
+		return NULL;
+	raise_finding(exam, "undervoltage", SEVERITY_ERROR,
+		      "The board's undervoltage alarm is raised.");
+	advise(exam,
+	       "A disk that is short of power fails requests or drops off its link. Use a stronger supply and a short cable, or power the disk separately.");
+	return NULL;
+}

@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What limits a disk. Every disk has a limit, so all of this is only info. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "check/rules.h"
+
+#define MIN_BUSY_NS (500 * NS_PER_MS)
+#define NEAR_CEILING 0.8
+#define FAR_BELOW_CEILING 0.5
+#define DEEP_QUEUE 4
+#define LARGE_BYTES 65536
+/* Busy time is counted in ticks, so a rate can be somewhat too high. */
+#define BEYOND_CEILING 1.25
+
+#define MIN_REQUESTS 20
+#define MIN_FLUSHES 5
+#define WRITE_FACTOR 5
+#define CRAWLING 0.1
+#define FLUSH_FACTOR 20
+#define NOTICEABLE_NS NS_PER_MS
+#define NOTICEABLE_FLUSH_NS (20 * NS_PER_MS)
+
+#define SLOW_WRITES_ADVICE \
+	"the drive's write cache is used up or off, or it is throttling. Let it rest, run fstrim, and compare."
+
+/* An average over a deep load and a shallow one describes neither. */
+static bool is_mostly_one_size(const struct op_stats *read,
+			       const struct op_stats *write)
+{
+	const struct hist *reads, *writes;
+	unsigned int size;
+
+	for (size = 0; size < BLKLAT_SIZES; size++) {
+		reads = &read->sizes[size].device;
+		writes = &write->sizes[size].device;
+		if (reads->count + writes->count >=
+			    (read->device.count + write->device.count) / 2 &&
+		    reads->sum_ns + writes->sum_ns >=
+			    (read->device.sum_ns + write->device.sum_ns) / 2)
+			return true;
+	}
+	return false;
+}
+
+static double busy_rate(const struct disk *disk, uint64_t bytes)
+{
+	return (double)bytes * NS_PER_S / (double)disk->busy_ns;
+}
+
+/* Some disks take one request at a time, and the rest wait in the kernel. */
+static uint64_t outstanding_ns(const struct op_stats *stats)
+{
+	return max_u64(stats->device.sum_ns, stats->total.sum_ns);
+}
+
+const char *rule_throughput(struct exam *exam)
+{
+	const struct disk *whole = exam->disk;
+	/* The small reads of the other phase would water it down. */
+	const struct disk *disk =
+		whole->phases ? &whole->phases[LOAD_SEQUENTIAL] : whole;
+	const struct op_stats *read = &disk->ops[BLKLAT_OP_READ];
+	const struct op_stats *write = &disk->ops[BLKLAT_OP_WRITE];
+	uint64_t ceiling = link_judge(&whole->link).data_bytes_per_s;
+	uint64_t requests = op_requests(read) + op_requests(write);
+	uint64_t bytes = read->bytes + write->bytes;
+	double rate, share, depth;
+
+	if (!ceiling)
+		return "the link's ceiling is not known";
+	if (disk->busy_ns == UNKNOWN)
+		return "iostats is off";
+	if (disk->busy_ns < MIN_BUSY_NS || !requests)
+		return "too little I/O";
+
+	/* PCIe carries its full rate in each direction at once. */
+	rate = busy_rate(disk, whole->link.type == LINK_PCIE ?
+				       max_u64(read->bytes, write->bytes) :
+				       bytes);
+	share = disk_ceiling_share(whole, rate);
+	if (share > BEYOND_CEILING)
+		return "faster than its link, which has changed or is virtual";
+	if (share >= NEAR_CEILING) {
+		raise_finding(
+			exam, "link-bound", SEVERITY_INFO,
+			"The link is the limit: %s while busy is %.0f%% of its %s.",
+			throughput(rate).text, 100 * share,
+			throughput((double)ceiling).text);
+		advise(exam,
+		       "A faster drive would not help. \"blklat link\" says whether the link can go faster.");
+		return NULL;
+	}
+
+	/* But the two may have taken turns, each at the link's limit. */
+	rate = busy_rate(disk, bytes);
+	share = disk_ceiling_share(whole, rate);
+	depth = (double)(outstanding_ns(read) + outstanding_ns(write)) /
+		(double)disk->busy_ns;
+	if (depth < DEEP_QUEUE)
+		return "the queue was too shallow to find a limit";
+	if (!whole->phases && !is_mostly_one_size(read, write))
+		return "the load was too mixed to find a limit";
+	if (share < FAR_BELOW_CEILING) {
+		raise_finding(
+			exam, "drive-bound", SEVERITY_INFO,
+			"The drive is the limit: with %.0f requests of about %s in flight it moved %s, %.0f%% of the link's %s.",
+			depth, binary_size(bytes / requests).text,
+			throughput(rate).text, 100 * share,
+			throughput((double)ceiling).text);
+		advise(exam,
+		       "A faster link would not help. %s faster drive would.",
+		       bytes / requests < LARGE_BYTES ? "Larger requests or a" :
+							"A");
+	}
+	return NULL;
+}
+
+const char *rule_queueing(struct exam *exam)
+{
+	const struct disk *disk = exam->disk;
+	uint64_t count = 0, queued_ns = 0, total_ns = 0;
+	const struct op_stats *stats;
+
+	/* The other phase fills the queue on purpose. */
+	if (disk->phases)
+		disk = &disk->phases[LOAD_RANDOM];
+	for (stats = disk->ops; stats < disk->ops + OPS; stats++) {
+		count += stats->total.count;
+		queued_ns += stats->queue.sum_ns;
+		total_ns += stats->total.sum_ns;
+	}
+	if (count < MIN_REQUESTS)
+		return exam->disk->busy_ns == UNKNOWN ? "iostats is off" :
+							"too little I/O";
+	if (queued_ns <= total_ns / 2 || queued_ns / count < NOTICEABLE_NS)
+		return NULL;
+
+	raise_finding(
+		exam, "queued", SEVERITY_INFO,
+		"Requests spent %.0f%% of their time, %s each, queued in the kernel and not in the device.",
+		100 * (double)queued_ns / (double)total_ns,
+		duration(queued_ns / count).text);
+	advise(exam,
+	       "More is asked of the disk than it takes at once. Send less at a time, or let the bfq scheduler and ionice put urgent work first.");
+	return NULL;
+}
+
+static bool has_enough(const struct size_stats *stats)
+{
+	return stats->device.count >= MIN_REQUESTS && stats->device.sum_ns &&
+	       stats->bytes;
+}
+
+/* By the request or by the byte, whichever is kinder to the write. */
+static double times_slower(const struct size_stats *write,
+			   const struct size_stats *read)
+{
+	double time =
+		(double)write->device.sum_ns / (double)read->device.sum_ns;
+
+	return time *
+	       fmin((double)read->device.count / (double)write->device.count,
+		    (double)read->bytes / (double)write->bytes);
+}
+
+static struct label mean_size(const struct size_stats *stats)
+{
+	return binary_size(stats->bytes / stats->device.count);
+}
+
+/* Those of the size nearest to @size, or NULL if no size has enough. */
+static const struct size_stats *nearest_in_size(const struct size_stats *reads,
+						int size)
+{
+	int i, nearest = -1;
+
+	for (i = 0; i < (int)BLKLAT_SIZES; i++)
+		if (has_enough(&reads[i]) &&
+		    (nearest < 0 || abs(i - size) <= abs(nearest - size)))
+			nearest = i;
+	return nearest < 0 ? NULL : &reads[nearest];
+}
+
+static bool slower_than_reads(struct exam *exam, const struct size_stats *write,
+			      const struct size_stats *read)
+{
+	double factor = times_slower(write, read);
+
+	if (factor < WRITE_FACTOR)
+		return false;
+	raise_finding(
+		exam, "slow-writes", SEVERITY_INFO,
+		"Writes are %.0f times as slow as reads: %s for %s, against %s for %s.",
+		factor, duration(hist_mean_ns(&write->device)).text,
+		mean_size(write).text,
+		duration(hist_mean_ns(&read->device)).text,
+		mean_size(read).text);
+	advise(exam,
+	       "Unless the writes were queued deeper, " SLOW_WRITES_ADVICE);
+	return true;
+}
+
+/* At least this: requests that overlap took no longer than the disk was busy. */
+static double least_rate(const struct disk *disk,
+			 const struct size_stats *stats)
+{
+	uint64_t took_ns = min_u64(stats->device.sum_ns, disk->busy_ns);
+
+	return (double)stats->bytes * NS_PER_S / (double)max_u64(took_ns, 1);
+}
+
+/* For when there are no reads, or their times are those of a deep queue. */
+static bool slower_than_link(struct exam *exam, const struct size_stats *write,
+			     const struct size_stats *same_reads)
+{
+	double rate = least_rate(exam->disk, write), share;
+
+	/* No drive fills its link with small writes. */
+	if (write->bytes / write->device.count < LARGE_BYTES &&
+	    exam->disk->busy_ns / write->device.count < NOTICEABLE_NS)
+		return false;
+	if (same_reads && least_rate(exam->disk, same_reads) < 2 * rate)
+		return false;
+	share = disk_ceiling_share(exam->disk, rate);
+	if (share < 0 || share >= CRAWLING)
+		return false;
+	raise_finding(
+		exam, "slow-writes", SEVERITY_INFO,
+		"Writes of %s moved %s, only %.1f%% of the link's ceiling.",
+		mean_size(write).text, throughput(rate).text, 100 * share);
+	advise(exam,
+	       "If \"sudo blklat check --load\" reads much faster, " SLOW_WRITES_ADVICE);
+	return true;
+}
+
+const char *rule_writes(struct exam *exam)
+{
+	const struct size_stats *reads = exam->disk->ops[BLKLAT_OP_READ].sizes;
+	const struct size_stats *read, *write;
+	const char *why = "too few writes";
+	int size;
+
+	/* The largest first: those tell most. */
+	for (size = BLKLAT_SIZES; size--;) {
+		write = &exam->disk->ops[BLKLAT_OP_WRITE].sizes[size];
+		if (!has_enough(write))
+			continue;
+		read = nearest_in_size(reads, size);
+		why = read ? NULL : "too few reads to compare with";
+		if (hist_mean_ns(&write->device) < NOTICEABLE_NS)
+			continue;
+		if (read && slower_than_reads(exam, write, read))
+			return NULL;
+		if ((!read || read == &reads[size]) &&
+		    slower_than_link(exam, write, read))
+			return NULL;
+		if (read && read->device.sum_ns > exam->disk->busy_ns &&
+		    write->device.sum_ns <= exam->disk->busy_ns)
+			return "the reads were queued too deep to compare with";
+	}
+	return why;
+}
+
+const char *rule_flushes(struct exam *exam)
+{
+	const struct hist *flush = &exam->disk->ops[BLKLAT_OP_FLUSH].device;
+	const struct hist *read = &exam->disk->ops[BLKLAT_OP_READ].device;
+
+	if (flush->count < MIN_FLUSHES || read->count < MIN_REQUESTS)
+		return "too few flushes and reads";
+	if (hist_mean_ns(flush) < NOTICEABLE_FLUSH_NS ||
+	    hist_mean_ns(flush) / FLUSH_FACTOR < hist_mean_ns(read))
+		return NULL;
+
+	raise_finding(
+		exam, "slow-flushes", SEVERITY_INFO,
+		"A flush takes %s, against %s for a read, and every fsync waits for one.",
+		duration(hist_mean_ns(flush)).text,
+		duration(hist_mean_ns(read)).text);
+	advise(exam,
+	       "Sync less often, or use a drive with power-loss protection, which flushes at once.");
+	return NULL;
+}

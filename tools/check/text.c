@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "check/text.h"
+#include "view/text.h"
+
+#define TEXT_INDENT 11
+
+static void print_tag(const char *tag, enum colour tint)
+{
+	printf("  %s%-*s%s", colour(tint), TEXT_INDENT - 2, tag, colour(PLAIN));
+}
+
+void finding_print(const struct finding *finding, const char *disk)
+{
+	static const enum colour tints[] = { PLAIN, YELLOW, RED };
+
+	print_tag(severity_name(finding->severity), tints[finding->severity]);
+	say_from(TEXT_INDENT, TEXT_INDENT, "%s%s%s [%s]", disk ? disk : "",
+		 disk ? ": " : "", finding->text, finding->id);
+}
+
+void switched_off_print(int indent, const struct disk *disk)
+{
+	say(indent,
+	    "%s is switched off. To see its requests, run \"sudo blklat set %s --on\".",
+	    disk->name, disk->name);
+}
+
+static void print_answer(const struct checkup *checkup, const struct disk *disk)
+{
+	struct label over = { "" };
+	size_t faults = 0;
+
+	while (faults < checkup->finding_count &&
+	       checkup->findings[faults].severity > SEVERITY_INFO)
+		faults++;
+	if (disk->window_ns)
+		snprintf(over.text, sizeof(over.text), " over %s",
+			 duration(disk->window_ns).text);
+	say(0, "%s  %s found%s%s%s%s%s%s", disk->name,
+	    faults ? counted(faults, "problem").text : "no problem",
+	    disk_requests(disk) ? " in " : ", with ",
+	    disk_requests(disk) ? counted(disk_requests(disk), "request").text :
+				  "no I/O",
+	    over.text, disk->model[0] ? "  (" : "", disk->model,
+	    disk->model[0] ? ")" : "");
+	if (!disk->enabled)
+		switched_off_print(2, disk);
+}
+
+static void print_phase(const struct disk *disk, enum load_phase phase)
+{
+	const struct disk *window = &disk->phases[phase];
+	const struct op_stats *read = &window->ops[BLKLAT_OP_READ];
+	double rate = disk_rate(window, read->bytes);
+	double share = disk_ceiling_share(disk, rate);
+	bool sequential = phase == LOAD_SEQUENTIAL;
+	struct label of_ceiling = { "" };
+
+	if (share >= 0 && sequential)
+		snprintf(of_ceiling.text, sizeof(of_ceiling.text),
+			 " (%.0f%% of the link's ceiling)", 100 * share);
+	print_tag("read", PLAIN);
+	say_from(TEXT_INDENT, TEXT_INDENT, "%s: %s%s, %.0f IOPS",
+		 sequential ? "sequential" : "4 KiB random",
+		 throughput(rate).text, of_ceiling.text,
+		 disk_rate(window, op_requests(read)));
+	say(TEXT_INDENT, "p50 %s, p99 %s, p99.9 %s, max %s",
+	    duration(hist_percentile_ns(&read->device, P50)).text,
+	    duration(hist_percentile_ns(&read->device, P99)).text,
+	    duration(hist_percentile_ns(&read->device, P99_9)).text,
+	    duration(hist_max_ns(&read->device)).text);
+}
+
+static void print_load(const struct disk *disk)
+{
+	const struct temperature *heat = &disk->temperature;
+	uint64_t before, after;
+
+	print_phase(disk, LOAD_SEQUENTIAL);
+	print_phase(disk, LOAD_RANDOM);
+
+	if (disk_link_errors(disk, &before, &after)) {
+		print_tag("link", PLAIN);
+		printf("%s before, %" PRIu64 " after\n",
+		       counted(before, "error").text, after);
+	} else if (disk->link.type != LINK_NONE) {
+		print_tag("link", PLAIN);
+		printf("its errors are not counted\n");
+	}
+
+	if (heat->state == SENSOR_READ) {
+		print_tag("heat", PLAIN);
+		printf("%.0f C before, %.0f C after\n", heat->first_mc / 1000.0,
+		       heat->last_mc / 1000.0);
+	}
+}
+
+static bool same_reason(const struct subject *a, const struct subject *b)
+{
+	if (!a->unchecked_why || !b->unchecked_why)
+		return a->unchecked_why == b->unchecked_why;
+	return !strcmp(a->unchecked_why, b->unchecked_why);
+}
+
+/* Print the subjects that share @like's reason, unless an earlier one has. */
+static void print_group(const struct checkup *checkup,
+			const struct subject *like, const char **tag)
+{
+	const struct subject *subject;
+	struct list names = {};
+	size_t i;
+
+	for (i = 0; i < checkup->subject_count; i++) {
+		subject = &checkup->subjects[i];
+		if (!same_reason(subject, like))
+			continue;
+		if (subject < like)
+			return;
+		list_add(&names, ", ", subject->name);
+	}
+	print_tag(*tag, like->unchecked_why ? PLAIN : GREEN);
+	say_from(TEXT_INDENT, TEXT_INDENT, "%s%s%s", names.text,
+		 like->unchecked_why ? ": " : "",
+		 like->unchecked_why ? like->unchecked_why : "");
+	list_clear(&names);
+	*tag = "";
+}
+
+static void print_subjects(const struct checkup *checkup, bool checked)
+{
+	const char *tag = checked ? "well" : "unknown";
+	size_t i;
+
+	for (i = 0; i < checkup->subject_count; i++)
+		if (checked == !checkup->subjects[i].unchecked_why)
+			print_group(checkup, &checkup->subjects[i], &tag);
+}
+
+void checkups_print(const struct snapshot *window, bool named)
+{
+	const struct disk *disk;
+	struct checkup checkup;
+	unsigned int shown = 0;
+	size_t i;
+
+	stacking_print(window);
+	for_each_disk(disk, window) {
+		if (disk_is_dormant(disk) && !named)
+			continue;
+		if (shown++)
+			putchar('\n');
+
+		checkup_disk(&checkup, window, disk);
+		print_answer(&checkup, disk);
+		for (i = 0; i < checkup.finding_count; i++) {
+			finding_print(&checkup.findings[i], NULL);
+			if (checkup.findings[i].advice[0])
+				say(TEXT_INDENT, "%s",
+				    checkup.findings[i].advice);
+		}
+		if (disk->phases)
+			print_load(disk);
+		print_subjects(&checkup, true);
+		print_subjects(&checkup, false);
+	}
+	if (!shown)
+		say(0, "No disk is being counted.");
+}

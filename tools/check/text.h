@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BLKLAT_CHECK_TEXT_H
+#define BLKLAT_CHECK_TEXT_H
+
+#include "check/checkup.h"
+
+/* One line or a few, with its severity and id; @disk's name too if not NULL. */
+void finding_print(const struct finding *finding, const char *disk);
+
+/* Say that its requests are not seen, and how to change that. */
+void switched_off_print(int indent, const struct disk *disk);
+
+/* Disks that were never switched on are left out unless the user @named them. */
+void checkups_print(const struct snapshot *window, bool named);
+
+#endif

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The rules for a PCIe path, in the order of docs/links.md. */
+#include "link/ceiling.h"
+#include "link/pcie.h"
+#include "link/transport.h"
+
+#define USUAL_PAYLOAD_BYTES 256
+
+static bool both_ends_known(const struct pcie_reading *hop)
+{
+	return hop->above.gen && hop->below.gen;
+}
+
+bool pcie_undertrained(const struct pcie_reading *hop)
+{
+	return hop->now.gen && !hop->tunnelled && both_ends_known(hop) &&
+	       (hop->now.gen < hop->asked || hop->now.width < hop->able.width);
+}
+
+static bool held_by_setting(const struct pcie_reading *hop)
+{
+	return both_ends_known(hop) && hop->asked <= hop->now.gen &&
+	       hop->now.gen < hop->able.gen;
+}
+
+static bool below_ability(const struct pcie_reading *hop)
+{
+	return pcie_rate(hop->now) < pcie_rate(hop->able);
+}
+
+uint64_t pcie_lifted_rate(const struct pcie_link *pcie, unsigned int gen)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (unsigned int i = 0; i < pcie->nr_hops; i++) {
+		struct pcie_reading hop = pcie_read_hop(pcie, i);
+
+		if (held_by_setting(&hop) && gen > hop.now.gen)
+			hop.now.gen = least_known(hop.able.gen, gen);
+		if (!hop.tunnelled && pcie_rate(hop.now) < least)
+			least = pcie_rate(hop.now);
+	}
+	return least;
+}
+
+static int hop_in_state(const struct pcie_link *pcie,
+			enum blklat_pcie_state state)
+{
+	for (unsigned int i = 0; i < pcie->nr_hops; i++) {
+		const struct pcie_hop *hop = &pcie->hops[i];
+
+		if (hop->below.state == state ||
+		    (hop->above.kind && hop->above.state == state))
+			return (int)i;
+	}
+	return -1;
+}
+
+/* Returns true if some end gave no registers, which settles the verdict. */
+static bool judge_silence(const struct pcie_link *pcie, struct verdict *verdict)
+{
+	static const struct {
+		enum blklat_pcie_state state;
+		enum link_verdict verdict;
+		enum link_cause cause;
+	} rules[] = {
+		{ BLKLAT_PCIE_STATE_GONE, VERDICT_DOWN, CAUSE_UNREACHABLE },
+		{ BLKLAT_PCIE_STATE_ASLEEP, VERDICT_UNKNOWN, CAUSE_ASLEEP },
+		{ BLKLAT_PCIE_STATE_UNREAD, VERDICT_UNKNOWN,
+		  CAUSE_NO_LINK_INFO },
+	};
+
+	for (size_t i = 0; i < sizeof(rules) / sizeof(*rules); i++) {
+		int hop = hop_in_state(pcie, rules[i].state);
+
+		if (hop >= 0) {
+			verdict_set(verdict, rules[i].verdict, rules[i].cause,
+				    hop);
+			return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * Of hops that are equally slow, the one to name is one that failed to train,
+ * or else one that no setting can lift.
+ */
+static int claim_to_limit(const struct pcie_reading *hop)
+{
+	if (pcie_undertrained(hop))
+		return 2;
+	return !below_ability(hop);
+}
+
+static int slowest_hop(const struct pcie_reading *hops, int count)
+{
+	int slowest = -1;
+
+	for (int i = 0; i < count; i++) {
+		uint64_t rate = pcie_rate(hops[i].now);
+
+		if (hops[i].tunnelled || !rate)
+			continue;
+		if (slowest < 0 || rate < pcie_rate(hops[slowest].now) ||
+		    (rate == pcie_rate(hops[slowest].now) &&
+		     claim_to_limit(&hops[i]) > claim_to_limit(&hops[slowest])))
+			slowest = i;
+	}
+	return slowest;
+}
+
+static void set_figures(struct verdict *verdict, const struct pcie_link *pcie,
+			const struct pcie_reading *hops)
+{
+	struct pcie_speed speed = hops[verdict->hop].now;
+	unsigned int payload = pcie_payload_bytes(pcie) ?: USUAL_PAYLOAD_BYTES;
+
+	verdict->gen = speed.gen;
+	verdict->width = speed.width;
+	verdict->speed_gts = pcie_gts(speed.gen);
+	for (unsigned int i = 0; i < pcie->nr_hops; i++)
+		if (hops[i].tunnelled || !hops[i].now.gen)
+			return;
+	verdict->wire_bytes_per_s = pcie_rate(speed);
+	verdict->data_bytes_per_s = pcie_data_rate(pcie_rate(speed), payload);
+}
+
+/* Returns true if some hop keeps the path from being judged. */
+static bool judge_unknowns(const struct pcie_reading *hops, int count,
+			   struct verdict *verdict)
+{
+	for (int i = 0; i < count; i++) {
+		if (hops[i].tunnelled) {
+			verdict_set(verdict, VERDICT_UNKNOWN, CAUSE_TUNNEL, i);
+			return true;
+		}
+	}
+	for (int i = 0; i < count; i++) {
+		const struct pcie_reading *hop = &hops[i];
+
+		if (!hop->now.gen ||
+		    (i == verdict->hop && !both_ends_known(hop) &&
+		     (!hop->able.gen || below_ability(hop)))) {
+			verdict_set(verdict, VERDICT_UNKNOWN,
+				    CAUSE_NO_LINK_INFO, i);
+			return true;
+		}
+	}
+	return !count;
+}
+
+static enum link_cause limiting_part(const struct pcie_link *pcie,
+				     const struct pcie_reading *hops, int index)
+{
+	const struct pcie_reading *hop = &hops[index];
+	uint64_t drive_best = pcie_rate(hops[pcie->nr_hops - 1].below);
+
+	if (drive_best && pcie_rate(hop->now) >= drive_best)
+		return CAUSE_DRIVE;
+	if (pcie->hops[index].above.kind == BLKLAT_PCIE_KIND_SWITCH)
+		return CAUSE_SWITCH;
+	if (pcie->hops[index].below.kind == BLKLAT_PCIE_KIND_SWITCH &&
+	    pcie_rate(hop->now) < pcie_rate(hop->above))
+		return CAUSE_SWITCH;
+	return CAUSE_PORT;
+}
+
+static bool not_applied(const struct pcie_reading *root)
+{
+	return root->now.gen && !root->tunnelled && both_ends_known(root) &&
+	       !pcie_undertrained(root) && root->now.gen < root->able.gen &&
+	       root->now.gen < root->dt_gen;
+}
+
+void pcie_judge(const struct link *link, struct verdict *verdict)
+{
+	struct pcie_reading hops[BLKLAT_LINK_MAX_HOPS] = { 0 };
+	const struct pcie_link *pcie = &link->pcie;
+	int count = (int)pcie->nr_hops;
+	int slowest;
+
+	if (judge_silence(pcie, verdict))
+		return;
+	for (int i = 0; i < count; i++)
+		hops[i] = pcie_read_hop(pcie, i);
+	slowest = slowest_hop(hops, count);
+	if (slowest < 0) {
+		judge_unknowns(hops, count, verdict);
+		return;
+	}
+	verdict->hop = slowest;
+	set_figures(verdict, pcie, hops);
+
+	if (pcie_undertrained(&hops[slowest]))
+		verdict_set(verdict, VERDICT_DEGRADED, CAUSE_TRAINING, slowest);
+	else if (not_applied(&hops[0]))
+		verdict_set(verdict, VERDICT_DEGRADED, CAUSE_NOT_APPLIED, 0);
+	else if (pcie_lifted_rate(pcie, PCIE_MAX_GEN) >
+		 pcie_rate(hops[slowest].now))
+		verdict_set(verdict, VERDICT_LIMITED, CAUSE_CONFIG, slowest);
+	else if (!judge_unknowns(hops, count, verdict))
+		verdict_set(verdict, VERDICT_OK,
+			    limiting_part(pcie, hops, slowest), slowest);
+}

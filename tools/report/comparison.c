@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "check/checkup.h"
+#include "report/measures.h"
+#include "report/outlier.h"
+
+/* With fewer in less time, a run's mean says too little to call it slow. */
+#define MIN_REQUESTS 20
+#define MIN_TIME_NS NS_PER_S
+#define RUN_LABEL_SIZE 20
+
+#define for_each_run(run, comparison)    \
+	for ((run) = (comparison)->runs; \
+	     (run) < (comparison)->runs + (comparison)->run_count; (run)++)
+
+const char *fact_name(enum fact fact)
+{
+	static const char *const names[FACTS] = {
+		"disk",	 "link",     "mode",   "verdict",
+		"drive", "firmware", "kernel", "board",
+	};
+
+	return names[fact];
+}
+
+static void note_change(char fact[FACT_SIZE], const char *first,
+			const char *last)
+{
+	if (!strcmp(first, last))
+		copy_text(fact, FACT_SIZE, last);
+	else
+		snprintf(fact, FACT_SIZE, "%s, then %s", first, last);
+}
+
+/* What a link's label leaves out, and people switch to compare. */
+static const char *link_mode(const struct link *link)
+{
+	if (link->type == LINK_PCIE)
+		return link_aspm_on(link) ? "ASPM on" : "ASPM off";
+	if (link->type == LINK_MMC)
+		return link->mmc.command_queue ? "command queueing on" :
+						 "command queueing off";
+	return link->usb.driver;
+}
+
+static enum link_verdict worst_verdict(const struct disk *disk)
+{
+	if (disk->lapses->lost_ns)
+		return VERDICT_DOWN;
+	if (disk_link_lapsed(disk))
+		return link_judge(&disk->lapses->link).verdict;
+	return link_judge(&disk->link).verdict;
+}
+
+static void add_run(struct comparison *comparison,
+		    const struct capture *capture, const struct disk *disk)
+{
+	struct run *run = APPEND(comparison->runs, comparison->run_count);
+	const struct course *course = capture_course(capture, disk);
+	char link[LINK_LABEL_SIZE];
+
+	run->capture = capture;
+	run->disk = disk;
+	COPY_TEXT(run->label, disk->name);
+	COPY_TEXT(run->facts[FACT_DISK], disk->name);
+	if (disk->link.type != LINK_NONE) {
+		note_change(run->facts[FACT_LINK], course->first_link,
+			    link_label(&disk->link, link, sizeof(link)));
+		COPY_TEXT(run->facts[FACT_MODE], link_mode(&disk->link));
+		COPY_TEXT(run->facts[FACT_VERDICT],
+			  verdict_name(worst_verdict(disk)));
+	}
+	note_change(run->facts[FACT_DRIVE], course->first_model, disk->model);
+	COPY_TEXT(run->facts[FACT_FIRMWARE], disk->firmware);
+	COPY_TEXT(run->facts[FACT_KERNEL], capture->total.host.kernel);
+	COPY_TEXT(run->facts[FACT_BOARD], capture->total.host.board);
+}
+
+/* Returns false unless each is short and like no other. */
+static bool label_by_name(struct comparison *comparison, bool with_directory)
+{
+	const char *name, *extension;
+	struct run *run, *other;
+	size_t length;
+
+	for_each_run(run, comparison) {
+		name = run->capture->name;
+		extension = strrchr(basename(name), '.');
+		name = with_directory ? name : basename(name);
+		length = extension && extension > name ?
+				 (size_t)(extension - name) :
+				 strlen(name);
+		if (length >= RUN_LABEL_SIZE)
+			return false;
+		copy_text(run->label, length + 1, name);
+		for (other = comparison->runs; other < run; other++)
+			if (!strcmp(other->label, run->label))
+				return false;
+	}
+	return true;
+}
+
+static void label_runs(struct comparison *comparison)
+{
+	size_t i;
+
+	if (label_by_name(comparison, false) || label_by_name(comparison, true))
+		return;
+	for (i = 0; i < comparison->run_count; i++) {
+		snprintf(comparison->runs[i].label, RUN_LABEL_SIZE, "run %zu",
+			 i + 1);
+		comparison->runs[i].numbered = true;
+	}
+}
+
+static uint64_t telling_mean_ns(const struct run *run, enum blklat_op op)
+{
+	const struct hist *times = &run->disk->ops[op].device;
+
+	if (!times->count ||
+	    (times->count < MIN_REQUESTS && times->sum_ns < MIN_TIME_NS))
+		return 0;
+	return hist_mean_ns(times);
+}
+
+static void mark_slow_runs(struct comparison *comparison, enum blklat_op op)
+{
+	struct hist means = {};
+	struct norm norm;
+	struct run *run;
+	double factor;
+
+	for_each_run(run, comparison) {
+		if (!telling_mean_ns(run, op))
+			continue;
+		hist_add_bucket(&means, blklat_bucket(telling_mean_ns(run, op)),
+				1);
+		run->judged = true;
+	}
+	norm = norm_of(&means);
+	hist_free(&means);
+
+	for_each_run(run, comparison) {
+		factor = (double)telling_mean_ns(run, op) /
+			 (double)norm.usual_ns;
+		if (telling_mean_ns(run, op) < norm.limit_ns ||
+		    factor <= run->slow_factor)
+			continue;
+		run->slow_factor = factor;
+		run->slow_op = op;
+	}
+}
+
+/* A row that no run has a value for is left out. */
+static void add_rows(struct comparison *comparison,
+		     const struct measure *measure, enum blklat_op op)
+{
+	double *values;
+	bool known;
+	size_t i;
+
+	for (; measure->key; measure++) {
+		values = alloc_zeroed(comparison->run_count, sizeof(*values));
+		known = false;
+		for (i = 0; i < comparison->run_count; i++) {
+			values[i] = measure->value(&comparison->runs[i], op);
+			known |= !isnan(values[i]);
+		}
+		if (known)
+			*APPEND(comparison->rows, comparison->row_count) =
+				(struct row){ measure, op, values };
+		else
+			free(values);
+	}
+}
+
+static bool any_run_has(const struct comparison *comparison, enum blklat_op op)
+{
+	const struct run *run;
+
+	for_each_run(run, comparison)
+		if (op_requests(&run->disk->ops[op]))
+			return true;
+	return false;
+}
+
+/* A disk that hangs completes nothing, and is the one to show. */
+static bool has_news(const struct capture *capture, const struct disk *disk)
+{
+	struct checkup checkup;
+
+	checkup_disk(&checkup, &capture->total, disk);
+	return disk_requests(disk) || capture_course(capture, disk)->gone ||
+	       checkup_has_fault(&checkup);
+}
+
+void compare(struct comparison *comparison, const struct capture *captures,
+	     size_t count)
+{
+	const struct disk *disk, *busiest;
+	enum blklat_op op;
+	size_t i;
+
+	*comparison = (struct comparison){ .across = count > 1 };
+	for (i = 0; i < count; i++) {
+		busiest = capture_busiest(&captures[i]);
+		for_each_disk(disk, &captures[i].total)
+			if (disk == busiest ||
+			    (count == 1 && has_news(&captures[i], disk)))
+				add_run(comparison, &captures[i], disk);
+	}
+	if (comparison->across)
+		label_runs(comparison);
+
+	for_each_op(op) {
+		if (any_run_has(comparison, op))
+			add_rows(comparison, op_measures, op);
+		if (comparison->across)
+			mark_slow_runs(comparison, op);
+	}
+	add_rows(comparison, disk_measures, OPS);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	while (comparison->row_count)
+		free(comparison->rows[--comparison->row_count].values);
+	free(comparison->rows);
+	free(comparison->runs);
+}
+
+bool fact_differs(const struct comparison *comparison, enum fact fact)
+{
+	const struct run *run;
+
+	for_each_run(run, comparison)
+		if (strcmp(run->facts[fact], comparison->runs->facts[fact]) !=
+		    0)
+			return true;
+	return false;
+}
+
+bool fact_is_shown(const struct comparison *comparison, enum fact fact)
+{
+	if (fact == FACT_DISK)
+		return comparison->across;
+	return comparison->runs->facts[fact][0] ||
+	       fact_differs(comparison, fact);
+}
+
+double row_ratio(const struct comparison *comparison, const struct row *row,
+		 size_t run)
+{
+	if (!comparison->across || !row || !row->measure->has_ratio ||
+	    !row->values[0])
+		return NAN;
+	return row->values[run] / row->values[0];
+}
+
+const struct row *comparison_row(const struct comparison *comparison,
+				 enum blklat_op op, const char *key)
+{
+	size_t i;
+
+	for (i = 0; i < comparison->row_count; i++)
+		if (comparison->rows[i].op == op &&
+		    !strcmp(comparison->rows[i].measure->key, key))
+			return &comparison->rows[i];
+	return NULL;
+}

@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The charts of one run over time. */
+#include <math.h>
+
+#include "report/charts.h"
+#include "report/plot.h"
+#include "report/sentences.h"
+
+/* Three octaves, so that the axis has a tick or two. */
+#define MIN_HEAT_ROWS 12
+#define STRIP_HEIGHT (PLOT_SPAN / 25)
+
+struct drawing {
+	struct plot plot;
+	const struct capture *capture;
+	const struct disk *disk;
+	const struct course *course;
+	const struct moment *moments;
+	size_t stride;
+	size_t columns;
+};
+
+static double start_x(const struct drawing *drawing, size_t interval)
+{
+	const struct capture *capture = drawing->capture;
+
+	interval = min_u64(interval, capture->interval_count);
+	return plot_x(&drawing->plot,
+		      (double)interval_start_ns(capture->intervals, interval));
+}
+
+static double column_x(const struct drawing *drawing, size_t column)
+{
+	return start_x(drawing, column * drawing->stride);
+}
+
+static double middle_x(const struct drawing *drawing, size_t column)
+{
+	return (column_x(drawing, column) + column_x(drawing, column + 1)) / 2;
+}
+
+static double per_second(const struct moment *moment, double amount)
+{
+	return moment->watched_ns ?
+		       amount * NS_PER_S / (double)moment->watched_ns :
+		       0;
+}
+
+/* By whole columns, so that one second in a day is still wide enough to see. */
+static void draw_slowdowns(const struct drawing *drawing)
+{
+	const struct course *course = drawing->course;
+	size_t first, end, drawn = 0, i;
+
+	for (i = 0; i < course->slowdown_count; i++) {
+		first = max_u64(course->slowdowns[i].first / drawing->stride,
+				drawn);
+		end = course->slowdowns[i].last / drawing->stride + 1;
+		if (first < end)
+			markup(drawing->plot.to,
+			       "<path class=\"slow\" d=\"M%g 0H%gV%dH%gz\"/>\n",
+			       column_x(drawing, first), column_x(drawing, end),
+			       PLOT_SPAN, column_x(drawing, first));
+		drawn = end;
+	}
+}
+
+/* A tick above the chart for each column that has any. Returns if there was one. */
+static bool draw_events(const struct drawing *drawing)
+{
+	FILE *to = drawing->plot.to;
+	const uint32_t *events;
+	size_t column, kind;
+	bool any = false, open;
+
+	for (column = 0; column < drawing->columns; column++) {
+		events = drawing->moments[column].events;
+		open = false;
+		for (kind = 0; kind < EVENT_KINDS; kind++) {
+			if (!events[kind])
+				continue;
+			if (!open)
+				markup(to,
+				       "<path class=\"event\" d=\"M%g -%dV0\"><title>",
+				       middle_x(drawing, column), STRIP_HEIGHT);
+			markup(to, "%s%s: %g", open ? ", " : "",
+			       event_kind_name(kind), (double)events[kind]);
+			any = open = true;
+		}
+		if (open)
+			markup(to, "</title></path>\n");
+	}
+	return any;
+}
+
+static void start_chart(const struct drawing *drawing, const char *kind,
+			const char *title)
+{
+	const struct plot *plot = &drawing->plot;
+
+	plot_start(plot, kind, title);
+	plot_elapsed_ticks(plot);
+	if (plot->y.logarithmic)
+		plot_latency_ticks(plot);
+	else
+		plot_linear_ticks(plot);
+	plot_data(plot);
+	draw_slowdowns(drawing);
+}
+
+static void start_legend(const struct drawing *drawing)
+{
+	bool has_events = draw_events(drawing);
+
+	plot_legend(&drawing->plot);
+	if (has_events)
+		plot_key(&drawing->plot, "event", "event");
+	if (drawing->course->slowdown_count)
+		plot_key(&drawing->plot, "slow-key", "much slower than usual");
+}
+
+static double row_edge_ns(unsigned int row)
+{
+	return fmax((double)blklat_bucket_from_ns(row * TIMELINE_ROW_BUCKETS),
+		    1);
+}
+
+static double cell_rate(const struct drawing *drawing, enum blklat_op op,
+			size_t column, unsigned int row)
+{
+	const struct moment *moment = &drawing->moments[column];
+
+	return moment->rows[op] ? per_second(moment, moment->rows[op][row]) : 0;
+}
+
+/* Of the rates in the cells that have any. */
+static struct axis heat_scale(const struct drawing *drawing, enum blklat_op op)
+{
+	struct axis scale = { INFINITY, 0, true };
+	unsigned int row;
+	size_t column;
+	double rate;
+
+	for (column = 0; column < drawing->columns; column++) {
+		for (row = 0; row < TIMELINE_ROWS; row++) {
+			rate = cell_rate(drawing, op, column, row);
+			scale.high = fmax(scale.high, rate);
+			scale.low = rate ? fmin(scale.low, rate) : scale.low;
+		}
+	}
+	return scale;
+}
+
+static int heat_level(const struct axis *scale, double rate)
+{
+	if (!rate)
+		return -1;
+	if (rate >= scale->high)
+		return HEAT_LEVELS - 1;
+	return (int)fmin(HEAT_LEVELS * log(rate / scale->low) /
+				 log(scale->high / scale->low),
+			 HEAT_LEVELS - 1);
+}
+
+/* Neighbours of one level are one rectangle, and a level is one path. */
+static void draw_heat_row(const struct drawing *drawing, enum blklat_op op,
+			  const struct axis *scale, int level, unsigned int row)
+{
+	const struct plot *plot = &drawing->plot;
+	size_t first, end;
+
+	for (first = 0; first < drawing->columns; first = end + 1) {
+		for (end = first; end < drawing->columns &&
+				  heat_level(scale, cell_rate(drawing, op, end,
+							      row)) == level;)
+			end++;
+		if (end > first)
+			markup(plot->to, "M%g %gH%gV%gH%gz",
+			       column_x(drawing, first),
+			       plot_y(plot, row_edge_ns(row)),
+			       column_x(drawing, end),
+			       plot_y(plot, row_edge_ns(row + 1)),
+			       column_x(drawing, first));
+	}
+}
+
+static void draw_heat_map(struct drawing *drawing, enum blklat_op op)
+{
+	const struct hist *hist = &drawing->disk->ops[op].device;
+	unsigned int low = blklat_bucket(hist->min_ns) / TIMELINE_ROW_BUCKETS;
+	unsigned int end = blklat_bucket(hist->max_ns) / TIMELINE_ROW_BUCKETS;
+	struct axis scale = heat_scale(drawing, op);
+	FILE *to = drawing->plot.to;
+	unsigned int row;
+	int level;
+
+	if (!scale.high)
+		return;
+	/* A spare row keeps the slowest request clear of the events above it. */
+	for (end = min_u64(end + 2, TIMELINE_ROWS); end - low < MIN_HEAT_ROWS;
+	     low -= !!low)
+		end += end < TIMELINE_ROWS;
+	drawing->plot.y =
+		(struct axis){ row_edge_ns(low), row_edge_ns(end), true };
+	start_chart(drawing, "heat",
+		    label("%s: device time", op_name(op)).text);
+	for (level = 0; level < HEAT_LEVELS; level++) {
+		markup(to, "<path class=\"cells h%d\" d=\"", level);
+		for (row = low; row < end; row++)
+			draw_heat_row(drawing, op, &scale, level, row);
+		markup(to, "\"/>\n");
+	}
+	start_legend(drawing);
+	markup(to, "<span>%s ", rate_short(scale.low).text);
+	for (level = 0; level < HEAT_LEVELS; level++)
+		markup(to, "<i class=\"h%d\"></i>", level);
+	markup(to, " %s requests a second</span>", rate_short(scale.high).text);
+	plot_end(&drawing->plot);
+}
+
+static double megabytes_per_s(const struct moment *moment, enum blklat_op op)
+{
+	return per_second(moment, (double)moment->bytes[op]) / 1e6;
+}
+
+/* In steps, and broken where the disk was not watched. */
+static void draw_rate(const struct drawing *drawing, enum blklat_op op)
+{
+	const struct plot *plot = &drawing->plot;
+	const struct moment *moment = drawing->moments;
+	bool joined = false;
+	size_t i;
+
+	markup(plot->to, "<path class=\"%s\" d=\"", series_style(op).text);
+	for (i = 0; i < drawing->columns; i++, moment++) {
+		if (moment->watched_ns)
+			markup(plot->to, "%s%g %gH%g", joined ? "L" : "M",
+			       column_x(drawing, i),
+			       plot_y(plot, megabytes_per_s(moment, op)),
+			       column_x(drawing, i + 1));
+		joined = moment->watched_ns;
+	}
+	markup(plot->to, "\"/>\n");
+}
+
+static void draw_throughput(struct drawing *drawing)
+{
+	const struct disk *disk = drawing->disk;
+	double ceiling = (double)link_judge(&disk->link).data_bytes_per_s / 1e6;
+	struct plot *plot = &drawing->plot;
+	enum blklat_op op;
+	double most = 0;
+	size_t i;
+
+	for (op = BLKLAT_OP_READ; op <= BLKLAT_OP_WRITE; op++)
+		for (i = 0; i < drawing->columns; i++)
+			most = fmax(most,
+				    megabytes_per_s(&drawing->moments[i], op));
+	if (!most)
+		return;
+	/* A ceiling far above would press the curves flat. */
+	if (ceiling > 3 * most)
+		ceiling = 0;
+
+	plot->y = (struct axis){ .high = 1.08 * fmax(most, ceiling) };
+	start_chart(drawing, "throughput", "throughput, MB/s");
+	if (ceiling)
+		markup(plot->to, "<path class=\"limit\" d=\"M0 %gH%d\"/>\n",
+		       plot_y(plot, ceiling), PLOT_SPAN);
+	for (op = BLKLAT_OP_READ; op <= BLKLAT_OP_WRITE; op++)
+		if (disk->ops[op].bytes)
+			draw_rate(drawing, op);
+	start_legend(drawing);
+	for (op = BLKLAT_OP_READ; op <= BLKLAT_OP_WRITE; op++)
+		if (disk->ops[op].bytes)
+			plot_key(plot, series_style(op).text, op_name(op));
+	if (ceiling)
+		plot_key(plot, "limit", "the link's ceiling at the end");
+	plot_end(plot);
+}
+
+/* @step is "L" to join the readings, or "M" to make a dot of each. */
+static void draw_readings(const struct drawing *drawing, const char *style,
+			  const char *step)
+{
+	const struct plot *plot = &drawing->plot;
+	const char *next = "M";
+	size_t i;
+
+	markup(plot->to, "<path class=\"series c3 %s\" d=\"", style);
+	for (i = 0; i < drawing->columns; i++) {
+		if (!drawing->moments[i].has_temperature)
+			continue;
+		markup(plot->to, "%s%g %gh0", next, middle_x(drawing, i),
+		       plot_y(plot, drawing->moments[i].peak_mc / 1000.0));
+		next = step;
+	}
+	markup(plot->to, "\"/>\n");
+}
+
+static void draw_temperature(struct drawing *drawing)
+{
+	const struct temperature *heat = &drawing->disk->temperature;
+	double warning = heat->warning_mc / 1000.0;
+	double peak = heat->peak_mc / 1000.0, least = peak;
+	struct plot *plot = &drawing->plot;
+	size_t i;
+
+	if (heat->state != SENSOR_READ)
+		return;
+	for (i = 0; i < drawing->columns; i++)
+		if (drawing->moments[i].has_temperature)
+			least = fmin(least,
+				     drawing->moments[i].peak_mc / 1000.0);
+
+	plot->y = (struct axis){ .low = fmin(least, warning ?: least) - 5,
+				 .high = fmax(peak, warning) + 5 };
+	start_chart(drawing, "temperature", "temperature, C");
+	if (warning)
+		markup(plot->to, "<path class=\"limit\" d=\"M0 %gH%d\"/>\n",
+		       plot_y(plot, warning), PLOT_SPAN);
+	draw_readings(drawing, "", "L");
+	draw_readings(drawing, "dots", "M");
+	start_legend(drawing);
+	if (warning)
+		plot_key(plot, "limit", "the drive's warning");
+	plot_end(plot);
+}
+
+void draw_course(FILE *to, const struct run *run)
+{
+	const struct capture *capture = run->capture;
+	const struct course *course = capture_course(capture, run->disk);
+	size_t stride = timeline_stride(capture->interval_count);
+	struct drawing drawing = {
+		.plot = { to, .x.high = (double)capture_length_ns(capture) },
+		.capture = capture,
+		.disk = run->disk,
+		.course = course,
+		.moments = course->timeline.columns,
+		.stride = stride,
+		.columns = (capture->interval_count + stride - 1) / stride,
+	};
+	enum blklat_op op;
+
+	if (!drawing.columns)
+		return;
+	for_each_op(op)
+		draw_heat_map(&drawing, op);
+	draw_throughput(&drawing);
+	draw_temperature(&drawing);
+}

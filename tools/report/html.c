@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "check/checkup.h"
+#include "report/charts.h"
+#include "report/markup.h"
+#include "report/report.h"
+#include "report/sentences.h"
+#include "version.h"
+#include "view/events.h"
+
+static const char style[] =
+	":root{color-scheme:light dark;--paper:#fff;--ink:#1c2128;--faint:#59636e;--rule:#dde1e6;--mark:#fff1c2;--red:#c4262e;--amber:#8a5a00;\n"
+	"--c0:#0969da;--c1:#c75400;--c2:#1a7f37;--c3:#a03cb8;--c4:#007f86;--c5:#6e6259;\n"
+	"--h0:#b4d4ee;--h1:#8fbde4;--h2:#69a4d8;--h3:#4689c8;--h4:#2b6db3;--h5:#1a5397;--h6:#0f3a74;--h7:#08224d}\n"
+	"@media(prefers-color-scheme:dark){:root{--paper:#12161c;--ink:#e4e8ed;--faint:#9aa5b1;--rule:#2d343d;--mark:#43371a;--red:#ff7b72;--amber:#e3b341;\n"
+	"--c0:#58a6ff;--c1:#ffa657;--c2:#56d364;--c3:#d2a8ff;--c4:#39d0d8;--c5:#c2b8ad;\n"
+	"--h0:#28507c;--h1:#2f659c;--h2:#397cbb;--h3:#4f95d3;--h4:#71aee3;--h5:#98c6ef;--h6:#c1def8;--h7:#edf6ff}}\n"
+	"body{max-width:72rem;margin:auto;padding:1rem;font:15px/1.5 system-ui,sans-serif;background:var(--paper);color:var(--ink);overflow-wrap:anywhere}\n"
+	"h1{font-size:1.5rem;margin:0 0 .6rem}h2{font-size:1.2rem;margin:2rem 0 .4rem;padding-top:1rem;border-top:1px solid var(--rule)}\n"
+	"p{margin:.3rem 0}.item{margin-left:1.2rem}footer{margin-top:2rem}footer,small,.legend{color:var(--faint);font-size:13px}\n"
+	".error{color:var(--red)}.warning{color:var(--amber)}summary{cursor:pointer}\n"
+	".top{display:flex;flex-wrap:wrap;gap:0 2.5rem;margin-top:1rem}.top>div{max-width:100%}.beside{flex:1 1 22rem;min-width:0}\n"
+	".scroll{overflow-x:auto}table{border-collapse:collapse;font-variant-numeric:tabular-nums;overflow-wrap:normal}\n"
+	"th,td{padding:.1rem .5rem;text-align:right;white-space:nowrap}th:first-child{text-align:left}tbody th{font-weight:400}\n"
+	"tbody{border-top:1px solid var(--rule)}.facts td{white-space:normal;overflow-wrap:anywhere;min-width:5rem;max-width:16rem}.differs,.outlier{background:var(--mark)}\n"
+	"td span{display:inline-block;min-width:4.2em}@media(max-width:30rem){table,td small{font-size:12px}th,td{padding:.1rem .25rem}}\n"
+	"figure{margin:1rem 0}figcaption{font-weight:600}\n"
+	"figure>svg{display:block;width:calc(100% - 78px);height:200px;margin:14px 24px 24px 54px}svg{overflow:visible}\n"
+	".curves>svg{height:280px}.throughput>svg{height:150px}.temperature>svg{height:110px}\n"
+	"text{font-size:12px;fill:var(--faint)}.x{text-anchor:middle}.y{text-anchor:end}line{stroke:var(--rule)}\n"
+	"path{vector-effect:non-scaling-stroke;fill:none}.series{stroke-width:2;stroke-linejoin:round}.dots{stroke-width:5;stroke-linecap:round}\n"
+	".c0{stroke:var(--c0)}.c1{stroke:var(--c1)}.c2{stroke:var(--c2)}.c3{stroke:var(--c3)}.c4{stroke:var(--c4)}.c5{stroke:var(--c5)}\n"
+	".d1{stroke-dasharray:7 3}.d2{stroke-dasharray:2 3}.limit{stroke:var(--faint);stroke-dasharray:4 4}\n"
+	".event{stroke:var(--red);stroke-width:4}.legend .event{stroke-width:10;stroke-dasharray:0 10 4 10}\n"
+	".slow{fill:var(--mark)}.slow-key{stroke:var(--mark);stroke-width:12}.cells{fill:currentColor;shape-rendering:crispEdges}\n"
+	".h0{color:var(--h0)}.h1{color:var(--h1)}.h2{color:var(--h2)}.h3{color:var(--h3)}.h4{color:var(--h4)}.h5{color:var(--h5)}.h6{color:var(--h6)}.h7{color:var(--h7)}\n"
+	".legend span{display:inline-block;margin-right:.8rem}.legend svg{width:24px;height:12px;margin-right:.3rem}\n"
+	".legend i{display:inline-block;width:12px;height:10px;background:currentColor}\n";
+
+static void put_head(FILE *to, const struct report *report)
+{
+	size_t i;
+
+	fputs(REPORT_PAGE_START
+	      "<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+	      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+	      "<meta name=\"viewport\" content=\"width=device-width\">\n<title>blklat:",
+	      to);
+	for (i = 0; i < report->count; i++)
+		markup(to, "%s %s", i ? "," : "",
+		       basename(report->captures[i].name));
+	fprintf(to, "</title>\n<style>\n%s</style></head>\n<body>\n", style);
+}
+
+static void put_sentence(const char *name, const char *words, void *to)
+{
+	markup(to, "<p><b>%s</b> %s</p>\n", name, words);
+}
+
+static void put_listed(const char *name, const char *words, void *to)
+{
+	if (*name)
+		put_sentence(name, words, to);
+	else
+		markup(to, "<p class=\"item\">%s</p>\n", words);
+}
+
+static void put_fact(FILE *to, const struct comparison *comparison,
+		     enum fact fact)
+{
+	bool differs = comparison->across && fact_differs(comparison, fact);
+	size_t i;
+
+	markup(to, "<tr class=\"%s\"><th>%s</th>", differs ? "differs" : "",
+	       fact_name(fact));
+	for (i = 0; i < comparison->run_count; i++)
+		markup(to, "<td>%s</td>",
+		       fact_text(&comparison->runs[i], fact));
+	markup(to, "</tr>\n");
+}
+
+static void put_row(FILE *to, const struct comparison *comparison,
+		    const struct row *row)
+{
+	size_t i;
+
+	if (row == comparison->rows || row[-1].op != row->op)
+		markup(to, "</tbody><tbody>\n");
+	markup(to, "<tr><th>%s</th>", row_name(row).text);
+	for (i = 0; i < comparison->run_count; i++)
+		markup(to, "<td><small>%s</small> <span>%s</span></td>",
+		       row_ratio_text(comparison, row, i).text,
+		       row_value(row, i).text);
+	markup(to, "</tr>\n");
+}
+
+static void put_table(FILE *to, const struct comparison *comparison)
+{
+	const struct run *runs = comparison->runs;
+	enum fact fact;
+	size_t i;
+
+	markup(to,
+	       "<div class=\"scroll\" tabindex=\"0\"><table><thead><tr><td></td>");
+	for (i = 0; i < comparison->run_count; i++)
+		markup(to, "<th class=\"%s\">%s</th>",
+		       runs[i].slow_factor ? "outlier" : "", runs[i].label);
+	markup(to, "</tr></thead>\n<tbody class=\"facts\">\n");
+	for (fact = 0; fact < FACTS; fact++)
+		if (fact_is_shown(comparison, fact))
+			put_fact(to, comparison, fact);
+	for (i = 0; i < comparison->row_count; i++)
+		put_row(to, comparison, &comparison->rows[i]);
+	markup(to, "</tbody></table></div>\n");
+}
+
+/* Warnings and errors lead the page; the rest stands with its run. */
+static void put_findings(FILE *to, const struct run *run, bool faults)
+{
+	const struct finding *finding;
+	struct checkup checkup;
+	const char *severity;
+	size_t i;
+
+	checkup_disk(&checkup, &run->capture->total, run->disk);
+	for (i = 0; i < checkup.finding_count; i++) {
+		finding = &checkup.findings[i];
+		if (faults != (finding->severity > SEVERITY_INFO))
+			continue;
+		severity = severity_name(finding->severity);
+		markup(to,
+		       "<p><b class=\"%s\">%s</b> %s: %s %s <small>[%s]</small></p>\n",
+		       severity, severity, run->label, finding->text,
+		       finding->advice, finding->id);
+	}
+}
+
+static void put_events(FILE *to, const struct run *run)
+{
+	const struct snapshot *total = &run->capture->total;
+	const struct event *event = total->events;
+	char text[EVENT_TEXT_SIZE];
+	bool open = false;
+	size_t i;
+
+	if (!total->has_events)
+		markup(to,
+		       "<p>Events were not recorded: that takes root.</p>\n");
+	for (i = 0; i < total->event_count; i++, event++) {
+		if (strcmp(event->disk, run->disk->name) != 0)
+			continue;
+		if (!open)
+			markup(to, "<details><summary>Events%s</summary>\n",
+			       total->events_dropped ?
+				       " (the latest and the slowest)" :
+				       "");
+		open = true;
+		markup(to, "<p class=\"item\"><small>%s</small> %s %s</p>\n",
+		       time_local(event->time_ns).text,
+		       event_kind_name(event->kind),
+		       event_describe(event, text, sizeof(text)));
+	}
+	if (open)
+		markup(to, "</details>\n");
+}
+
+static void put_run(FILE *to, const struct run *run)
+{
+	const struct teller teller = { put_listed, to };
+	const struct disk *disk = run->disk;
+	char link[LINK_TEXT_SIZE];
+
+	markup(to, "<section><h2>%s</h2>\n", run->label);
+	tell_capture(&teller, run);
+	put_sentence(disk->name, link_answer(&disk->link, link, sizeof(link)),
+		     to);
+	tell_gaps(&teller, run->capture, disk, disk->name);
+	put_findings(to, run, false);
+	tell_slowdowns(&teller, run->capture, disk, disk->name);
+	draw_course(to, run);
+	put_events(to, run);
+	markup(to, "</section>\n");
+}
+
+void report_html(FILE *to, const struct report *report)
+{
+	const struct comparison *comparison = &report->comparison;
+	enum blklat_op op;
+	size_t i;
+
+	put_head(to, report);
+	if (comparison->across)
+		markup(to, "<h1>%s compared</h1>\n",
+		       counted(report->count, "capture").text);
+	else
+		markup(to, "<h1>%s</h1>\n", basename(report->captures->name));
+	tell_outcome(&(struct teller){ put_sentence, to }, comparison);
+	for (i = 0; i < comparison->run_count; i++)
+		put_findings(to, &comparison->runs[i], true);
+
+	markup(to, "<div class=\"top\">\n");
+	put_table(to, comparison);
+	markup(to, "<div class=\"beside\">\n");
+	for_each_op(op)
+		draw_percentiles(to, comparison, op);
+	markup(to, "</div></div>\n");
+
+	for (i = 0; i < comparison->run_count; i++)
+		put_run(to, &comparison->runs[i]);
+	markup(to,
+	       "<footer>By blklat %s. Times are device times, and MB is a million bytes.</footer>\n</body></html>\n",
+	       BLKLAT_VERSION);
+}

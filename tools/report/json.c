@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
+#include "report/report.h"
+#include "view/json.h"
+
+#define set json_object_set_new
+#define append json_array_append_new
+
+static json_t *slowdown_json(const struct capture *capture,
+			     const struct slowdown *slowdown)
+{
+	const struct interval *intervals = capture->intervals;
+	bool bounded = op_sizes(slowdown->op) > slowdown->size + 1;
+	json_t *object = json_object();
+
+	set(object, "first", json_figure(slowdown->first));
+	set(object, "last", json_figure(slowdown->last));
+	set(object, "from_ns",
+	    json_figure(interval_start_ns(intervals, slowdown->first)));
+	set(object, "to_ns", json_figure(intervals[slowdown->last].end_ns));
+	set(object, "time", json_time(intervals[slowdown->last].time_ns));
+	set(object, "op", json_string(op_name(slowdown->op)));
+	set(object, "max_bytes",
+	    json_figure(bounded ? blklat_size_max_bytes(slowdown->size) :
+				  UNKNOWN));
+	set(object, "mean_ns", json_figure(slowdown->mean_ns));
+	set(object, "usual_ns", json_figure(slowdown->usual_ns));
+	return object;
+}
+
+static void add_course(json_t *disk, const struct capture *capture,
+		       const struct course *course)
+{
+	json_t *slowdowns = json_array();
+	size_t i;
+
+	for (i = 0; i < course->slowdown_count; i++)
+		append(slowdowns,
+		       slowdown_json(capture, &course->slowdowns[i]));
+	set(disk, "slowdowns", slowdowns);
+	set(disk, "restarts", json_figure(course->restarts));
+	set(disk, "gone", json_boolean(course->gone));
+	/* The module's memory is not recorded. */
+	json_object_del(disk, "memory");
+}
+
+static json_t *capture_json(const struct capture *capture)
+{
+	const struct snapshot *total = &capture->total;
+	json_t *object = snapshot_json(
+		total, JSON_HISTS | JSON_LINKS | JSON_FINDINGS | JSON_EVENTS);
+	json_t *disks = json_object_get(object, "disks");
+	size_t i;
+
+	json_object_del(object, "schema");
+	set(object, "module",
+	    json_pack("{so}", "version",
+		      json_text(total->host.module_version)));
+	set(object, "file", json_text(capture->name));
+	set(object, "start_time", json_time(capture->start_time_ns));
+	set(object, "window_ns", json_figure(capture_length_ns(capture)));
+	set(object, "intervals", json_figure(capture->interval_count));
+	set(object, "cut_off", json_boolean(capture->cut_off));
+	if (!total->has_events) {
+		set(object, "events", json_null());
+		set(object, "events_dropped", json_null());
+	}
+	for (i = 0; i < total->disk_count; i++)
+		add_course(json_array_get(disks, i), capture,
+			   &capture->courses[i]);
+	return object;
+}
+
+static json_t *value_json(double value, enum unit unit)
+{
+	if (isnan(value))
+		return json_null();
+	if (unit == UNIT_SHARE || unit == UNIT_CELSIUS || unit == UNIT_PER_S)
+		return json_real(value);
+	return json_figure((uint64_t)fmin(value + 0.5, 0x1p63));
+}
+
+static json_t *row_json(const struct comparison *comparison,
+			const struct row *row)
+{
+	json_t *values = json_array(), *ratios = json_array();
+	size_t i;
+
+	for (i = 0; i < comparison->run_count; i++) {
+		append(values, value_json(row->values[i], row->measure->unit));
+		append(ratios,
+		       value_json(row_ratio(comparison, row, i), UNIT_SHARE));
+	}
+	return json_pack("{so ss so so}", "op",
+			 json_text(row->op < OPS ? op_name(row->op) : ""),
+			 "measure", row->measure->key, "values", values,
+			 "ratios", ratios);
+}
+
+static json_t *run_json(const struct run *run)
+{
+	json_t *object = json_pack("{so}", "label", json_text(run->label));
+	enum fact fact;
+
+	for (fact = 0; fact < FACTS; fact++)
+		set(object, fact_name(fact), json_text(run->facts[fact]));
+	set(object, "slow",
+	    run->slow_factor ? json_pack("{ss sf}", "op", op_name(run->slow_op),
+					 "factor", run->slow_factor) :
+			       json_null());
+	return object;
+}
+
+static json_t *comparison_json(const struct comparison *comparison)
+{
+	json_t *runs = json_array(), *rows = json_array();
+	json_t *differs = json_array();
+	enum fact fact;
+	size_t i;
+
+	for (i = 0; i < comparison->run_count; i++)
+		append(runs, run_json(&comparison->runs[i]));
+	for (fact = 0; fact < FACTS; fact++)
+		if (fact_differs(comparison, fact))
+			append(differs, json_string(fact_name(fact)));
+	for (i = 0; i < comparison->row_count; i++)
+		append(rows, row_json(comparison, &comparison->rows[i]));
+	return json_pack("{so so so}", "runs", runs, "differs", differs, "rows",
+			 rows);
+}
+
+json_t *report_json(const struct report *report)
+{
+	const struct comparison *comparison = &report->comparison;
+	json_t *captures = json_array();
+	size_t i;
+
+	for (i = 0; i < report->count; i++)
+		append(captures, capture_json(&report->captures[i]));
+	return json_pack("{si so so}", "schema", JSON_SCHEMA, "captures",
+			 captures, "comparison",
+			 comparison->across ? comparison_json(comparison) :
+					      json_null());
+}

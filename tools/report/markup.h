@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BLKLAT_REPORT_MARKUP_H
+#define BLKLAT_REPORT_MARKUP_H
+
+#include <stdio.h>
+
+#include "base/base.h"
+
+/*
+ * As fprintf(), for HTML. @format is markup, and the argument of every %s is
+ * escaped, so no name can become markup. Besides %s and %%, it takes only %d and
+ * %g; the latter has five digits, which is finer than any screen.
+ */
+PRINTF_LIKE(2) void markup(FILE *to, const char *format, ...);
+
+#endif
