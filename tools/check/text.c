@@ -4,7 +4,7 @@
 
 #include "base/units.h"
 #include "check/text.h"
-#include "view/text.h"
+#include "base/table.h"
 
 #define TEXT_INDENT 11
 

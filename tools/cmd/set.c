@@ -4,7 +4,7 @@
 #include "cmd/command.h"
 #include "source/live.h"
 #include "view/json.h"
-#include "view/text.h"
+#include "base/table.h"
 
 #define SLOW_MIN_NS NS_PER_US
 #define SLOW_MAX_NS (3600 * NS_PER_S)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "link/answer.h"
 #include "link/text.h"
-#include "view/text.h"
+#include "base/table.h"
 
 static const char *const result_names[] = {
 	[EXPECT_MET] = "met",

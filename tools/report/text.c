@@ -8,7 +8,7 @@
 #include "report/sentences.h"
 #include "view/events.h"
 #include "view/hist.h"
-#include "view/text.h"
+#include "base/table.h"
 
 #define FACT_INDENT 12
 #define NAME_COLUMNS (sizeof("discard requests") - 1)

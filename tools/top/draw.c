@@ -7,7 +7,7 @@
 #include "top/map.h"
 #include "top/screen.h"
 #include "view/events.h"
-#include "view/text.h"
+#include "base/table.h"
 
 #define MIN_COLUMNS 64
 #define MIN_LINES 16

@@ -2,7 +2,7 @@
 #include "base/units.h"
 #include "check/text.h"
 #include "view/events.h"
-#include "view/text.h"
+#include "base/table.h"
 
 #define DETAIL_INDENT 4
 

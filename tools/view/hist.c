@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "view/chart.h"
 #include "view/hist.h"
-#include "view/text.h"
+#include "base/table.h"
 
 static const struct column columns[] = {
 	{ "", 0 },

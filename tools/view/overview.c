@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "check/text.h"
 #include "view/overview.h"
-#include "view/text.h"
+#include "base/table.h"
 
 /* What 80 columns leave beside a long name, link and verdict. */
 #define MOUNTS_COLUMNS 19

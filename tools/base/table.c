@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "view/text.h"
+#include "base/table.h"
 
 struct libscols_table *table_new(const struct column *columns, size_t count)
 {
