@@ -8,6 +8,7 @@
 #include <wctype.h>
 
 #include "base/print.h"
+#include "base/words.h"
 
 bool locale_is_utf8(void)
 {
@@ -75,16 +76,11 @@ static int word_length(const char *text)
 	return (int)(quoted + strcspn(text + quoted, " "));
 }
 
-static void wrap(FILE *to, int column, int indent, const char *format,
-		 va_list args)
+static void wrap(FILE *to, int column, int indent, const struct words *words)
 {
+	char *text = safe_text(words_text(words));
 	const char *word, *next;
 	int gap, length;
-	char *raw, *text;
-
-	if (vasprintf(&raw, format, args) < 0)
-		raw = NULL;
-	text = safe_text(must(raw));
 
 	for (next = text; *next; next = word + length) {
 		gap = (int)strspn(next, " ");
@@ -98,44 +94,39 @@ static void wrap(FILE *to, int column, int indent, const char *format,
 	}
 	fputc('\n', to);
 	free(text);
-	free(raw);
 }
 
 void say(int indent, const char *format, ...)
 {
-	va_list args;
+	WORDS(words);
 
-	va_start(args, format);
-	wrap(stdout, printf("%*s", indent, ""), indent, format, args);
-	va_end(args);
+	WORDS_FORMAT(&words, format);
+	wrap(stdout, printf("%*s", indent, ""), indent, &words);
 }
 
 void say_from(int column, int indent, const char *format, ...)
 {
-	va_list args;
+	WORDS(words);
 
-	va_start(args, format);
-	wrap(stdout, column, indent, format, args);
-	va_end(args);
+	WORDS_FORMAT(&words, format);
+	wrap(stdout, column, indent, &words);
 }
 
 int fail(const char *format, ...)
 {
-	va_list args;
+	WORDS(words);
 
 	fflush(stdout);
-	va_start(args, format);
-	wrap(stderr, fprintf(stderr, "blklat: "), 0, format, args);
-	va_end(args);
+	WORDS_FORMAT(&words, format);
+	wrap(stderr, fprintf(stderr, "blklat: "), 0, &words);
 	return EXIT_UNABLE;
 }
 
 int remedy(const char *format, ...)
 {
-	va_list args;
+	WORDS(words);
 
-	va_start(args, format);
-	wrap(stderr, 0, 0, format, args);
-	va_end(args);
+	WORDS_FORMAT(&words, format);
+	wrap(stderr, 0, 0, &words);
 	return EXIT_UNABLE;
 }

@@ -53,7 +53,8 @@ static struct label scaled_time(uint64_t ns, const char *gap)
 		return label("-");
 	while ((value = (double)ns / (double)unit->ns) >= unit->below)
 		unit++;
-	whole = ns % unit->ns == 0 || (!*gap && strlen(unit->name) > 2);
+	/* "1.25min" would be too wide for a column. */
+	whole = ns % unit->ns == 0 || (!*gap && unit->ns == 60 * NS_PER_S);
 	return label("%.*f%s%s", whole ? 0 : decimals_for_3_digits(value),
 		     value, gap, unit->name);
 }
@@ -108,6 +109,13 @@ struct label throughput(double bytes_per_s)
 	return label("%.*f MB/s", decimals_for_3_digits(megabytes), megabytes);
 }
 
+struct label ceiling_rate(uint64_t bytes_per_s)
+{
+	double megabytes = (double)bytes_per_s / 1e6;
+
+	return label(megabytes < 20 ? "%.4g MB/s" : "%.0f MB/s", megabytes);
+}
+
 struct label binary_size(uint64_t bytes)
 {
 	const char *prefix = "KMGTPE";
@@ -151,6 +159,25 @@ struct label time_utc(uint64_t wall_ns)
 struct label time_local(uint64_t wall_ns)
 {
 	return calendar(wall_ns, "%F %T", localtime_r);
+}
+
+struct label time_of_day(uint64_t wall_ns)
+{
+	return calendar(wall_ns, "%T", localtime_r);
+}
+
+struct label elapsed(uint64_t ns)
+{
+	uint64_t tenths = (ns + NS_PER_S / 20) / (NS_PER_S / 10);
+	unsigned int second = tenths / 10 % 60, minute = tenths / 600 % 60;
+	struct label part = { "" };
+
+	if (tenths % 10)
+		part = label(".%u", (unsigned int)(tenths % 10));
+	if (tenths < 36000)
+		return label("%u:%02u%s", minute, second, part.text);
+	return label("%" PRIu64 ":%02u:%02u%s", tenths / 36000, minute, second,
+		     part.text);
 }
 
 bool parse_duration(const char *text, uint64_t bare_unit_ns, uint64_t *ns)

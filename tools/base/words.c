@@ -1,49 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
-#include "link/transport.h"
+#include "base/words.h"
 
-struct words words_start(char *buf, size_t size)
+void words_vadd(struct words *words, const char *format, va_list args)
 {
-	buf[0] = '\0';
-	return (struct words){ .buf = buf, .size = size };
-}
+	va_list measured;
+	size_t more;
 
-static void append(struct words *words, const char *format, va_list args)
-{
-	size_t used = strlen(words->buf);
-
-	vsnprintf(words->buf + used, words->size - used, format, args);
+	va_copy(measured, args);
+	more = vsnprintf(NULL, 0, format, measured);
+	va_end(measured);
+	words->buffer = must(realloc(words->buffer, words->length + more + 1));
+	words->length += vsprintf(words->buffer + words->length, format, args);
 }
 
 void words_add(struct words *words, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	append(words, format, args);
-	va_end(args);
+	WORDS_FORMAT(words, format);
 }
 
 void words_say(struct words *words, const char *format, ...)
 {
-	va_list args;
-
-	if (words->buf[0])
+	if (words->length)
 		words_add(words, " ");
-	va_start(args, format);
-	append(words, format, args);
-	va_end(args);
+	WORDS_FORMAT(words, format);
 }
 
-void words_add_rate(struct words *words, uint64_t bytes_per_s)
+void words_list(struct words *words, const char *format, ...)
 {
-	double mb = (double)bytes_per_s / 1e6;
+	if (words->length)
+		words_add(words, ", ");
+	WORDS_FORMAT(words, format);
+}
 
-	if (mb < 20)
-		words_add(words, "%.4g MB/s", mb);
-	else
-		words_add(words, "%.0f MB/s", mb);
+void words_clear(struct words *words)
+{
+	free(words->buffer);
+	*words = (struct words){};
 }

@@ -9,16 +9,13 @@
 #include "version.h"
 #include "view/json.h"
 
-#define set json_object_set_new
-#define append json_array_append_new
-
 /* An idle disk whose window is this close to the line's needs no entry. */
 #define WINDOW_SLACK_PART 10
 
 static void set_count(json_t *object, const char *key, uint64_t count)
 {
 	if (count)
-		set(object, key, json_figure(count));
+		json_set(object, key, json_figure(count));
 }
 
 static void set_unless_empty(json_t *object, const char *key, json_t *value)
@@ -50,11 +47,11 @@ static json_t *bucket_runs(const struct hist *hist)
 			continue;
 		if (!run || bucket > next + 2) {
 			run = json_pack("[i]", bucket);
-			append(runs, run);
+			json_append(runs, run);
 			next = bucket;
 		}
 		while (next <= bucket)
-			append(run, json_figure(hist->buckets[next++]));
+			json_append(run, json_figure(hist->buckets[next++]));
 	}
 	return runs;
 }
@@ -84,7 +81,7 @@ static json_t *op_entry(const struct op_stats *stats)
 		set_count(size, "bytes", stats->sizes[i].bytes);
 		json_object_update_new(size,
 				       hist_entry(&stats->sizes[i].device));
-		append(sizes, size);
+		json_append(sizes, size);
 	}
 	set_unless_empty(entry, "device", sizes);
 	set_unless_empty(entry, "queue", hist_entry(&stats->queue));
@@ -117,10 +114,10 @@ static void set_temperature(json_t *entry, const struct temperature *heat)
 		return;
 	sensor = json_pack("{ss}", "state", sensor_state_names[heat->state]);
 	if (heat->state == SENSOR_READ)
-		set(sensor, "mc", json_integer(heat->last_mc));
+		json_set(sensor, "mc", json_integer(heat->last_mc));
 	set_count(sensor, "warning_mc", heat->warning_mc);
 	set_count(sensor, "critical_mc", heat->critical_mc);
-	set(entry, "temperature", sensor);
+	json_set(entry, "temperature", sensor);
 }
 
 /* Less what the mere passing of time changes, which a reader works out. */
@@ -139,17 +136,17 @@ static json_t *disk_facts(const struct disk *disk)
 	const struct trouble_field *field;
 	json_t *facts = json_object();
 
-	set(facts, "id", json_sprintf("%" PRIu64, disk->id));
-	set(facts, "model", json_text(disk->model));
-	set(facts, "firmware", json_text(disk->firmware));
-	set(facts, "enabled", json_boolean(disk->enabled));
-	set(facts, "iostats", json_boolean(disk->busy_ns != UNKNOWN));
-	set(facts, "slow_ns", json_figure(disk->slow_ns));
+	json_set(facts, "id", json_sprintf("%" PRIu64, disk->id));
+	json_set(facts, "model", json_text(disk->model));
+	json_set(facts, "firmware", json_text(disk->firmware));
+	json_set(facts, "enabled", json_boolean(disk->enabled));
+	json_set(facts, "iostats", json_boolean(disk->busy_ns != UNKNOWN));
+	json_set(facts, "slow_ns", json_figure(disk->slow_ns));
 	for_each_trouble_field(field)
 		if (field->is_time)
-			set(facts, field->key,
-			    json_time(*trouble_at(&disk->trouble, field)));
-	set(facts, "link", timeless_link(&disk->link));
+			json_set(facts, field->key,
+				 json_time(*trouble_at(&disk->trouble, field)));
+	json_set(facts, "link", timeless_link(&disk->link));
 	return facts;
 }
 
@@ -170,13 +167,14 @@ static void add_disk(json_t *entries, json_t *facts, const json_t *told,
 
 	set_news(entry, facts, told);
 	if (json_object_get(entry, "link"))
-		set(entry, "link", link_facts_json(&disk->link));
+		json_set(entry, "link", link_facts_json(&disk->link));
 	set_temperature(entry, &disk->temperature);
 	if (length_ns != UNKNOWN) {
 		set_activity(entry, disk);
 		if (json_object_size(entry) > 1 ||
 		    !was_watched_for(disk, length_ns))
-			set(entry, "window_ns", json_figure(disk->window_ns));
+			json_set(entry, "window_ns",
+				 json_figure(disk->window_ns));
 	}
 	if (json_object_size(entry) > 1)
 		json_array_append(entries, entry);
@@ -200,8 +198,9 @@ static json_t *disk_entries(struct capture_writer *writer,
 	}
 	json_object_foreach(writer->disks, name, told)
 		if (!json_object_get(present, name))
-			append(entries, json_pack("{so sb}", "name",
-						  json_text(name), "gone", 1));
+			json_append(entries,
+				    json_pack("{so sb}", "name",
+					      json_text(name), "gone", 1));
 	json_decref(writer->disks);
 	writer->disks = present;
 	return entries;
@@ -223,9 +222,9 @@ static json_t *event_entry(const struct event *event)
 		if (json_is_null(value))
 			json_object_del(entry, key);
 	if (event->kind == BLKLAT_EVENT_KIND_LINK)
-		set(entry, "link_type",
-		    json_string(
-			    link_type_name((enum link_type)event->link_type)));
+		json_set(entry, "link_type",
+			 json_string(link_type_name(
+				 (enum link_type)event->link_type)));
 	return entry;
 }
 
@@ -234,14 +233,16 @@ static void set_host(json_t *line, struct capture_writer *writer,
 {
 	json_t *facts = json_object();
 
-	set(facts, "kernel", json_text(host->kernel));
-	set(facts, "board", json_text(host->board));
+	json_set(facts, "kernel", json_text(host->kernel));
+	json_set(facts, "board", json_text(host->board));
 	if (host->module_version[0])
-		set(facts, "module_version", json_text(host->module_version));
+		json_set(facts, "module_version",
+			 json_text(host->module_version));
 	if (host->supply != SENSOR_UNREAD) {
-		set(facts, "supply",
-		    json_string(sensor_state_names[host->supply]));
-		set(facts, "undervoltage", json_boolean(host->undervoltage));
+		json_set(facts, "supply",
+			 json_string(sensor_state_names[host->supply]));
+		json_set(facts, "undervoltage",
+			 json_boolean(host->undervoltage));
 	}
 	set_news(line, facts, writer->host);
 	json_object_update_new(writer->host, facts);
@@ -272,7 +273,7 @@ char *capture_header(struct capture_writer *writer,
 	*writer = (struct capture_writer){ named, json_object(), json_object(),
 					   reading->clock_ns };
 	set_host(line, writer, &reading->host);
-	set(line, "disks", disk_entries(writer, reading, UNKNOWN));
+	json_set(line, "disks", disk_entries(writer, reading, UNKNOWN));
 	return finish_line(line);
 }
 
@@ -289,7 +290,7 @@ char *capture_line(struct capture_writer *writer, const struct snapshot *window)
 	set_unless_empty(line, "disks",
 			 disk_entries(writer, window, length_ns));
 	for (i = 0; i < window->event_count; i++)
-		append(events, event_entry(&window->events[i]));
+		json_append(events, event_entry(&window->events[i]));
 	set_unless_empty(line, "events", events);
 	set_count(line, "events_dropped", window->events_dropped);
 	return finish_line(line);

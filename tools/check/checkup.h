@@ -17,8 +17,8 @@ enum severity {
 struct finding {
 	const char *id;
 	enum severity severity;
-	char text[LINK_TEXT_SIZE];
-	char advice[LINK_TEXT_SIZE];
+	char text[512];
+	char advice[512];
 };
 
 /* A subject that gave no finding: it is well, unless @unchecked_why is set. */

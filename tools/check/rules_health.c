@@ -54,16 +54,12 @@ static void raise_verdict(struct exam *exam, const char *id,
 			  enum severity severity, const char *when,
 			  const struct link *link)
 {
-	char text[LINK_TEXT_SIZE];
-	const char *gap;
+	WORDS(answer);
+	WORDS(remedy);
 
-	/* The answer is two columns: what the link is, and what we make of it. */
-	link_answer(link, text, sizeof(text));
-	gap = strstr(text, "  ");
-	raise_finding(exam, id, severity, "%s%.*s%s%s.", when,
-		      gap ? (int)(gap - text) : 0, text, gap ? ":" : "",
-		      gap ? gap + 1 : text);
-	advise(exam, "%s", link_remedy(link, text, sizeof(text)));
+	raise_finding(exam, id, severity, "%s%s.", when,
+		      link_answer(&answer, link, ": "));
+	advise(exam, "%s", link_remedy(&remedy, link));
 }
 
 static void raise_lapses(struct exam *exam, const struct lapses *lapses)
@@ -117,7 +113,7 @@ static void raise_errors(struct exam *exam)
 {
 	uint64_t last_ns = exam->disk->trouble.last_error_ns;
 	const struct event *event, *latest = NULL;
-	char request[EVENT_REQUEST_SIZE], detail[LINK_TEXT_SIZE] = "";
+	WORDS(detail);
 	bool grave = false;
 	enum blklat_op op;
 
@@ -128,9 +124,9 @@ static void raise_errors(struct exam *exam)
 	for_each_event(event, exam, BLKLAT_EVENT_KIND_ERROR)
 		latest = event;
 	if (latest)
-		snprintf(detail, sizeof(detail), ": %s error in a %s",
-			 event_status_name(latest),
-			 event_request(latest, request));
+		words_add(&detail, ": %s error in a %s",
+			  event_status_name(latest),
+			  event_request(latest).text);
 
 	raise_finding(
 		exam, "io-errors",
@@ -138,7 +134,7 @@ static void raise_errors(struct exam *exam)
 			SEVERITY_INFO,
 		"%s failed, the latest %s ago%s.",
 		counted(disk_count(exam->disk, OP_ERRORS), "request").text,
-		time_since(exam, last_ns).text, detail);
+		time_since(exam, last_ns).text, words_text(&detail));
 	advise(exam, "%s",
 	       grave ? "Back up what matters first. \"sudo blklat events\" lists the sectors, and dmesg and the drive's SMART log say more." :
 		       "None was a read, write or flush; the disk may just lack discard or write-zeroes.");

@@ -166,7 +166,6 @@ static void raise_stalls(struct exam *exam)
 {
 	const struct trouble *trouble = &exam->disk->trouble;
 	const struct event *longest = longest_stalled(exam);
-	char request[EVENT_REQUEST_SIZE];
 	bool once = trouble->stalls == 1;
 
 	raise_finding(
@@ -174,7 +173,7 @@ static void raise_stalls(struct exam *exam)
 		"The disk completed nothing for %s%s while %s%s waited: %s, %s%s ago.",
 		once ? "" : "up to ", duration(trouble->longest_stall_ns).text,
 		longest ? "a " : "",
-		longest ? event_request(longest, request) : "requests",
+		longest ? event_request(longest).text : "requests",
 		counted(trouble->stalls, "stall").text,
 		once ? "" : "the latest ",
 		time_since(exam, trouble->last_stall_ns).text);

@@ -2,9 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/print.h"
 #include "base/units.h"
 #include "check/text.h"
-#include "base/table.h"
+#include "view/notes.h"
 
 #define TEXT_INDENT 11
 
@@ -20,13 +21,6 @@ void finding_print(const struct finding *finding, const char *disk)
 	print_tag(severity_name(finding->severity), tints[finding->severity]);
 	say_from(TEXT_INDENT, TEXT_INDENT, "%s%s%s [%s]", disk ? disk : "",
 		 disk ? ": " : "", finding->text, finding->id);
-}
-
-void switched_off_print(int indent, const struct disk *disk)
-{
-	say(indent,
-	    "%s is switched off. To see its requests, run \"sudo blklat set %s --on\".",
-	    disk->name, disk->name);
 }
 
 static void print_answer(const struct checkup *checkup, const struct disk *disk)
@@ -111,7 +105,7 @@ static void print_group(const struct checkup *checkup,
 			const struct subject *like, const char **tag)
 {
 	const struct subject *subject;
-	struct list names = {};
+	WORDS(names);
 	size_t i;
 
 	for (i = 0; i < checkup->subject_count; i++) {
@@ -120,13 +114,12 @@ static void print_group(const struct checkup *checkup,
 			continue;
 		if (subject < like)
 			return;
-		list_add(&names, ", ", subject->name);
+		words_list(&names, "%s", subject->name);
 	}
 	print_tag(*tag, like->unchecked_why ? PLAIN : GREEN);
-	say_from(TEXT_INDENT, TEXT_INDENT, "%s%s%s", names.text,
+	say_from(TEXT_INDENT, TEXT_INDENT, "%s%s%s", words_text(&names),
 		 like->unchecked_why ? ": " : "",
 		 like->unchecked_why ? like->unchecked_why : "");
-	list_clear(&names);
 	*tag = "";
 }
 

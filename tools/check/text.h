@@ -7,9 +7,6 @@
 /* One line or a few, with its severity and id; @disk's name too if not NULL. */
 void finding_print(const struct finding *finding, const char *disk);
 
-/* Say that its requests are not seen, and how to change that. */
-void switched_off_print(int indent, const struct disk *disk);
-
 /* Disks that were never switched on are left out unless the user @named them. */
 void checkups_print(const struct snapshot *window, bool named);
 

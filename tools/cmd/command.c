@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/print.h"
+#include "base/words.h"
 #include "cmd/command.h"
 
 /* getopt_long() returns this plus the flag's index for a long flag. */
@@ -32,13 +32,10 @@ static const struct flag *flag_at(const struct command *command, int index)
 int args_fail(const struct args *args, const char *format, ...)
 {
 	const char *name = args->command->name;
-	char cause[512];
-	va_list list;
+	WORDS(cause);
 
-	va_start(list, format);
-	vsnprintf(cause, sizeof(cause), format, list);
-	va_end(list);
-	fail("%s", cause);
+	WORDS_FORMAT(&cause, format);
+	fail("%s", words_text(&cause));
 	return remedy("See \"blklat %s%s--help\".", name ? name : "",
 		      name ? " " : "");
 }
@@ -113,26 +110,28 @@ static int take_option(struct args *args, int option, char **argv)
 int args_parse(struct args *args, const struct command *command, int argc,
 	       char **argv)
 {
-	char letters[2 * MAX_FLAGS + 4] = ":", *letter = letters + 1;
 	struct option options[MAX_FLAGS + 2] = {};
 	const struct flag *flag;
+	WORDS(letters);
 	int i, option;
 
 	*args = (struct args){ .command = command };
 	if (split_off_wrapped(args, &argc, argv))
 		return EXIT_UNABLE;
 
+	words_add(&letters, ":");
 	for (i = 0; i <= flag_count(command); i++) {
 		flag = flag_at(command, i);
 		options[i] = (struct option){ flag->name, !!flag->value, NULL,
 					      FIRST_LONG + i };
 		if (flag->letter)
-			letter += sprintf(letter, flag->value ? "%c:" : "%c",
-					  flag->letter);
+			words_add(&letters, flag->value ? "%c:" : "%c",
+				  flag->letter);
 	}
 
 	optind = 0;
-	while ((option = getopt_long(argc, argv, letters, options, NULL)) != -1)
+	while ((option = getopt_long(argc, argv, words_text(&letters), options,
+				     NULL)) != -1)
 		if (take_option(args, option, argv))
 			return EXIT_UNABLE;
 	args->operands = argv + optind;

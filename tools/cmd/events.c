@@ -6,7 +6,6 @@
 #include "source/sysfs.h"
 #include "view/events.h"
 #include "view/json.h"
-#include "base/table.h"
 
 /* The module sends no notifications, since anyone could listen to them. */
 #define FOLLOW_INTERVAL_NS (200 * NS_PER_MS)

@@ -4,7 +4,7 @@
 #include "cmd/command.h"
 #include "source/live.h"
 #include "view/json.h"
-#include "base/table.h"
+#include "view/notes.h"
 
 #define SLOW_MIN_NS NS_PER_US
 #define SLOW_MAX_NS (3600 * NS_PER_S)

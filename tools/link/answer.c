@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/print.h"
 #include "link/answer.h"
 #include "link/text.h"
-#include "base/table.h"
+#include "view/notes.h"
 
 static const char *const result_names[] = {
 	[EXPECT_MET] = "met",
@@ -14,9 +15,7 @@ static void print_result(const struct expectation *expect,
 {
 	enum expect_result result = expect_judge(expect, &disk->link);
 	enum link_verdict verdict = link_judge(&disk->link).verdict;
-	char label[LINK_LABEL_SIZE];
 
-	link_label(&disk->link, label, sizeof(label));
 	if (result == EXPECT_MET)
 		say(0, "Yes: %s is at least %s.", disk->name, expect->word);
 	else if (result == EXPECT_UNKNOWN)
@@ -29,8 +28,8 @@ static void print_result(const struct expectation *expect,
 		say(0, "No: the link of %s is %s.", disk->name,
 		    verdict_name(verdict));
 	else
-		say(0, "No: %s is %s, short of %s.", disk->name, label,
-		    expect->word);
+		say(0, "No: %s is %s, short of %s.", disk->name,
+		    link_label(&disk->link).text, expect->word);
 }
 
 /* Returns whether anything was printed. */
@@ -52,14 +51,14 @@ static bool print_lead(const struct links_answer *answer)
 void links_print(const struct links_answer *answer)
 {
 	bool begun = print_lead(answer);
-	struct list linkless = {};
+	WORDS(linkless);
 	const struct disk *disk;
 
 	stacking_print(answer->snapshot);
 	for_each_disk(disk, answer->snapshot) {
 		if (disk->link.type == LINK_NONE && !answer->named) {
 			if (!disk_is_dormant(disk))
-				list_add(&linkless, ", ", disk->name);
+				words_list(&linkless, "%s", disk->name);
 			continue;
 		}
 		if (begun)
@@ -67,14 +66,13 @@ void links_print(const struct links_answer *answer)
 		link_print(disk, &answer->neighbours);
 		begun = true;
 	}
-	if (linkless.count && begun)
+	if (linkless.length && begun)
 		putchar('\n');
-	if (linkless.count)
+	if (linkless.length)
 		say(0, "No PCIe, mmc or USB link of its own: %s",
-		    linkless.text);
+		    words_text(&linkless));
 	else if (!begun)
 		say(0, "No disk has a PCIe, mmc or USB link.");
-	list_clear(&linkless);
 }
 
 static json_t *result_json(enum expect_result result)

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "base/json.h"
 #include "link/ceiling.h"
 #include "link/fields.h"
 #include "link/mmc.h"
 #include "link/pcie.h"
 #include "link/text.h"
-#include "view/json.h"
-
-#define set json_object_set_new
-#define append json_array_append_new
 
 /* In a link, a figure is 0 when it is not known. */
 static json_t *known(uint64_t figure)
@@ -29,9 +26,9 @@ static json_t *gts_json(unsigned int gen)
 
 static void add_speed(json_t *object, unsigned int gen, unsigned int width)
 {
-	set(object, "gen", known(gen));
-	set(object, "width", known(width));
-	set(object, "speed_gts", gts_json(gen));
+	json_set(object, "gen", known(gen));
+	json_set(object, "width", known(width));
+	json_set(object, "speed_gts", gts_json(gen));
 }
 
 static json_t *latched_json(const struct pcie_end *end)
@@ -44,7 +41,7 @@ static json_t *latched_json(const struct pcie_end *end)
 		return json_null();
 	array = json_array();
 	for (unsigned int i = 0; i < count; i++)
-		append(array, json_string(names[i]));
+		json_append(array, json_string(names[i]));
 	return array;
 }
 
@@ -67,15 +64,15 @@ static json_t *pcie_hop_json(const struct pcie_link *pcie, unsigned int index)
 	json_t *object = json_object();
 
 	add_speed(object, hop.now.gen, hop.now.width);
-	set(object, "target_gen", known(hop.target));
-	set(object, "device_tree_gen", known(hop.dt_gen));
-	set(object, "tunnelled", json_boolean(hop.tunnelled));
-	set(object, "aspm",
-	    json_text(hop.now.gen ? pcie_hop_aspm(ends) ?: "off" : ""));
-	set(object, "equalized",
-	    flag_if(hop.now.gen, pcie_hop_equalized(ends)));
-	set(object, "above", end_json(&ends->above, hop.above));
-	set(object, "below", end_json(&ends->below, hop.below));
+	json_set(object, "target_gen", known(hop.target));
+	json_set(object, "device_tree_gen", known(hop.dt_gen));
+	json_set(object, "tunnelled", json_boolean(hop.tunnelled));
+	json_set(object, "aspm",
+		 json_text(hop.now.gen ? pcie_hop_aspm(ends) ?: "off" : ""));
+	json_set(object, "equalized",
+		 flag_if(hop.now.gen, pcie_hop_equalized(ends)));
+	json_set(object, "above", end_json(&ends->above, hop.above));
+	json_set(object, "below", end_json(&ends->below, hop.below));
 	return object;
 }
 
@@ -96,19 +93,19 @@ static json_t *mmc_hop_json(const struct mmc_link *mmc)
 {
 	json_t *object = json_object();
 
-	set(object, "address", json_text(mmc->host));
-	set(object, "emmc", json_boolean(mmc->emmc));
-	set(object, "mode", mode_json(mmc->mode));
-	set(object, "width", known(mmc->width));
-	set(object, "signal_mv", known(mmc->signal_mv));
-	set(object, "clock_hz", known(mmc->clock_hz));
-	set(object, "actual_clock_hz", known(mmc->actual_clock_hz));
-	set(object, "command_queue", json_boolean(mmc->command_queue));
-	set(object, "above",
-	    mmc_end_json(mmc->host_modes, mmc->host_width, false));
-	set(object, "below",
-	    mmc_end_json(mmc->card_modes, mmc->card_width,
-			 mmc->card_may_hide_modes));
+	json_set(object, "address", json_text(mmc->host));
+	json_set(object, "emmc", json_boolean(mmc->emmc));
+	json_set(object, "mode", mode_json(mmc->mode));
+	json_set(object, "width", known(mmc->width));
+	json_set(object, "signal_mv", known(mmc->signal_mv));
+	json_set(object, "clock_hz", known(mmc->clock_hz));
+	json_set(object, "actual_clock_hz", known(mmc->actual_clock_hz));
+	json_set(object, "command_queue", json_boolean(mmc->command_queue));
+	json_set(object, "above",
+		 mmc_end_json(mmc->host_modes, mmc->host_width, false));
+	json_set(object, "below",
+		 mmc_end_json(mmc->card_modes, mmc->card_width,
+			      mmc->card_may_hide_modes));
 	return object;
 }
 
@@ -130,20 +127,22 @@ static json_t *errors_json(const struct link *link)
 	json_t *kinds = counted ? json_object() : json_null();
 
 	for (int i = 0; counted && i < LINK_ERROR_KINDS; i++)
-		set(kinds, aer_corrected[i].name, json_figure(total.kinds[i]));
-	set(object, "reporting",
-	    flag_if(link->pcie.hops[0].above.state == BLKLAT_PCIE_STATE_READ,
-		    pcie_reports_errors(&link->pcie)));
-	set(object, "corrected",
-	    json_figure(counted ? total.corrected : UNKNOWN));
-	set(object, "uncorrected",
-	    json_figure(counted ? total.uncorrected : UNKNOWN));
-	set(object, "corrected_kinds", kinds);
-	set(object, "window_ns", known(watched ? link->window_ns : 0));
-	set(object, "new_corrected",
-	    json_figure(watched ? rise.corrected : UNKNOWN));
-	set(object, "new_uncorrected",
-	    json_figure(watched ? rise.uncorrected : UNKNOWN));
+		json_set(kinds, aer_corrected[i].name,
+			 json_figure(total.kinds[i]));
+	json_set(object, "reporting",
+		 flag_if(link->pcie.hops[0].above.state ==
+				 BLKLAT_PCIE_STATE_READ,
+			 pcie_reports_errors(&link->pcie)));
+	json_set(object, "corrected",
+		 json_figure(counted ? total.corrected : UNKNOWN));
+	json_set(object, "uncorrected",
+		 json_figure(counted ? total.uncorrected : UNKNOWN));
+	json_set(object, "corrected_kinds", kinds);
+	json_set(object, "window_ns", known(watched ? link->window_ns : 0));
+	json_set(object, "new_corrected",
+		 json_figure(watched ? rise.corrected : UNKNOWN));
+	json_set(object, "new_uncorrected",
+		 json_figure(watched ? rise.uncorrected : UNKNOWN));
 	return object;
 }
 
@@ -154,44 +153,45 @@ static void add_path(json_t *object, const struct link *link)
 
 	if (link->type == LINK_PCIE) {
 		for (unsigned int i = 0; i < link->pcie.nr_hops; i++)
-			append(hops, pcie_hop_json(&link->pcie, i));
-		set(object, "payload_bytes",
-		    known(pcie_payload_bytes(&link->pcie)));
-		set(object, "errors", errors_json(link));
+			json_append(hops, pcie_hop_json(&link->pcie, i));
+		json_set(object, "payload_bytes",
+			 known(pcie_payload_bytes(&link->pcie)));
+		json_set(object, "errors", errors_json(link));
 	} else if (link->type == LINK_MMC) {
-		append(hops, mmc_hop_json(&link->mmc));
+		json_append(hops, mmc_hop_json(&link->mmc));
 	} else if (link->type == LINK_USB) {
 		for (unsigned int i = 0; i < usb->nr_hops; i++)
-			append(hops, usb_hop_json(&usb->hops[i]));
-		set(object, "host_max_bits_per_s",
-		    known(usb->host_max_kbps * 1000ULL));
-		set(object, "driver", json_text(usb->driver));
-		set(object, "offers_uas", json_boolean(usb->offers_uas));
+			json_append(hops, usb_hop_json(&usb->hops[i]));
+		json_set(object, "host_max_bits_per_s",
+			 known(usb->host_max_kbps * 1000ULL));
+		json_set(object, "driver", json_text(usb->driver));
+		json_set(object, "offers_uas", json_boolean(usb->offers_uas));
 	}
-	set(object, "hops", hops);
+	json_set(object, "hops", hops);
 }
 
 json_t *link_json(const struct link *link)
 {
 	struct verdict verdict = link_judge(link);
 	json_t *object = json_object();
-	char text[LINK_TEXT_SIZE];
+	WORDS(answer);
+	WORDS(advice);
 
-	set(object, "type", json_string(link_type_name(link->type)));
-	set(object, "verdict", json_string(verdict_name(verdict.verdict)));
-	set(object, "cause", json_string(cause_name(verdict.cause)));
-	set(object, "text", json_text(link_answer(link, text, sizeof(text))));
-	set(object, "advice", json_text(link_remedy(link, text, sizeof(text))));
+	json_set(object, "type", json_string(link_type_name(link->type)));
+	json_set(object, "verdict", json_string(verdict_name(verdict.verdict)));
+	json_set(object, "cause", json_string(cause_name(verdict.cause)));
+	json_set(object, "text", json_text(link_answer(&answer, link, "  ")));
+	json_set(object, "advice", json_text(link_remedy(&advice, link)));
 	add_speed(object, verdict.gen, verdict.width);
-	set(object, "ceiling",
-	    json_pack("{so so}", "wire_bytes_per_s",
-		      known(verdict.wire_bytes_per_s), "data_bytes_per_s",
-		      known(verdict.data_bytes_per_s)));
-	set(object, "limiting_hop",
-	    verdict.hop < 0 ? json_null() : json_integer(verdict.hop));
-	set(object, "changes", json_figure(link->changes));
+	json_set(object, "ceiling",
+		 json_pack("{so so}", "wire_bytes_per_s",
+			   known(verdict.wire_bytes_per_s), "data_bytes_per_s",
+			   known(verdict.data_bytes_per_s)));
+	json_set(object, "limiting_hop",
+		 verdict.hop < 0 ? json_null() : json_integer(verdict.hop));
+	json_set(object, "changes", json_figure(link->changes));
 	add_path(object, link);
-	set(object, "facts", link_facts_json(link));
+	json_set(object, "facts", link_facts_json(link));
 	return object;
 }
 
@@ -205,8 +205,9 @@ void link_json_add_sharing(json_t *json, const struct disk *disk,
 
 		for (size_t i = 0; i < neighbours->count; i++)
 			if (neighbour_shares(&neighbours->disks[i], disk, hop))
-				append(names,
-				       json_text(neighbours->disks[i].name));
-		set(json_array_get(hops, hop), "shared_with", names);
+				json_append(
+					names,
+					json_text(neighbours->disks[i].name));
+		json_set(json_array_get(hops, hop), "shared_with", names);
 	}
 }

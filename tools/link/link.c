@@ -53,7 +53,7 @@ void link_subtract(struct link *now, const struct link *before,
 	}
 }
 
-void link_accumulate(struct link *total, const struct link *next)
+static void add_rises(struct link *total, const struct link *next)
 {
 	struct link sum = *next;
 
@@ -66,6 +66,21 @@ void link_accumulate(struct link *total, const struct link *next)
 	*total = sum;
 }
 
+void link_accumulate(struct link *total, const struct link *next)
+{
+	struct link news = *next;
+
+	if (total->type == next->type && same_path(&total->pcie, &next->pcie) &&
+	    !link_was_seen(next) && link_was_seen(total)) {
+		news.mmc = total->mmc;
+		for (unsigned int i = 0; i < news.pcie.nr_hops; i++) {
+			news.pcie.hops[i].above = total->pcie.hops[i].above;
+			news.pcie.hops[i].below = total->pcie.hops[i].below;
+		}
+	}
+	add_rises(total, &news);
+}
+
 void recent_link_add(struct recent_link *recent, const struct link *next,
 		     struct link *sum)
 {
@@ -73,9 +88,9 @@ void recent_link_add(struct recent_link *recent, const struct link *next,
 		recent->earlier = recent->later;
 		recent->later = (struct link){};
 	}
-	link_accumulate(&recent->later, next);
+	add_rises(&recent->later, next);
 	*sum = recent->earlier;
-	link_accumulate(sum, &recent->later);
+	add_rises(sum, &recent->later);
 }
 
 bool link_errors_total(const struct link *link, struct link_errors *total)

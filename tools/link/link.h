@@ -13,11 +13,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/units.h"
+#include "base/words.h"
 #include "uapi/blklat_link.h"
 
 #define LINK_NAME_SIZE 24
-#define LINK_LABEL_SIZE 17
-#define LINK_TEXT_SIZE 512
 #define LINK_ERROR_KINDS 8
 
 enum link_type {
@@ -168,19 +168,31 @@ const char *link_type_name(enum link_type type);
 const char *verdict_name(enum link_verdict verdict);
 const char *cause_name(enum link_cause cause);
 
+/* As "PCIe Gen2 x1", in 16 columns at most; or "-". */
+struct label link_label(const struct link *link);
+/* What the label leaves out, and people switch to compare: "ASPM on". */
+const char *link_mode(const struct link *link);
 /*
- * Each returns @buf. The label is as "PCIe Gen2 x1", or "-". The answer is a
- * short line, as "PCIe Gen2 x1 (5 GT/s)  limited by configuration". The remedy
- * is whole sentences, not wrapped, that say why and what to try.
+ * These add to @words, and return all of its text. The answer is a short line,
+ * as "PCIe Gen2 x1 (5 GT/s)", @separator, "limited by configuration". The remedy
+ * is whole sentences that say why and what to try.
  */
-const char *link_label(const struct link *link, char *buf, size_t size);
-const char *link_answer(const struct link *link, char *buf, size_t size);
-const char *link_remedy(const struct link *link, char *buf, size_t size);
+const char *link_answer(struct words *words, const struct link *link,
+			const char *separator);
+const char *link_remedy(struct words *words, const struct link *link);
+
+/* False while it sleeps or trains: such a reading is no news of the link. */
+bool link_was_seen(const struct link *link);
+bool link_same_speed(const struct link *a, const struct link *b);
+bool link_same_mode(const struct link *a, const struct link *b);
 
 /* Notes in @now how errors rose since @before. */
 void link_subtract(struct link *now, const struct link *before,
 		   uint64_t elapsed_ns);
-/* @total, at first zeroed, becomes @next with both windows' rises. */
+/*
+ * @total, at first zeroed, becomes @next with both windows' rises. If @next was
+ * not seen, @total keeps what was.
+ */
 void link_accumulate(struct link *total, const struct link *next);
 /* Takes in the window @next, and puts those seconds together in @sum. */
 void recent_link_add(struct recent_link *recent, const struct link *next,

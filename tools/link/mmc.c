@@ -127,8 +127,8 @@ static void judge(const struct link *link, struct verdict *verdict)
 		verdict_set(verdict, VERDICT_OK, CAUSE_PORT, 0);
 }
 
-static void label(struct words *words, const struct link *link,
-		  const struct verdict *verdict)
+static void add_label(struct words *words, const struct link *link,
+		      const struct verdict *verdict)
 {
 	words_add(words, link->mmc.emmc ? "eMMC" : "SD");
 	if (verdict->width)
@@ -163,7 +163,7 @@ static void say_training(struct words *words, const struct mmc_link *mmc,
 			mmc->width == 1 ? "is" : "are");
 	if (slower_than(mmc, common_mode(mmc))) {
 		words_say(words, "It runs at %s, ", mmc_mode_name(mmc->mode));
-		words_add_rate(words, wire);
+		words_add(words, "%s", ceiling_rate(wire).text);
 		words_add(words, ", although both ends allow %s.",
 			  mmc_mode_name(common_mode(mmc)));
 	}
@@ -173,7 +173,7 @@ static void say_training(struct words *words, const struct mmc_link *mmc,
 static void say_host_limits(struct words *words, const struct mmc_link *mmc,
 			    uint64_t wire)
 {
-	words_add_rate(words, wire);
+	words_add(words, "%s", ceiling_rate(wire).text);
 	words_add(words, " is the best this %s can do%s.",
 		  mmc->emmc ? "host" : "slot",
 		  slower_than(mmc, host_mode(mmc)) ? " with this card" : "");
@@ -216,7 +216,8 @@ static void remedy(struct words *words, const struct link *link,
 	case CAUSE_DRIVE:
 		words_say(words,
 			  "The card runs at its own best, a ceiling of ");
-		words_add_rate(words, verdict->wire_bytes_per_s);
+		words_add(words, "%s",
+			  ceiling_rate(verdict->wire_bytes_per_s).text);
 		words_add(words, ".");
 		break;
 	case CAUSE_PORT:
@@ -241,7 +242,7 @@ static void remedy(struct words *words, const struct link *link,
 const struct link_transport mmc_transport = {
 	.name = "mmc",
 	.judge = judge,
-	.label = label,
+	.label = add_label,
 	.detail = detail,
 	.remedy = remedy,
 };

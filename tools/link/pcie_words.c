@@ -17,8 +17,8 @@ struct subject {
 	bool at_root;
 };
 
-static void label(struct words *words, const struct link *link,
-		  const struct verdict *verdict)
+static void add_label(struct words *words, const struct link *link,
+		      const struct verdict *verdict)
 {
 	(void)link;
 	words_add(words, "PCIe");
@@ -342,7 +342,7 @@ static void remedy(struct words *words, const struct link *link,
 const struct link_transport pcie_transport = {
 	.name = "pcie",
 	.judge = pcie_judge,
-	.label = label,
+	.label = add_label,
 	.detail = detail,
 	.remedy = remedy,
 	.hub = "switch",

@@ -23,16 +23,16 @@ struct sheet {
 
 static void end_row(const struct sheet *sheet, const char *tag)
 {
-	if (sheet->row->buf[0])
+	if (sheet->row->length)
 		say_from(printf("  %-*s", ROW_INDENT - 2, tag), ROW_INDENT,
-			 "%s", sheet->row->buf);
-	sheet->row->buf[0] = '\0';
+			 "%s", words_text(sheet->row));
+	words_clear(sheet->row);
 }
 
 /* Start another item of the row's list. */
 static struct words *item(const struct sheet *sheet)
 {
-	if (sheet->row->buf[0])
+	if (sheet->row->length)
 		words_add(sheet->row, ", ");
 	return sheet->row;
 }
@@ -53,9 +53,11 @@ static void add_sharing(const struct sheet *sheet, unsigned int hop)
 static void print_ceiling(const struct sheet *sheet)
 {
 	if (sheet->verdict.wire_bytes_per_s) {
-		words_add_rate(sheet->row, sheet->verdict.wire_bytes_per_s);
+		words_add(sheet->row, "%s",
+			  ceiling_rate(sheet->verdict.wire_bytes_per_s).text);
 		words_add(sheet->row, " on the wire, about ");
-		words_add_rate(sheet->row, sheet->verdict.data_bytes_per_s);
+		words_add(sheet->row, "%s",
+			  ceiling_rate(sheet->verdict.data_bytes_per_s).text);
 		words_add(sheet->row, " of data");
 	} else {
 		words_add(sheet->row, "unknown");
@@ -272,8 +274,7 @@ void link_print(const struct disk *disk, const struct neighbours *neighbours)
 		[LINK_MMC] = print_mmc,
 		[LINK_USB] = print_usb,
 	};
-	char text[LINK_TEXT_SIZE];
-	struct words row;
+	WORDS(row);
 	const struct sheet sheet = {
 		.disk = disk,
 		.link = &disk->link,
@@ -282,13 +283,22 @@ void link_print(const struct disk *disk, const struct neighbours *neighbours)
 		.row = &row,
 	};
 
-	say(0, "%s  %s", disk->name,
-	    link_answer(&disk->link, text, sizeof(text)));
+	say(0, "%s  %s", disk->name, link_answer(&row, &disk->link, "  "));
+	words_clear(&row);
 	if (disk->link.type == LINK_NONE)
 		return;
-	row = words_start(text, sizeof(text));
+
 	print_ceiling(&sheet);
 	print_path[disk->link.type](&sheet);
 	print_changes(&sheet);
-	say(0, "%s", link_remedy(&disk->link, text, sizeof(text)));
+	say(0, "%s", link_remedy(&row, &disk->link));
+}
+
+enum colour verdict_colour(enum link_verdict verdict)
+{
+	if (verdict_is_fault(verdict))
+		return RED;
+	if (verdict == VERDICT_LIMITED)
+		return YELLOW;
+	return verdict == VERDICT_OK ? GREEN : PLAIN;
 }

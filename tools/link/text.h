@@ -5,10 +5,13 @@
 
 #include <jansson.h>
 
+#include "base/print.h"
 #include "link/neighbours.h"
 
 /* The answer, a row for each part, and the remedy. @neighbours may be NULL. */
 void link_print(const struct disk *disk, const struct neighbours *neighbours);
+
+enum colour verdict_colour(enum link_verdict verdict);
 
 json_t *link_json(const struct link *link);
 /* Give each hop in @json, which link_json() made, its "shared_with". */

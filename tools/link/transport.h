@@ -5,21 +5,6 @@
 
 #include "link/link.h"
 
-/* Text being written into a buffer. What does not fit is left out. */
-struct words {
-	char *buf;
-	size_t size;
-};
-
-struct words words_start(char *buf, size_t size);
-void words_add(struct words *words, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
-/* The same, with a space before it unless it is the first. */
-void words_say(struct words *words, const char *format, ...)
-	__attribute__((format(printf, 2, 3)));
-/* "500 MB/s", with decimals only under 20. */
-void words_add_rate(struct words *words, uint64_t bytes_per_s);
-
 typedef void link_words_fn(struct words *words, const struct link *link,
 			   const struct verdict *verdict);
 

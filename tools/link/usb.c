@@ -105,8 +105,8 @@ static unsigned int version_of(uint32_t kbps)
 	return kbps >= USB2_KBPS ? 2 : 1;
 }
 
-static void label(struct words *words, const struct link *link,
-		  const struct verdict *verdict)
+static void add_label(struct words *words, const struct link *link,
+		      const struct verdict *verdict)
 {
 	(void)verdict;
 	words_add(words, "USB");
@@ -156,9 +156,9 @@ static void say_no_info(struct words *words, const struct usb_link *usb)
 		return;
 	}
 	words_say(words, "This is USB %u: ", version_of(kbps));
-	words_add_rate(words, usb_wire_rate(kbps));
+	words_add(words, "%s", ceiling_rate(usb_wire_rate(kbps)).text);
 	words_add(words, " on the wire, about ");
-	words_add_rate(words, usb_data_rate(kbps));
+	words_add(words, "%s", ceiling_rate(usb_data_rate(kbps)).text);
 	words_add(words,
 		  " in practice. The %s does not say whether it can do more.",
 		  drive_of(usb)->max_kbps ? "host" : "device");
@@ -208,7 +208,7 @@ static void remedy(struct words *words, const struct link *link,
 const struct link_transport usb_transport = {
 	.name = "usb",
 	.judge = judge,
-	.label = label,
+	.label = add_label,
 	.detail = detail,
 	.remedy = remedy,
 	.hub = "hub",

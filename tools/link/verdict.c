@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rules and the words that every type of link shares. */
+#include <string.h>
+
 #include "base/units.h"
 #include "link/transport.h"
 
@@ -123,55 +125,89 @@ struct verdict link_judge(const struct link *link)
 	return verdict;
 }
 
-const char *link_label(const struct link *link, char *buf, size_t size)
+struct label link_label(const struct link *link)
 {
 	struct verdict verdict = link_judge(link);
-	struct words words = words_start(buf, size);
+	WORDS(words);
 
 	if (link->type == LINK_NONE)
-		words_add(&words, "-");
-	else
-		transports[link->type]->label(&words, link, &verdict);
-	return buf;
+		return label("-");
+	transports[link->type]->label(&words, link, &verdict);
+	return label("%s", words_text(&words));
 }
 
-const char *link_answer(const struct link *link, char *buf, size_t size)
+const char *link_mode(const struct link *link)
+{
+	if (link->type == LINK_PCIE)
+		return link_aspm_on(link) ? "ASPM on" : "ASPM off";
+	if (link->type == LINK_MMC)
+		return link->mmc.command_queue ? "command queueing on" :
+						 "command queueing off";
+	return link->usb.driver;
+}
+
+bool link_same_mode(const struct link *a, const struct link *b)
+{
+	return a->type == b->type && link_aspm_on(a) == link_aspm_on(b) &&
+	       a->mmc.command_queue == b->mmc.command_queue &&
+	       !strcmp(a->usb.driver, b->usb.driver);
+}
+
+bool link_was_seen(const struct link *link)
+{
+	struct verdict verdict = link_judge(link);
+
+	return verdict.hop >= 0 || verdict.verdict == VERDICT_DOWN ||
+	       link->type == LINK_NONE;
+}
+
+bool link_same_speed(const struct link *a, const struct link *b)
+{
+	struct verdict one = link_judge(a), other = link_judge(b);
+
+	return a->type == b->type && one.gen == other.gen &&
+	       one.width == other.width && a->mmc.emmc == b->mmc.emmc &&
+	       a->mmc.mode == b->mmc.mode &&
+	       (a->type != LINK_USB ||
+		one.wire_bytes_per_s == other.wire_bytes_per_s);
+}
+
+const char *link_answer(struct words *words, const struct link *link,
+			const char *separator)
 {
 	const struct link_transport *transport = transports[link->type];
 	struct verdict verdict = link_judge(link);
-	struct words words = words_start(buf, size);
 
 	if (link->type == LINK_NONE) {
-		words_add(&words, "no PCIe, mmc or USB link of its own");
-		return buf;
+		words_add(words, "no PCIe, mmc or USB link of its own");
+		return words_text(words);
 	}
-	transport->label(&words, link, &verdict);
-	transport->detail(&words, link, &verdict);
-	words_add(&words, "  %s", verdict_name(verdict.verdict));
+	transport->label(words, link, &verdict);
+	transport->detail(words, link, &verdict);
+	words_add(words, "%s%s", separator, verdict_name(verdict.verdict));
 	if (verdict.cause == CAUSE_SWITCH)
-		words_add(&words, ": the %s's best", transport->hub);
+		words_add(words, ": the %s's best", transport->hub);
 	else
-		words_add(&words, "%s", causes[verdict.cause].phrase);
-	return buf;
+		words_add(words, "%s", causes[verdict.cause].phrase);
+	return words_text(words);
 }
 
-const char *link_remedy(const struct link *link, char *buf, size_t size)
+const char *link_remedy(struct words *words, const struct link *link)
 {
 	struct verdict verdict = link_judge(link);
-	struct words words = words_start(buf, size);
 
 	if (link->type == LINK_NONE)
-		return buf;
+		return words_text(words);
 	if (verdict.cause == CAUSE_RETRAINS)
 		words_say(
-			&words,
+			words,
 			"The link has changed %d times or more in ten minutes; \"sudo blklat events\" shows when.",
 			UNSTABLE_CHANGES);
 	else if (verdict.cause == CAUSE_TRAINING && link->nr_change_ages)
 		words_say(
-			&words,
+			words,
 			"The link changed %s ago; \"sudo blklat events\" shows from what.",
 			duration(link->change_ages_ns[0]).text);
-	transports[link->type]->remedy(&words, link, &verdict);
-	return buf;
+	transports[link->type]->remedy(words, link, &verdict);
+	return words_text(words);
 }

@@ -40,8 +40,7 @@ static const struct disk *add_disk(struct capture *capture,
 
 	COPY_TEXT(course->name, first->name);
 	COPY_TEXT(course->first_model, first->model);
-	link_label(&first->link, course->first_link,
-		   sizeof(course->first_link));
+	course->first_link = link_label(&first->link);
 	qsort(capture->courses, count, sizeof(*course), compare_courses);
 
 	disk_accumulate(APPEND(total->disks, total->disk_count), first);
@@ -258,10 +257,8 @@ const struct disk *capture_busiest(const struct capture *capture)
 
 bool course_link_changed(const struct course *course, const struct disk *disk)
 {
-	char last[LINK_LABEL_SIZE];
-
-	link_label(&disk->link, last, sizeof(last));
-	return strcmp(course->first_link, last) != 0;
+	return strcmp(course->first_link.text, link_label(&disk->link).text) !=
+	       0;
 }
 
 size_t course_slow_intervals(const struct course *course)

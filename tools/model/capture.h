@@ -18,7 +18,7 @@
  */
 struct course {
 	char name[DISK_NAME_SIZE];
-	char first_link[LINK_LABEL_SIZE];
+	struct label first_link;
 	char first_model[sizeof(((struct disk *)0)->model)];
 	uint64_t restarts;
 	bool gone;

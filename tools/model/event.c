@@ -33,19 +33,18 @@ bool event_has_request(const struct event *event)
 	return event->kind <= BLKLAT_EVENT_KIND_STUCK;
 }
 
-const char *event_request(const struct event *event,
-			  char text[EVENT_REQUEST_SIZE])
+struct label event_request(const struct event *event)
 {
-	char *end = text;
+	WORDS(words);
 
-	end += sprintf(end, "%s",
-		       event->op == BLKLAT_OP_OTHER ? "request" :
-						      op_name(event->op));
+	words_add(&words, "%s",
+		  event->op == BLKLAT_OP_OTHER ? "request" :
+						 op_name(event->op));
 	if (event->bytes && event->bytes != UNKNOWN)
-		end += sprintf(end, " of %s", binary_size(event->bytes).text);
+		words_add(&words, " of %s", binary_size(event->bytes).text);
 	if (event->sector != UNKNOWN)
-		sprintf(end, " at sector %" PRIu64, event->sector);
-	return text;
+		words_add(&words, " at sector %" PRIu64, event->sector);
+	return label("%s", words_text(&words));
 }
 
 /* Those that end together with it, when a stall is over, do not count. */

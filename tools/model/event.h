@@ -7,7 +7,6 @@
 #include "uapi/blklat.h"
 
 #define EVENT_KINDS (BLKLAT_EVENT_KIND_DISK + 1)
-#define EVENT_REQUEST_SIZE 96
 
 /* Thousands of transfers a second on each lane. No width means no answer. */
 struct event_link_state {
@@ -59,9 +58,8 @@ enum slow_pattern {
 void event_init(struct event *event);
 const char *event_kind_name(enum blklat_event_kind kind);
 bool event_has_request(const struct event *event);
-/* As "read of 4 KiB at sector 8". Returns @text. */
-const char *event_request(const struct event *event,
-			  char text[EVENT_REQUEST_SIZE]);
+/* As "read of 4 KiB at sector 8". */
+struct label event_request(const struct event *event);
 bool event_others_completed(const struct event *event);
 enum slow_pattern event_pattern(const struct event *event);
 const char *slow_pattern_name(enum slow_pattern pattern);

@@ -36,17 +36,6 @@ static void note_change(char fact[FACT_SIZE], const char *first,
 		snprintf(fact, FACT_SIZE, "%s, then %s", first, last);
 }
 
-/* What a link's label leaves out, and people switch to compare. */
-static const char *link_mode(const struct link *link)
-{
-	if (link->type == LINK_PCIE)
-		return link_aspm_on(link) ? "ASPM on" : "ASPM off";
-	if (link->type == LINK_MMC)
-		return link->mmc.command_queue ? "command queueing on" :
-						 "command queueing off";
-	return link->usb.driver;
-}
-
 static enum link_verdict worst_verdict(const struct disk *disk)
 {
 	if (disk->lapses->lost_ns)
@@ -61,15 +50,14 @@ static void add_run(struct comparison *comparison,
 {
 	struct run *run = APPEND(comparison->runs, comparison->run_count);
 	const struct course *course = capture_course(capture, disk);
-	char link[LINK_LABEL_SIZE];
 
 	run->capture = capture;
 	run->disk = disk;
 	COPY_TEXT(run->label, disk->name);
 	COPY_TEXT(run->facts[FACT_DISK], disk->name);
 	if (disk->link.type != LINK_NONE) {
-		note_change(run->facts[FACT_LINK], course->first_link,
-			    link_label(&disk->link, link, sizeof(link)));
+		note_change(run->facts[FACT_LINK], course->first_link.text,
+			    link_label(&disk->link).text);
 		COPY_TEXT(run->facts[FACT_MODE], link_mode(&disk->link));
 		COPY_TEXT(run->facts[FACT_VERDICT],
 			  verdict_name(worst_verdict(disk)));

@@ -140,7 +140,7 @@ static void put_events(FILE *to, const struct run *run)
 {
 	const struct snapshot *total = &run->capture->total;
 	const struct event *event = total->events;
-	char text[EVENT_TEXT_SIZE];
+
 	bool open = false;
 	size_t i;
 
@@ -148,6 +148,8 @@ static void put_events(FILE *to, const struct run *run)
 		markup(to,
 		       "<p>Events were not recorded: that takes root.</p>\n");
 	for (i = 0; i < total->event_count; i++, event++) {
+		WORDS(text);
+
 		if (strcmp(event->disk, run->disk->name) != 0)
 			continue;
 		if (!open)
@@ -159,7 +161,7 @@ static void put_events(FILE *to, const struct run *run)
 		markup(to, "<p class=\"item\"><small>%s</small> %s %s</p>\n",
 		       time_local(event->time_ns).text,
 		       event_kind_name(event->kind),
-		       event_describe(event, text, sizeof(text)));
+		       event_describe(&text, event, SIZE_MAX));
 	}
 	if (open)
 		markup(to, "</details>\n");
@@ -169,12 +171,11 @@ static void put_run(FILE *to, const struct run *run)
 {
 	const struct teller teller = { put_listed, to };
 	const struct disk *disk = run->disk;
-	char link[LINK_TEXT_SIZE];
+	WORDS(link);
 
 	markup(to, "<section><h2>%s</h2>\n", run->label);
 	tell_capture(&teller, run);
-	put_sentence(disk->name, link_answer(&disk->link, link, sizeof(link)),
-		     to);
+	put_sentence(disk->name, link_answer(&link, &disk->link, "  "), to);
 	tell_gaps(&teller, run->capture, disk, disk->name);
 	put_findings(to, run, false);
 	tell_slowdowns(&teller, run->capture, disk, disk->name);

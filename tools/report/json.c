@@ -4,9 +4,6 @@
 #include "report/report.h"
 #include "view/json.h"
 
-#define set json_object_set_new
-#define append json_array_append_new
-
 static json_t *slowdown_json(const struct capture *capture,
 			     const struct slowdown *slowdown)
 {
@@ -14,18 +11,19 @@ static json_t *slowdown_json(const struct capture *capture,
 	bool bounded = op_sizes(slowdown->op) > slowdown->size + 1;
 	json_t *object = json_object();
 
-	set(object, "first", json_figure(slowdown->first));
-	set(object, "last", json_figure(slowdown->last));
-	set(object, "from_ns",
-	    json_figure(interval_start_ns(intervals, slowdown->first)));
-	set(object, "to_ns", json_figure(intervals[slowdown->last].end_ns));
-	set(object, "time", json_time(intervals[slowdown->last].time_ns));
-	set(object, "op", json_string(op_name(slowdown->op)));
-	set(object, "max_bytes",
-	    json_figure(bounded ? blklat_size_max_bytes(slowdown->size) :
-				  UNKNOWN));
-	set(object, "mean_ns", json_figure(slowdown->mean_ns));
-	set(object, "usual_ns", json_figure(slowdown->usual_ns));
+	json_set(object, "first", json_figure(slowdown->first));
+	json_set(object, "last", json_figure(slowdown->last));
+	json_set(object, "from_ns",
+		 json_figure(interval_start_ns(intervals, slowdown->first)));
+	json_set(object, "to_ns",
+		 json_figure(intervals[slowdown->last].end_ns));
+	json_set(object, "time", json_time(intervals[slowdown->last].time_ns));
+	json_set(object, "op", json_string(op_name(slowdown->op)));
+	json_set(object, "max_bytes",
+		 json_figure(bounded ? blklat_size_max_bytes(slowdown->size) :
+				       UNKNOWN));
+	json_set(object, "mean_ns", json_figure(slowdown->mean_ns));
+	json_set(object, "usual_ns", json_figure(slowdown->usual_ns));
 	return object;
 }
 
@@ -36,11 +34,11 @@ static void add_course(json_t *disk, const struct capture *capture,
 	size_t i;
 
 	for (i = 0; i < course->slowdown_count; i++)
-		append(slowdowns,
-		       slowdown_json(capture, &course->slowdowns[i]));
-	set(disk, "slowdowns", slowdowns);
-	set(disk, "restarts", json_figure(course->restarts));
-	set(disk, "gone", json_boolean(course->gone));
+		json_append(slowdowns,
+			    slowdown_json(capture, &course->slowdowns[i]));
+	json_set(disk, "slowdowns", slowdowns);
+	json_set(disk, "restarts", json_figure(course->restarts));
+	json_set(disk, "gone", json_boolean(course->gone));
 	/* The module's memory is not recorded. */
 	json_object_del(disk, "memory");
 }
@@ -54,17 +52,17 @@ static json_t *capture_json(const struct capture *capture)
 	size_t i;
 
 	json_object_del(object, "schema");
-	set(object, "module",
-	    json_pack("{so}", "version",
-		      json_text(total->host.module_version)));
-	set(object, "file", json_text(capture->name));
-	set(object, "start_time", json_time(capture->start_time_ns));
-	set(object, "window_ns", json_figure(capture_length_ns(capture)));
-	set(object, "intervals", json_figure(capture->interval_count));
-	set(object, "cut_off", json_boolean(capture->cut_off));
+	json_set(object, "module",
+		 json_pack("{so}", "version",
+			   json_text(total->host.module_version)));
+	json_set(object, "file", json_text(capture->name));
+	json_set(object, "start_time", json_time(capture->start_time_ns));
+	json_set(object, "window_ns", json_figure(capture_length_ns(capture)));
+	json_set(object, "intervals", json_figure(capture->interval_count));
+	json_set(object, "cut_off", json_boolean(capture->cut_off));
 	if (!total->has_events) {
-		set(object, "events", json_null());
-		set(object, "events_dropped", json_null());
+		json_set(object, "events", json_null());
+		json_set(object, "events_dropped", json_null());
 	}
 	for (i = 0; i < total->disk_count; i++)
 		add_course(json_array_get(disks, i), capture,
@@ -88,9 +86,10 @@ static json_t *row_json(const struct comparison *comparison,
 	size_t i;
 
 	for (i = 0; i < comparison->run_count; i++) {
-		append(values, value_json(row->values[i], row->measure->unit));
-		append(ratios,
-		       value_json(row_ratio(comparison, row, i), UNIT_SHARE));
+		json_append(values,
+			    value_json(row->values[i], row->measure->unit));
+		json_append(ratios, value_json(row_ratio(comparison, row, i),
+					       UNIT_SHARE));
 	}
 	return json_pack("{so ss so so}", "op",
 			 json_text(row->op < OPS ? op_name(row->op) : ""),
@@ -104,11 +103,12 @@ static json_t *run_json(const struct run *run)
 	enum fact fact;
 
 	for (fact = 0; fact < FACTS; fact++)
-		set(object, fact_name(fact), json_text(run->facts[fact]));
-	set(object, "slow",
-	    run->slow_factor ? json_pack("{ss sf}", "op", op_name(run->slow_op),
-					 "factor", run->slow_factor) :
-			       json_null());
+		json_set(object, fact_name(fact), json_text(run->facts[fact]));
+	json_set(object, "slow",
+		 run->slow_factor ?
+			 json_pack("{ss sf}", "op", op_name(run->slow_op),
+				   "factor", run->slow_factor) :
+			 json_null());
 	return object;
 }
 
@@ -120,12 +120,12 @@ static json_t *comparison_json(const struct comparison *comparison)
 	size_t i;
 
 	for (i = 0; i < comparison->run_count; i++)
-		append(runs, run_json(&comparison->runs[i]));
+		json_append(runs, run_json(&comparison->runs[i]));
 	for (fact = 0; fact < FACTS; fact++)
 		if (fact_differs(comparison, fact))
-			append(differs, json_string(fact_name(fact)));
+			json_append(differs, json_string(fact_name(fact)));
 	for (i = 0; i < comparison->row_count; i++)
-		append(rows, row_json(comparison, &comparison->rows[i]));
+		json_append(rows, row_json(comparison, &comparison->rows[i]));
 	return json_pack("{so so so}", "runs", runs, "differs", differs, "rows",
 			 rows);
 }
@@ -137,7 +137,7 @@ json_t *report_json(const struct report *report)
 	size_t i;
 
 	for (i = 0; i < report->count; i++)
-		append(captures, capture_json(&report->captures[i]));
+		json_append(captures, capture_json(&report->captures[i]));
 	return json_pack("{si so so}", "schema", JSON_SCHEMA, "captures",
 			 captures, "comparison",
 			 comparison->across ? comparison_json(comparison) :

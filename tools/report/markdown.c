@@ -104,7 +104,7 @@ static void put_row(FILE *to, const struct comparison *comparison,
 
 static void put_findings(FILE *to, const struct run *run)
 {
-	char words[3 * LINK_TEXT_SIZE];
+	char words[3 * 512];
 	const struct finding *finding;
 	struct checkup checkup;
 	size_t i;
@@ -122,7 +122,6 @@ static void put_findings(FILE *to, const struct run *run)
 static void put_events(FILE *to, const struct snapshot *total)
 {
 	size_t count = total->event_count, i;
-	char text[EVENT_TEXT_SIZE];
 	const struct event *event;
 
 	if (!count)
@@ -131,11 +130,13 @@ static void put_events(FILE *to, const struct snapshot *total)
 				      "\nEvents:\n\n",
 	      to);
 	for (i = count - min_u64(count, LISTED_EVENTS); i < count; i++) {
+		WORDS(text);
+
 		event = &total->events[i];
 		fprintf(to, "- %s ", time_local(event->time_ns).text);
 		put_name(to, event->disk[0] ? event->disk : "-");
 		fprintf(to, " %s ", event_kind_name(event->kind));
-		put_words(to, event_describe(event, text, sizeof(text)));
+		put_words(to, event_describe(&text, event, SIZE_MAX));
 		fputc('\n', to);
 	}
 }

@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "report/plot.h"
-#include "report/sentences.h"
 
 /* As many as have room on a phone. */
 #define MAX_X_STEPS 5

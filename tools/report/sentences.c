@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,13 +16,10 @@ PRINTF_LIKE(3)
 static void tell(const struct teller *teller, const char *name,
 		 const char *format, ...)
 {
-	char words[2 * LINK_TEXT_SIZE];
-	va_list args;
+	WORDS(words);
 
-	va_start(args, format);
-	vsnprintf(words, sizeof(words), format, args);
-	va_end(args);
-	teller->tell(name, words, teller->data);
+	WORDS_FORMAT(&words, format);
+	teller->tell(name, words_text(&words), teller->data);
 }
 
 static struct label factor(double ratio)
@@ -31,20 +27,6 @@ static struct label factor(double ratio)
 	if (ratio > 0 && ratio < 0.095)
 		return label("%.2gx", ratio);
 	return label("%.*fx", (ratio < 99.95) + (ratio < 9.995), ratio);
-}
-
-struct label elapsed(uint64_t ns)
-{
-	uint64_t tenths = (ns + NS_PER_S / 20) / (NS_PER_S / 10);
-	unsigned int second = tenths / 10 % 60, minute = tenths / 600 % 60;
-	struct label part = { "" };
-
-	if (tenths % 10)
-		part = label(".%u", (unsigned int)(tenths % 10));
-	if (tenths < 36000)
-		return label("%u:%02u%s", minute, second, part.text);
-	return label("%" PRIu64 ":%02u:%02u%s", tenths / 36000, minute, second,
-		     part.text);
 }
 
 struct label row_name(const struct row *row)
@@ -131,21 +113,20 @@ static void tell_ratios(const struct teller *teller,
 	const char *keys[] = { speed_key(comparison, index, op), "mean_ns",
 			       "p99_ns" };
 	const struct row *row;
-	char ratios[160] = "";
 	struct label ratio;
-	size_t i, used = 0;
+	WORDS(ratios);
+	size_t i;
 
 	for (i = 0; i < ARRAY_SIZE(keys); i++) {
 		row = comparison_row(comparison, op, keys[i]);
 		ratio = row_ratio_text(comparison, row, index);
 		if (ratio.text[0])
-			used += sprintf(ratios + used, "%s%s the %s",
-					used ? ", " : "", ratio.text,
-					row->measure->name);
+			words_list(&ratios, "%s the %s", ratio.text,
+				   row->measure->name);
 	}
-	if (used)
+	if (ratios.length)
 		tell(teller, run->label, "against the first (%s): %s.",
-		     op_name(op), ratios);
+		     op_name(op), words_text(&ratios));
 	else
 		tell(teller, run->label,
 		     "has no kind of request in common with the first.");

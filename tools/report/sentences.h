@@ -34,7 +34,5 @@ struct label row_ratio_text(const struct comparison *comparison,
 			    const struct row *row, size_t run);
 /* "unknown" in place of nothing. */
 const char *fact_text(const struct run *run, enum fact fact);
-/* Time from a capture's start, as "1:05" or "2:00:10.5". */
-struct label elapsed(uint64_t ns);
 
 #endif

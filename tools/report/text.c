@@ -2,13 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/table.h"
 #include "check/text.h"
 #include "link/answer.h"
 #include "report/report.h"
 #include "report/sentences.h"
 #include "view/events.h"
 #include "view/hist.h"
-#include "base/table.h"
 
 #define FACT_INDENT 12
 #define NAME_COLUMNS (sizeof("discard requests") - 1)
@@ -63,7 +63,7 @@ static void print_sharers(const struct comparison *comparison, enum fact fact,
 			  size_t first)
 {
 	const struct run *runs = comparison->runs;
-	struct list labels = {};
+	WORDS(labels);
 	size_t i;
 
 	for (i = 0; i < comparison->run_count; i++) {
@@ -71,13 +71,12 @@ static void print_sharers(const struct comparison *comparison, enum fact fact,
 			continue;
 		if (i < first)
 			return;
-		list_add(&labels, ", ", runs[i].label);
+		words_list(&labels, "%s", runs[i].label);
 	}
 	say_from(printf("  %-*s", FACT_INDENT - 2,
 			first ? "" : fact_name(fact)),
 		 FACT_INDENT + 2, "%s  (%s)", fact_text(&runs[first], fact),
-		 labels.text);
-	list_clear(&labels);
+		 words_text(&labels));
 }
 
 static void print_facts(const struct comparison *comparison, bool differing)

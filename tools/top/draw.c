@@ -2,12 +2,13 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/print.h"
 #include "base/units.h"
+#include "link/text.h"
 #include "top/draw.h"
 #include "top/map.h"
 #include "top/screen.h"
 #include "view/events.h"
-#include "base/table.h"
 
 #define MIN_COLUMNS 64
 #define MIN_LINES 16
@@ -19,8 +20,7 @@ static void draw_heading(const struct history *history,
 			 const struct top_choice *choice)
 {
 	const struct disk *disk = &history->tracks[choice->track].disk;
-	struct label now = time_local(history->time_ns);
-	const char *clock = strrchr(now.text, ' ') ?: "";
+	struct label clock = label(" %s", time_of_day(history->time_ns).text);
 	const char *paused = choice->paused ? " PAUSED" : "";
 	int column;
 
@@ -33,15 +33,15 @@ static void draw_heading(const struct history *history,
 			screen_put(0, column, PLAIN, "  under %s", disk->under);
 	screen_put(0, column, PLAIN, "  %s", disk->model);
 
-	column = COLS - (int)(strlen(paused) + strlen(clock));
+	column = COLS - (int)(strlen(paused) + strlen(clock.text));
 	column = screen_put(0, column, YELLOW, "%s", paused);
-	screen_put(0, column, PLAIN, "%s", clock);
+	screen_put(0, column, PLAIN, "%s", clock.text);
 }
 
 static void draw_link(const struct history *history, const struct track *track)
 {
 	const struct link *link = &track->disk.link;
-	char answer[LINK_TEXT_SIZE];
+	WORDS(answer);
 
 	if (!history->has_module)
 		screen_put(1, 0, RED, "The module has been unloaded.");
@@ -53,7 +53,7 @@ static void draw_link(const struct history *history, const struct track *track)
 			   track->disk.name);
 	else
 		screen_put(1, 0, verdict_colour(link_judge(link).verdict), "%s",
-			   link_answer(link, answer, sizeof(answer)));
+			   link_answer(&answer, link, "  "));
 }
 
 static void draw_span(int line, const char *name, const struct disk *disk,
@@ -67,8 +67,7 @@ static void draw_span(int line, const char *name, const struct disk *disk,
 		rate = rate_short((double)span.bytes / seconds / 1e6);
 		part = disk_ceiling_share(disk, (double)span.bytes / seconds);
 		if (part >= 0)
-			snprintf(share.text, sizeof(share.text), "%.0f%%",
-				 100 * part);
+			share = label("%.0f%%", 100 * part);
 	}
 	screen_put(line, 0, PLAIN, FIGURES_FORMAT, name, iops.text, rate.text,
 		   share.text,
@@ -113,19 +112,15 @@ static void draw_event(const struct history *history, const struct event *event,
 {
 	uint64_t age_ns =
 		history->time_ns - min_u64(event->time_ns, history->time_ns);
-	char text[EVENT_TEXT_SIZE], *clause;
+	WORDS(text);
 	int column;
 
 	column = screen_put(
 		line, 0, PLAIN, "%6s ago  %s ",
 		duration_short(max_u64(age_ns / NS_PER_S, 1) * NS_PER_S).text,
 		event_kind_name(event->kind));
-	event_describe(event, text, sizeof(text));
-	/* Better a clause fewer than half a figure. */
-	while (column + (int)strlen(text) > COLS &&
-	       (clause = strrchr(text, ';') ?: strrchr(text, ',')))
-		*clause = '\0';
-	screen_put(line, column, PLAIN, "%s", text);
+	screen_put(line, column, PLAIN, "%s",
+		   event_describe(&text, event, COLS - column));
 }
 
 static void draw_events(const struct history *history,

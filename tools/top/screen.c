@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
 
+#include "base/words.h"
 #include "top/screen.h"
 
 static SCREEN *screen;
@@ -52,15 +52,13 @@ void screen_close(void)
 
 int screen_put(int line, int column, enum colour ink, const char *format, ...)
 {
-	char raw[512], *safe, *next;
+	char *safe, *next;
 	int length, width;
-	va_list args;
+	WORDS(raw);
 	wchar_t wide;
 
-	va_start(args, format);
-	vsnprintf(raw, sizeof(raw), format, args);
-	va_end(args);
-	safe = safe_text(raw);
+	WORDS_FORMAT(&raw, format);
+	safe = safe_text(words_text(&raw));
 
 	attrset(inks[ink]);
 	for (next = safe; (length = mbtowc(&wide, next, MB_CUR_MAX)) > 0;

@@ -1,12 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
+#include "base/print.h"
 #include "base/units.h"
-#include "check/text.h"
 #include "view/events.h"
-#include "base/table.h"
+#include "view/notes.h"
 
 #define DETAIL_INDENT 4
 
-static void describe_slow(FILE *to, const struct event *event)
+static struct label describe_others(const struct event *event)
+{
+	if (event_others_completed(event))
+		return label("others completed meanwhile");
+	if (event->silent_ns < event->device_ns)
+		return label("nothing else completed for %s",
+			     duration(event->silent_ns).text);
+	return label("nothing else completed");
+}
+
+static void describe_slow(struct words *to, const struct event *event,
+			  size_t room)
 {
 	static const char *const meanings[] = {
 		[SLOW_QUEUED] = "mostly queued",
@@ -14,98 +27,98 @@ static void describe_slow(FILE *to, const struct event *event)
 		[SLOW_AFTER_IDLE] = "a wake from idle",
 		[SLOW_STALL] = "a stall",
 	};
+	struct label clauses[3] = {};
+	size_t i;
 
-	fprintf(to, ": %s in the device", duration(event->device_ns).text);
 	if (event->queue_ns != UNKNOWN)
-		fprintf(to, ", %s queued", duration(event->queue_ns).text);
+		clauses[0] =
+			label(", %s queued", duration(event->queue_ns).text);
 	if (!event->idle_ns)
-		fputs(", on a busy disk", to);
+		clauses[1] = label(", on a busy disk");
 	else if (event->idle_ns != UNKNOWN)
-		fprintf(to, ", after %s idle", duration(event->idle_ns).text);
+		clauses[1] =
+			label(", after %s idle", duration(event->idle_ns).text);
+	clauses[2] = label("; %s (%s)", describe_others(event).text,
+			   meanings[event_pattern(event)]);
 
-	if (event_others_completed(event))
-		fputs("; others completed meanwhile", to);
-	else if (event->silent_ns < event->device_ns)
-		fprintf(to, "; nothing else completed for %s",
-			duration(event->silent_ns).text);
-	else
-		fputs("; nothing else completed", to);
-	fprintf(to, " (%s)", meanings[event_pattern(event)]);
+	words_add(to, ": %s in the device", duration(event->device_ns).text);
+	/* Better a clause fewer than half a figure. */
+	for (i = 0; i < ARRAY_SIZE(clauses) &&
+		    to->length + strlen(clauses[i].text) <= room;
+	     i++)
+		words_add(to, "%s", clauses[i].text);
 }
 
-static void describe_link_state(FILE *to, enum blklat_link_type type,
+static void describe_link_state(struct words *to, enum blklat_link_type type,
 				const struct event_link_state *state)
 {
 	if (!state->width)
-		fputs("no answer", to);
+		words_add(to, "no answer");
 	else if (type == BLKLAT_LINK_TYPE_PCIE)
-		fprintf(to, "%g GT/s x%u", state->rate_kts / 1e6, state->width);
+		words_add(to, "%g GT/s x%u", state->rate_kts / 1e6,
+			  state->width);
 	else if (type == BLKLAT_LINK_TYPE_MMC)
-		fprintf(to, "%g MT/s, %u-bit", state->rate_kts / 1e3,
-			state->width);
+		words_add(to, "%g MT/s, %u-bit", state->rate_kts / 1e3,
+			  state->width);
 	else
-		fprintf(to, "%g Mb/s", state->rate_kts / 1e3 * state->width);
+		words_add(to, "%g Mb/s", state->rate_kts / 1e3 * state->width);
 }
 
-static void describe(FILE *to, const struct event *event)
+static void describe(struct words *to, const struct event *event, size_t room)
 {
-	char request[EVENT_REQUEST_SIZE];
-
 	if (event_has_request(event))
-		fputs(event_request(event, request), to);
+		words_add(to, "%s", event_request(event).text);
 
 	switch (event->kind) {
 	case BLKLAT_EVENT_KIND_SLOW:
-		describe_slow(to, event);
+		describe_slow(to, event, room);
 		return;
 	case BLKLAT_EVENT_KIND_ERROR:
-		fprintf(to, ": %s error", event_status_name(event));
+		words_add(to, ": %s error", event_status_name(event));
 		break;
 	case BLKLAT_EVENT_KIND_TIMEOUT:
-		fputs(": timed out", to);
+		words_add(to, ": timed out");
 		break;
 	case BLKLAT_EVENT_KIND_STUCK:
-		fputs(": still in flight", to);
+		words_add(to, ": still in flight");
 		break;
 	case BLKLAT_EVENT_KIND_LINK:
-		fprintf(to, "%s went from ", event->where);
+		words_add(to, "%s went from ", event->where);
 		describe_link_state(to, event->link_type, &event->from);
-		fputs(" to ", to);
+		words_add(to, " to ");
 		describe_link_state(to, event->link_type, &event->to);
 		return;
 	case BLKLAT_EVENT_KIND_DISK:
-		fputs(event->present ? "came" : "went away", to);
+		words_add(to, event->present ? "came" : "went away");
 		return;
 	}
 	if (event->device_ns != UNKNOWN)
-		fprintf(to, " after %s", duration(event->device_ns).text);
+		words_add(to, " after %s", duration(event->device_ns).text);
 }
 
-const char *event_describe(const struct event *event, char *text, size_t size)
+const char *event_describe(struct words *words, const struct event *event,
+			   size_t room)
 {
-	FILE *to = must(fmemopen(text, size, "w"));
-
-	describe(to, event);
-	fclose(to);
-	text[size - 1] = '\0';
-	return text;
+	describe(words, event, room);
+	return words_text(words);
 }
 
 void events_print_news(const struct snapshot *window)
 {
-	char text[EVENT_TEXT_SIZE];
 	const struct event *event;
 	int column;
 	size_t i;
 
 	for (i = 0; i < window->event_count; i++) {
+		WORDS(text);
+
 		event = &window->events[i];
 		column = printf(
 			"%s.%03u ", time_local(event->time_ns).text,
 			(unsigned int)(event->time_ns / NS_PER_MS % 1000));
 		say_from(column, DETAIL_INDENT, "%s %s %s", event->disk,
 			 event_kind_name(event->kind),
-			 event_describe(event, text, sizeof(text)));
+			 event_describe(&text, event, SIZE_MAX));
 	}
 	if (window->events_dropped)
 		say(0,

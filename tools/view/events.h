@@ -4,10 +4,12 @@
 
 #include "model/snapshot.h"
 
-#define EVENT_TEXT_SIZE 256
-
-/* What happened, without the time, the disk or the kind. Returns @text. */
-const char *event_describe(const struct event *event, char *text, size_t size);
+/*
+ * Add what happened, without the time, the disk or the kind, and return the text.
+ * Details that would take it past @room are left out; SIZE_MAX keeps all.
+ */
+const char *event_describe(struct words *words, const struct event *event,
+			   size_t room);
 
 /* A window's events and what is stuck at its end. The user @named its disks. */
 void events_print(const struct snapshot *window, bool named);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 
+#include "base/table.h"
 #include "base/units.h"
 #include "view/chart.h"
 #include "view/hist.h"
-#include "base/table.h"
+#include "view/notes.h"
 
 static const struct column columns[] = {
 	{ "", 0 },
@@ -76,20 +77,15 @@ static void add_op(struct libscols_table *table, const struct disk *disk,
 
 static void print_counts(const struct disk *disk, enum blklat_op op)
 {
-	struct list counts = {};
+	WORDS(counts);
 	enum op_count count;
-	struct label item;
 
-	for (count = 0; count < OP_COUNTS; count++) {
-		if (!disk->ops[op].counts[count])
-			continue;
-		snprintf(item.text, sizeof(item.text), "%s %" PRIu64,
-			 op_count_name(count), disk->ops[op].counts[count]);
-		list_add(&counts, ", ", item.text);
-	}
-	if (counts.count)
-		say(0, "%s: %s", op_name(op), counts.text);
-	list_clear(&counts);
+	for (count = 0; count < OP_COUNTS; count++)
+		if (disk->ops[op].counts[count])
+			words_list(&counts, "%s %" PRIu64, op_count_name(count),
+				   disk->ops[op].counts[count]);
+	if (counts.length)
+		say(0, "%s: %s", op_name(op), words_text(&counts));
 }
 
 static void print_disk(const struct disk *disk, const char *period)
@@ -116,23 +112,20 @@ static void print_disk(const struct disk *disk, const char *period)
 
 void hists_print(const struct snapshot *window, const char *period, bool named)
 {
-	struct list quiet = {};
+	WORDS(quiet);
 	const struct disk *disk;
 	unsigned int shown = 0;
-	struct label until;
+	struct label until =
+		label("up to %s", time_local(window->time_ns).text);
 
-	if (!period) {
-		snprintf(until.text, sizeof(until.text), "up to %s",
-			 time_local(window->time_ns).text);
-		period = until.text;
-	}
+	period = period ?: until.text;
 
 	stacking_print(window);
 	for_each_disk(disk, window) {
 		if (disk_is_dormant(disk) && !named)
 			continue;
 		if (!disk_is_dormant(disk) && !disk_requests(disk)) {
-			list_add(&quiet, ", ", disk->name);
+			words_list(&quiet, "%s", disk->name);
 			continue;
 		}
 		if (shown++)
@@ -145,9 +138,8 @@ void hists_print(const struct snapshot *window, const char *period, bool named)
 			print_disk(disk, period);
 	}
 
-	if (quiet.count)
-		say(0, "%s  no I/O %s", quiet.text, period);
+	if (quiet.length)
+		say(0, "%s  no I/O %s", words_text(&quiet), period);
 	else if (!shown)
 		say(0, "No disk is being counted.");
-	list_clear(&quiet);
 }

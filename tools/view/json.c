@@ -10,51 +10,15 @@
 #include "view/events.h"
 #include "view/json.h"
 
-#define set json_object_set_new
-#define append json_array_append_new
-
-json_t *json_figure(uint64_t figure)
-{
-	return figure > INT64_MAX ? json_null() :
-				    json_integer((json_int_t)figure);
-}
-
-json_t *json_time(uint64_t wall_ns)
-{
-	return wall_ns ? json_string(time_utc(wall_ns).text) : json_null();
-}
-
-json_t *json_text(const char *text)
-{
-	json_t *string = *text ? json_string(text) : json_null();
-	char *safe;
-
-	if (string)
-		return string;
-	safe = safe_text(text);
-	string = json_string(safe);
-	free(safe);
-	return string ? string : json_null();
-}
-
-void json_print(json_t *document)
-{
-	/* As ASCII, no name can carry a control code to a terminal. */
-	json_dumpf(must(document), stdout,
-		   JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
-	putchar('\n');
-	json_decref(document);
-}
-
 static json_t *percentiles_json(const struct hist *hist)
 {
 	json_t *object = json_object();
 	size_t i;
 
 	for (i = 0; i < SHOWN_PERCENTILES; i++)
-		set(object, shown_percentiles[i].name,
-		    json_figure(hist_percentile_ns(
-			    hist, shown_percentiles[i].percentile)));
+		json_set(object, shown_percentiles[i].name,
+			 json_figure(hist_percentile_ns(
+				 hist, shown_percentiles[i].percentile)));
 	return object;
 }
 
@@ -63,20 +27,21 @@ static json_t *hist_json(const struct hist *hist)
 	json_t *object = json_object(), *buckets = json_array();
 	unsigned int i;
 
-	set(object, "count", json_figure(hist->count));
-	set(object, "sum_ns", json_figure(hist->sum_ns));
-	set(object, "min_ns", json_figure(hist_min_ns(hist)));
-	set(object, "max_ns", json_figure(hist_max_ns(hist)));
-	set(object, "mean_ns", json_figure(hist_mean_ns(hist)));
-	set(object, "percentiles_ns", percentiles_json(hist));
+	json_set(object, "count", json_figure(hist->count));
+	json_set(object, "sum_ns", json_figure(hist->sum_ns));
+	json_set(object, "min_ns", json_figure(hist_min_ns(hist)));
+	json_set(object, "max_ns", json_figure(hist_max_ns(hist)));
+	json_set(object, "mean_ns", json_figure(hist_mean_ns(hist)));
+	json_set(object, "percentiles_ns", percentiles_json(hist));
 	for (i = 0; hist->count && i < BLKLAT_BUCKETS; i++)
 		if (hist->buckets[i])
-			append(buckets,
-			       json_pack("[ooo]",
-					 json_figure(blklat_bucket_from_ns(i)),
-					 json_figure(bucket_below_ns(i)),
-					 json_figure(hist->buckets[i])));
-	set(object, "buckets", buckets);
+			json_append(
+				buckets,
+				json_pack("[ooo]",
+					  json_figure(blklat_bucket_from_ns(i)),
+					  json_figure(bucket_below_ns(i)),
+					  json_figure(hist->buckets[i])));
+	json_set(object, "buckets", buckets);
 	return object;
 }
 
@@ -95,16 +60,17 @@ static json_t *op_json(const struct op_stats *stats, enum blklat_op op)
 	json_t *object = json_object(), *sizes = json_array();
 	unsigned int i;
 
-	set(object, "count", json_figure(op_requests(stats)));
-	set(object, "bytes", json_figure(stats->bytes));
+	json_set(object, "count", json_figure(op_requests(stats)));
+	json_set(object, "bytes", json_figure(stats->bytes));
 	for (i = 0; i < OP_COUNTS; i++)
-		set(object, op_count_name(i), json_figure(stats->counts[i]));
-	set(object, "device", hist_json(&stats->device));
-	set(object, "queue", hist_json(&stats->queue));
-	set(object, "total", hist_json(&stats->total));
+		json_set(object, op_count_name(i),
+			 json_figure(stats->counts[i]));
+	json_set(object, "device", hist_json(&stats->device));
+	json_set(object, "queue", hist_json(&stats->queue));
+	json_set(object, "total", hist_json(&stats->total));
 	for (i = 0; op_sizes(op) > 1 && i < BLKLAT_SIZES; i++)
-		append(sizes, size_json(&stats->sizes[i], i));
-	set(object, "sizes", sizes);
+		json_append(sizes, size_json(&stats->sizes[i], i));
+	json_set(object, "sizes", sizes);
 	return object;
 }
 
@@ -112,16 +78,19 @@ static json_t *trouble_json(const struct trouble *trouble)
 {
 	json_t *object = json_object();
 
-	set(object, "slow", json_figure(trouble->slow));
-	set(object, "stalls", json_figure(trouble->stalls));
-	set(object, "longest_stall_ns", json_figure(trouble->longest_stall_ns));
-	set(object, "stuck", json_figure(trouble->stuck));
-	set(object, "oldest_stuck_ns", json_figure(trouble->oldest_stuck_ns));
-	set(object, "last_slow_time", json_time(trouble->last_slow_ns));
-	set(object, "last_long_time", json_time(trouble->last_long_ns));
-	set(object, "last_stall_time", json_time(trouble->last_stall_ns));
-	set(object, "last_error_time", json_time(trouble->last_error_ns));
-	set(object, "last_timeout_time", json_time(trouble->last_timeout_ns));
+	json_set(object, "slow", json_figure(trouble->slow));
+	json_set(object, "stalls", json_figure(trouble->stalls));
+	json_set(object, "longest_stall_ns",
+		 json_figure(trouble->longest_stall_ns));
+	json_set(object, "stuck", json_figure(trouble->stuck));
+	json_set(object, "oldest_stuck_ns",
+		 json_figure(trouble->oldest_stuck_ns));
+	json_set(object, "last_slow_time", json_time(trouble->last_slow_ns));
+	json_set(object, "last_long_time", json_time(trouble->last_long_ns));
+	json_set(object, "last_stall_time", json_time(trouble->last_stall_ns));
+	json_set(object, "last_error_time", json_time(trouble->last_error_ns));
+	json_set(object, "last_timeout_time",
+		 json_time(trouble->last_timeout_ns));
 	return object;
 }
 
@@ -131,9 +100,9 @@ static void add_hists(json_t *object, const struct disk *disk)
 	enum blklat_op op;
 
 	for_each_op(op)
-		set(ops, op_name(op), op_json(&disk->ops[op], op));
-	set(object, "busy_ns", json_figure(disk->busy_ns));
-	set(object, "ops", ops);
+		json_set(ops, op_name(op), op_json(&disk->ops[op], op));
+	json_set(object, "busy_ns", json_figure(disk->busy_ns));
+	json_set(object, "ops", ops);
 }
 
 static json_t *celsius_json(int32_t millidegrees, bool known)
@@ -194,26 +163,28 @@ static void add_findings(json_t *object, const struct snapshot *snapshot,
 	checkup_disk(&checkup, snapshot, disk);
 	for (i = 0; i < checkup.finding_count; i++) {
 		finding = &checkup.findings[i];
-		append(findings,
-		       json_pack("{ss ss so so}", "id", finding->id, "severity",
-				 severity_name(finding->severity), "text",
-				 json_text(finding->text), "advice",
-				 json_text(finding->advice)));
+		json_append(findings,
+			    json_pack("{ss ss so so}", "id", finding->id,
+				      "severity",
+				      severity_name(finding->severity), "text",
+				      json_text(finding->text), "advice",
+				      json_text(finding->advice)));
 	}
 	for (i = 0; i < checkup.subject_count; i++) {
 		subject = &checkup.subjects[i];
 		if (subject->unchecked_why)
-			append(unchecked,
-			       json_pack("{ss ss}", "subject", subject->name,
-					 "why", subject->unchecked_why));
+			json_append(unchecked,
+				    json_pack("{ss ss}", "subject",
+					      subject->name, "why",
+					      subject->unchecked_why));
 		else
-			append(well, json_string(subject->name));
+			json_append(well, json_string(subject->name));
 	}
-	set(object, "findings", findings);
-	set(object, "well", well);
-	set(object, "unchecked", unchecked);
-	set(object, "temperature", temperature_json(&disk->temperature));
-	set(object, "load", disk->phases ? load_json(disk) : json_null());
+	json_set(object, "findings", findings);
+	json_set(object, "well", well);
+	json_set(object, "unchecked", unchecked);
+	json_set(object, "temperature", temperature_json(&disk->temperature));
+	json_set(object, "load", disk->phases ? load_json(disk) : json_null());
 }
 
 static json_t *mounts_json(const struct snapshot *snapshot,
@@ -224,7 +195,7 @@ static json_t *mounts_json(const struct snapshot *snapshot,
 
 	for (i = 0; i < snapshot->mount_count; i++)
 		if (!strcmp(snapshot->mounts[i].disk, disk->name))
-			append(paths, json_text(snapshot->mounts[i].path));
+			json_append(paths, json_text(snapshot->mounts[i].path));
 	return paths;
 }
 
@@ -233,25 +204,26 @@ static json_t *disk_json(const struct snapshot *snapshot,
 {
 	json_t *object = json_object();
 
-	set(object, "name", json_text(disk->name));
-	set(object, "id", json_sprintf("%" PRIu64, disk->id));
-	set(object, "under", json_text(disk->under));
-	set(object, "model", json_text(disk->model));
-	set(object, "firmware", json_text(disk->firmware));
-	set(object, "enabled", json_boolean(disk->enabled));
-	set(object, "slow_ns", json_figure(disk->slow_ns));
-	set(object, "window_ns", json_figure(disk->window_ns));
-	set(object, "memory",
-	    json_pack("{so so}", "rows_bytes", json_figure(disk->rows_bytes),
-		      "slots_bytes", json_figure(disk->slots_bytes)));
+	json_set(object, "name", json_text(disk->name));
+	json_set(object, "id", json_sprintf("%" PRIu64, disk->id));
+	json_set(object, "under", json_text(disk->under));
+	json_set(object, "model", json_text(disk->model));
+	json_set(object, "firmware", json_text(disk->firmware));
+	json_set(object, "enabled", json_boolean(disk->enabled));
+	json_set(object, "slow_ns", json_figure(disk->slow_ns));
+	json_set(object, "window_ns", json_figure(disk->window_ns));
+	json_set(object, "memory",
+		 json_pack("{so so}", "rows_bytes",
+			   json_figure(disk->rows_bytes), "slots_bytes",
+			   json_figure(disk->slots_bytes)));
 	if (parts & JSON_MOUNTS)
-		set(object, "mounts", mounts_json(snapshot, disk));
+		json_set(object, "mounts", mounts_json(snapshot, disk));
 	if (parts & JSON_HISTS)
 		add_hists(object, disk);
 	if (parts & (JSON_HISTS | JSON_EVENTS))
-		set(object, "trouble", trouble_json(&disk->trouble));
+		json_set(object, "trouble", trouble_json(&disk->trouble));
 	if (parts & JSON_LINKS)
-		set(object, "link", link_json(&disk->link));
+		json_set(object, "link", link_json(&disk->link));
 	if (parts & JSON_FINDINGS)
 		add_findings(object, snapshot, disk);
 	return object;
@@ -268,36 +240,37 @@ static json_t *link_state_json(const struct event_link_state *state)
 json_t *event_json(const struct event *event)
 {
 	json_t *object = json_object();
-	char text[EVENT_TEXT_SIZE];
+	WORDS(text);
 
-	set(object, "kind", json_string(event_kind_name(event->kind)));
-	set(object, "time", json_time(event->time_ns));
-	set(object, "disk", json_text(event->disk));
-	set(object, "op",
-	    json_text(event_has_request(event) ? op_name(event->op) : ""));
-	set(object, "sector", json_figure(event->sector));
-	set(object, "bytes", json_figure(event->bytes));
-	set(object, "device_ns", json_figure(event->device_ns));
-	set(object, "queue_ns", json_figure(event->queue_ns));
-	set(object, "text",
-	    json_text(event_describe(event, text, sizeof(text))));
+	json_set(object, "kind", json_string(event_kind_name(event->kind)));
+	json_set(object, "time", json_time(event->time_ns));
+	json_set(object, "disk", json_text(event->disk));
+	json_set(object, "op",
+		 json_text(event_has_request(event) ? op_name(event->op) : ""));
+	json_set(object, "sector", json_figure(event->sector));
+	json_set(object, "bytes", json_figure(event->bytes));
+	json_set(object, "device_ns", json_figure(event->device_ns));
+	json_set(object, "queue_ns", json_figure(event->queue_ns));
+	json_set(object, "text",
+		 json_text(event_describe(&text, event, SIZE_MAX)));
 
 	if (event->kind == BLKLAT_EVENT_KIND_SLOW) {
-		set(object, "idle_ns", json_figure(event->idle_ns));
-		set(object, "silent_ns", json_figure(event->silent_ns));
-		set(object, "others_completed",
-		    json_boolean(event_others_completed(event)));
-		set(object, "pattern",
-		    json_string(slow_pattern_name(event_pattern(event))));
+		json_set(object, "idle_ns", json_figure(event->idle_ns));
+		json_set(object, "silent_ns", json_figure(event->silent_ns));
+		json_set(object, "others_completed",
+			 json_boolean(event_others_completed(event)));
+		json_set(object, "pattern",
+			 json_string(slow_pattern_name(event_pattern(event))));
 	} else if (event->kind == BLKLAT_EVENT_KIND_ERROR) {
-		set(object, "status", json_string(event_status_name(event)));
-		set(object, "errno", json_figure(event->error));
+		json_set(object, "status",
+			 json_string(event_status_name(event)));
+		json_set(object, "errno", json_figure(event->error));
 	} else if (event->kind == BLKLAT_EVENT_KIND_LINK) {
-		set(object, "where", json_text(event->where));
-		set(object, "from", link_state_json(&event->from));
-		set(object, "to", link_state_json(&event->to));
+		json_set(object, "where", json_text(event->where));
+		json_set(object, "from", link_state_json(&event->from));
+		json_set(object, "to", link_state_json(&event->to));
 	} else if (event->kind == BLKLAT_EVENT_KIND_DISK) {
-		set(object, "present", json_boolean(event->present));
+		json_set(object, "present", json_boolean(event->present));
 	}
 	return object;
 }
@@ -308,9 +281,10 @@ static void add_events(json_t *document, const struct snapshot *snapshot)
 	size_t i;
 
 	for (i = 0; i < snapshot->event_count; i++)
-		append(events, event_json(&snapshot->events[i]));
-	set(document, "events", events);
-	set(document, "events_dropped", json_figure(snapshot->events_dropped));
+		json_append(events, event_json(&snapshot->events[i]));
+	json_set(document, "events", events);
+	json_set(document, "events_dropped",
+		 json_figure(snapshot->events_dropped));
 }
 
 json_t *snapshot_json(const struct snapshot *snapshot, unsigned int parts)
@@ -319,18 +293,19 @@ json_t *snapshot_json(const struct snapshot *snapshot, unsigned int parts)
 	const struct host *host = &snapshot->host;
 	const struct disk *disk;
 
-	set(document, "schema", json_integer(JSON_SCHEMA));
-	set(document, "time", json_time(snapshot->time_ns));
-	set(document, "kernel", json_text(host->kernel));
-	set(document, "board", json_text(host->board));
-	set(document, "module",
-	    json_pack("{so so so}", "version", json_text(host->module_version),
-		      "percpu_bytes", json_figure(snapshot->percpu_bytes),
-		      "percpu_limit_bytes",
-		      json_figure(snapshot->percpu_limit_bytes)));
+	json_set(document, "schema", json_integer(JSON_SCHEMA));
+	json_set(document, "time", json_time(snapshot->time_ns));
+	json_set(document, "kernel", json_text(host->kernel));
+	json_set(document, "board", json_text(host->board));
+	json_set(document, "module",
+		 json_pack("{so so so}", "version",
+			   json_text(host->module_version), "percpu_bytes",
+			   json_figure(snapshot->percpu_bytes),
+			   "percpu_limit_bytes",
+			   json_figure(snapshot->percpu_limit_bytes)));
 	for_each_disk(disk, snapshot)
-		append(disks, disk_json(snapshot, disk, parts));
-	set(document, "disks", disks);
+		json_append(disks, disk_json(snapshot, disk, parts));
+	json_set(document, "disks", disks);
 	if (parts & JSON_EVENTS)
 		add_events(document, snapshot);
 	return document;

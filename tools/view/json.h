@@ -3,8 +3,7 @@
 #ifndef BLKLAT_VIEW_JSON_H
 #define BLKLAT_VIEW_JSON_H
 
-#include <jansson.h>
-
+#include "base/json.h"
 #include "model/snapshot.h"
 
 #define JSON_SCHEMA 1
@@ -20,14 +19,5 @@ enum json_part {
 /* A whole document, with "schema". */
 json_t *snapshot_json(const struct snapshot *snapshot, unsigned int parts);
 json_t *event_json(const struct event *event);
-
-/* Null for UNKNOWN, for the time 0 and for "". */
-json_t *json_figure(uint64_t figure);
-json_t *json_time(uint64_t wall_ns);
-/* Bytes that are not UTF-8, which JSON cannot hold, read \xNN. */
-json_t *json_text(const char *text);
-
-/* Print @document on one line, and free it. */
-void json_print(json_t *document);
 
 #endif

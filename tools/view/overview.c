@@ -2,10 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/table.h"
 #include "base/units.h"
 #include "check/text.h"
+#include "link/text.h"
+#include "view/notes.h"
 #include "view/overview.h"
-#include "base/table.h"
 
 /* What 80 columns leave beside a long name, link and verdict. */
 #define MOUNTS_COLUMNS 19
@@ -26,7 +28,7 @@ static struct label mounts_label(const struct snapshot *snapshot,
 				 const struct disk *disk)
 {
 	const struct mount_point *mount, *shortest = NULL;
-	struct label label = { "-" }, more = { "" };
+	struct label made, more = { "" };
 	size_t count = 0, room, i;
 	char *safe, *shown;
 
@@ -39,10 +41,10 @@ static struct label mounts_label(const struct snapshot *snapshot,
 			shortest = mount;
 	}
 	if (!shortest)
-		return label;
+		return label("-");
 
 	if (count > 1)
-		snprintf(more.text, sizeof(more.text), " +%zu more", count - 1);
+		more = label(" +%zu more", count - 1);
 	room = MOUNTS_COLUMNS - strlen(more.text);
 	safe = safe_text(shortest->path);
 	shown = safe;
@@ -51,10 +53,9 @@ static struct label mounts_label(const struct snapshot *snapshot,
 	/* Do not begin in the middle of a character. */
 	while ((*shown & 0xc0) == 0x80)
 		shown++;
-	snprintf(label.text, sizeof(label.text), "%s%s%s",
-		 shown == safe ? "" : "...", shown, more.text);
+	made = label("%s%s%s", shown == safe ? "" : "...", shown, more.text);
 	free(safe);
-	return label;
+	return made;
 }
 
 static void add_disk(struct libscols_table *table,
@@ -67,7 +68,7 @@ static void add_disk(struct libscols_table *table,
 	struct label p99 = duration_short(hist_percentile_ns(&all, P99));
 	struct label max = duration_short(hist_max_ns(&all));
 	const char *instead = NULL;
-	char link[LINK_LABEL_SIZE];
+
 	struct libscols_line *line;
 
 	if (!disk->enabled)
@@ -75,8 +76,7 @@ static void add_disk(struct libscols_table *table,
 	else if (!disk_requests(disk))
 		instead = "no I/O";
 	line = table_add(table, (const char *[]){ disk->name, mounts.text,
-						  link_label(&disk->link, link,
-							     sizeof(link)),
+						  link_label(&disk->link).text,
 						  disk->link.type == LINK_NONE ?
 							  "-" :
 							  verdict_name(verdict),

@@ -243,14 +243,12 @@ static void write_link_figure(struct sink *sink, int figure)
 static void write_link_info(struct sink *sink, int unused)
 {
 	const struct link *link = &sink->disk->link;
-	char label[LINK_LABEL_SIZE];
 
 	(void)unused;
 	if (link->type != LINK_NONE)
 		write_series(sink, "",
 			     LABELS("type", link_type_name(link->type), "link",
-				    link_label(link, label, sizeof(label)),
-				    "cause",
+				    link_label(link).text, "cause",
 				    cause_name(link_judge(link).cause)),
 			     1);
 }

@@ -61,14 +61,13 @@ static void any_facts_give_whole_sentences_that_fit(void **state)
 
 	(void)state;
 	for (int i = 0; i < ROUNDS; i++) {
-		char remedy[2 * LINK_TEXT_SIZE], label[2 * LINK_LABEL_SIZE];
+		const char *remedy;
+		WORDS(words);
 
 		sample_random_link(&link, &seed);
-		link_remedy(&link, remedy, sizeof(remedy));
-		assert_in_range(strlen(remedy), link.type != LINK_NONE,
-				LINK_TEXT_SIZE - 1);
-		assert_in_range(strlen(link_label(&link, label, sizeof(label))),
-				1, LINK_LABEL_SIZE - 1);
+		remedy = link_remedy(&words, &link);
+		assert_in_range(strlen(remedy), link.type != LINK_NONE, 511);
+		assert_in_range(strlen(link_label(&link).text), 1, 16);
 		if (strstr(remedy, "Gen0") || strstr(remedy, " inf ") ||
 		    strstr(remedy, "nan "))
 			fail_msg("%s", remedy);
@@ -82,15 +81,17 @@ static void any_facts_give_whole_sentences_that_fit(void **state)
 
 static void a_pis_advice_is_for_a_pi_alone(void **state)
 {
-	char remedy[LINK_TEXT_SIZE];
+	const char *remedy;
 	unsigned int seed = 3;
 	struct link link;
 
 	(void)state;
 	for (int i = 0; i < ROUNDS; i++) {
+		WORDS(words);
+
 		sample_random_link(&link, &seed);
 		COPY_TEXT(link.pcie.dt_compatible, "brcm,bcm2711-pcie");
-		link_remedy(&link, remedy, sizeof(remedy));
+		remedy = link_remedy(&words, &link);
 		if (strstr(remedy, "dtparam") || strstr(remedy, "flat cable"))
 			fail_msg("%s", remedy);
 	}

@@ -5,10 +5,12 @@
 #include "unit.h"
 #include "view/events.h"
 
-#define expect_words(event, words)                                           \
-	assert_string_equal(event_describe(event, (char[EVENT_TEXT_SIZE]){}, \
-					   EVENT_TEXT_SIZE),                 \
-			    words)
+static void expect_words(const struct event *event, const char *wanted)
+{
+	WORDS(words);
+
+	assert_string_equal(event_describe(&words, event, SIZE_MAX), wanted);
+}
 
 static struct event write_event(enum blklat_event_kind kind)
 {
