@@ -24,19 +24,25 @@ _DISK_ is a name (nvme0n1, nvme0), a device (/dev/nvme0n1p2, or a link in
 or is a single dot. A dm, md or multipath device stands for the disks under it.
 With no _DISK_, a command takes all of them.
 
-Each request has three times:
+A request's _queue_ time runs until its first hand-over to the driver, and its
+_device_ time from then until it completes. Its _total_ time is both.
 
-_device_
-	From its first hand-over to the driver until it completes, with retries.
+Only *events*, *check --load* and changes to settings need root. MB is 10^6
+bytes.
 
-_queue_
-	From its creation until that hand-over.
+# EXAMPLES
 
-_total_
-	Both together.
+Which disk is the system on, and how is it doing?
 
-Anyone can read histograms, links and verdicts. Events, which show sector
-numbers, and changes to settings need root. MB is 10^6 bytes.
+	blklat /
+
+Did the link train at PCIe Gen3?
+
+	blklat link --expect gen3
+
+Why is this SSD slow?
+
+	sudo blklat check --load nvme0n1
 
 # OPTIONS
 
@@ -47,9 +53,7 @@ numbers, and changes to settings need root. MB is 10^6 bytes.
 	Show the version of this program, and that of the module if it is loaded.
 
 *--json*
-	Print JSON instead of text; a command that repeats prints a document a
-	line. Durations are in nanoseconds, and what is unknown is null. Keys are
-	only ever added. The output of a _CMD_ goes to standard error.
+	Print JSON instead of text, a document to a line.
 
 # COMMANDS
 
@@ -70,18 +74,16 @@ loaded, for each interval, or for the time that _CMD_ runs.
 ## link [DISK...] [--expect WORD] [--json]
 
 Each hop of a disk's link, the most that it can carry, a verdict, and what to do
-about it. See *VERDICTS*.
+about it.
 
 *--expect* _WORD_
-	Exit 0 if the link is at least _WORD_ and neither unstable nor down; 1 if
-	it is not, or if no disk has that kind of link; and 2 if that cannot be
-	told. _WORD_ is as in gen3, gen3x4, x4, 8GT/s, sdr104, hs400 or usb3, in
-	any letter case.
+	Test that the link is at least _WORD_, such as gen3, gen3x4, sdr104 or usb3,
+	and is neither unstable nor down.
 
 ## events [DISK...] [--follow] [--json]
 
 The log that the module keeps: requests that were slow, failed, timed out or got
-stuck, links that changed, and disks that came or went. It needs root.
+stuck, links that changed, and disks that came or went.
 
 *-f*, *--follow*
 	Go on, and show events as they happen.
@@ -97,8 +99,7 @@ judges what the disk has done since the module was loaded, or while _CMD_ runs.
 
 ## top [DISK...] [-i SECS]
 
-A live heat map of latency over time. *d* changes the disk, *o* the operation,
-and *t* the time shown; *+* and *-* zoom, *p* pauses, and *q* quits.
+A live heat map of latency over time. Its last line lists the keys.
 
 *-i*, *--interval* _SECS_
 	The time that a column stands for; by default a second.
@@ -106,14 +107,15 @@ and *t* the time shown; *+* and *-* zoom, *p* pauses, and *q* quits.
 ## record -o FILE [--force] [DISK...] [-i SECS] [-c N] [--no-sensors] [-- CMD...]
 
 Write a capture of histograms, links, temperatures and events: for _N_
-intervals, for the time that _CMD_ runs, or until interrupted. It holds no serial
-number and no host name.
+intervals, for the time that _CMD_ runs, or until SIGINT or SIGTERM.
 
 *-o*, *--output* _FILE_
-	Where to write; - is standard output.
+	Where to write. With -, the capture goes to standard output and the output
+	of _CMD_ to standard error.
 
 *--force*
-	Overwrite _FILE_ if it exists.
+	Overwrite _FILE_, once the first interval has ended. A block device is never
+	overwritten.
 
 *-i*, *--interval* _SECS_
 	The length of an interval; by default a second.
@@ -136,7 +138,8 @@ _FILE_ of - is standard input.
 	Print Markdown, for a forum or a bug report.
 
 *--html* _OUT_
-	Write a self-contained page with charts to _OUT_.
+	Write a self-contained page with charts to _OUT_, which may be -, a new file
+	or an earlier page. Any other file is left alone.
 
 ## metrics [DISK...] [-o FILE]
 
@@ -144,11 +147,12 @@ The counts since the module was loaded, and each link's state, as Prometheus
 text.
 
 *-o*, *--output* _FILE_
-	Replace _FILE_ atomically instead of printing.
+	Replace _FILE_ atomically, with the mode that the umask allows. It must be
+	new or a regular file. On failure the old file stays.
 
 ## set DISK... [--slow TIME] [--on|--off] [--json]
 
-Change a disk's settings, which needs root, or with no option show them. They
+Change a disk's settings, or with no option show them. They
 last until the disk goes or the module is unloaded.
 
 *--slow* _TIME_
@@ -157,39 +161,21 @@ last until the disk goes or the module is unloaded.
 *--on*, *--off*
 	Count the disk's requests, or stop. Loop devices start switched off.
 
-# VERDICTS
-
-_ok_
-	The link is as fast as this hardware goes.
-
-_limited_
-	A setting holds it back.
-
-_unknown_
-	The facts do not say.
-
-_degraded_
-	It is below what both ends allow and what was asked for.
-
-_unstable_
-	Errors are rising, or it keeps changing.
-
-_down_
-	The device does not answer.
-
 # EXIT STATUS
 
 *0*
 	All is well.
 
 *1*
-	Something is wrong with a disk: *link* found it degraded, unstable or down,
-	or *check* has a warning or an error. Across disks, 1 outranks 2.
+	*link* found a link degraded, unstable, down or not as expected; or *check*
+	has a warning or an error, or lost a named disk. Across disks, 1 outranks 2.
 
 *2*
-	It could not be done. Standard error gives the cause and the remedy.
+	It could not be done, or *--expect* could not tell. Standard error gives the
+	cause and the remedy.
 
-With _CMD_, *hist* and *record* pass on its status.
+With _CMD_, *hist* and *record* pass on its status, and *check* only reports it.
+Findings do not change the status of *report*.
 
 # ENVIRONMENT
 
@@ -204,7 +190,10 @@ With _CMD_, *hist* and *record* pass on its status.
 *percpu_limit_kib*
 	The memory, in KiB, that CPUs may take for their own copies of histograms.
 	Past it they share one, which is as exact and a little slower. The default
-	is 16384.
+	is 16384, for all disks together. Root can change it in
+	/sys/module/blklat/parameters, or keep a value with "options blklat
+	percpu_limit_kib=65536" in /etc/modprobe.d/blklat.conf. Lowering it frees
+	nothing, since a copy stays as long as its disk.
 
 # FILES
 
@@ -212,33 +201,11 @@ _modules-load.d/blklat.conf_
 	Loads the module at boot.
 
 _blklat-metrics.timer_, _blklat-metrics.service_
-	Write the metrics to /var/lib/prometheus/node-exporter/blklat.prom every 30
-	seconds. They are off until "systemctl enable --now blklat-metrics.timer".
+	Write the metrics for node_exporter, once enabled.
 
 _share/doc/blklat_
-	The manual, and alert rules for Prometheus, under /usr or /usr/local.
-
-# EXAMPLES
-
-Which disk is the system on, and how is it doing?
-
-	blklat /
-
-Did the link train at PCIe Gen3?
-
-	blklat link --expect gen3
-
-Why is this SSD slow?
-
-	sudo blklat check --load nvme0n1
-
-Compare two runs of a benchmark:
-
-```
-sudo blklat record -o before.jsonl nvme0n1 -- fio job.fio
-sudo blklat record -o after.jsonl nvme0n1 -- fio job.fio
-blklat report before.jsonl after.jsonl
-```
+	The manual, under /usr or /usr/local. It explains verdicts, findings, JSON
+	keys and metrics.
 
 # SEE ALSO
 
