@@ -76,7 +76,8 @@ check_flat_memory() {
 	local recorder early late
 
 	blklat set "${disks[0]}" --slow 1us >/dev/null
-	blklat record -o busy.jsonl -i 0.1 "${disks[0]}" &
+	# The watcher's memory is not the product's.
+	LD_PRELOAD='' blklat record -o busy.jsonl -i 0.1 "${disks[0]}" &
 	recorder=$!
 	for round in {1..600}; do
 		timed-reads 20 "${disks[0]}" >/dev/null

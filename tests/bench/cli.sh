@@ -13,6 +13,8 @@ command_cost() {
 	local TIMEFORMAT='%3U %3S' user system
 
 	$1 >output
+	# The watcher's instructions are not the product's.
+	unset LD_PRELOAD
 	read -r user system < <({ time for _ in $(seq $RUNS); do
 		$1 >output
 	done; } 2>&1)

@@ -60,7 +60,7 @@ check_comings_and_goings() {
 	local disk recorder
 
 	disk=$(make_scsi_disk fake_rw=1 delay=0)
-	blklat record -o long.jsonl -i 0.1 "$nvme" "$disk" &
+	MAY_EXIT=137 blklat record -o long.jsonl -i 0.1 "$nvme" "$disk" &
 	recorder=$!
 	let_record long.jsonl
 	read_direct "$nvme" 30

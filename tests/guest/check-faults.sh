@@ -10,7 +10,7 @@ finding() {
 
 # check_json ARGUMENT...: whether or not it finds a fault
 check_json() {
-	blklat check --json "$disk" "$@" || (($? == 1))
+	MAY_EXIT=1 blklat check --json "$disk" "$@" || (($? == 1))
 }
 
 a_stuck_request() {

@@ -17,7 +17,7 @@ a_whole_run() {
 
 	sectors=$(disk_stat "$disk" read_sectors)
 	# A busy host can add a stall, and so a warning.
-	blklat check --load --json "$disk" >report 2>progress || status=$?
+	MAY_EXIT=1 blklat check --load --json "$disk" >report 2>progress || status=$?
 	expect_between $status 0 1 status
 	expect_eq "$(<progress)" "Reading $disk for 10 s"
 	sectors=$(($(disk_stat "$disk" read_sectors) - sectors))

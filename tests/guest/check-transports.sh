@@ -17,7 +17,7 @@ other_transports() {
 
 	expect_match "$(blklat set "${disks[0]}")" "slow past 500 ms"
 	# A busy host can add a stall, and so a warning.
-	blklat check --load --json "${disks[@]}" >report || status=$?
+	MAY_EXIT=1 blklat check --load --json "${disks[@]}" >report || status=$?
 	expect_between $status 0 1 status
 	expect_json "$(<report)" \
 		'.disks[].link.type' "mmc pcie" \
@@ -44,7 +44,7 @@ pulled_under_load() {
 	local disk checker status=0
 
 	disk=$(disk_by_serial uas)
-	blklat check --load "$disk" >report 2>&1 &
+	MAY_EXIT=1 blklat check --load "$disk" >report 2>&1 &
 	checker=$!
 	wait_until has_read "$disk" $(($(disk_stat "$disk" reads) + 8))
 	qemu_monitor "qom-set uas attached false"

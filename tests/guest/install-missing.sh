@@ -18,7 +18,7 @@ prepare() {
 
 # as_release RELEASE COMMAND...: as if that kernel were running
 as_release() {
-	RELEASE=$1 LD_PRELOAD=$SHARE/uname.so "${@:2}"
+	RELEASE=$1 LD_PRELOAD="$SHARE/uname.so $LD_PRELOAD" "${@:2}"
 }
 
 # expect_reason ERE [COMMAND...]

@@ -56,7 +56,7 @@ check_forms() {
 	done
 	expect_disk . nvme0n1 env -C root
 
-	for dir in /{usr,lib,lib64,proc,sys}; do
+	for dir in /{usr,lib,lib64,proc,sys,run}; do
 		[[ ! -e $dir ]] || { mkdir "root$dir" && mount --rbind "$dir" "root$dir"; }
 	done
 	cp "$(command -v blklat)" root

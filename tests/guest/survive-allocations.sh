@@ -78,8 +78,8 @@ at_random() {
 	for ((turn = 0; turn < 8; turn++)); do
 		disk=$(make_null_disk)
 		direct read "$disk" 4k 2
-		blklat set "$disk" --on || (($? == 2))
-		blklat events || (($? == 2))
+		MAY_EXIT=2 blklat set "$disk" --on || (($? == 2))
+		MAY_EXIT=2 blklat events || (($? == 2))
 		remove_null_disk "$disk"
 	done &>/dev/null
 	inject probability=0

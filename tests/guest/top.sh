@@ -37,9 +37,9 @@ check_refusals() {
 	expect_exit 2 blklat top
 	expect_match "$ERR" 'needs a terminal.*blklat hist -i 1'
 	expect_eq "$OUT" ''
-	start 'blklat top | cat'
+	start 'MAY_EXIT=2 blklat top | cat'
 	see 'needs a terminal.*blklat hist -i 1'
-	start 'TERM=dumb blklat top; TERM=no-such blklat top'
+	start 'export MAY_EXIT=2; TERM=dumb blklat top; TERM=no-such blklat top'
 	see 'type "dumb".*type "no-such".*status 2.sane'
 }
 

@@ -7,7 +7,7 @@ run() {
 	local headers
 
 	headers=$("$SRC/tests/rig/kernel" 6.12)/headers
-	expect_no_match "$(grep '^CONFIG_OF=' "$headers/.config" || true)" y
+	expect_exit 1 grep '^CONFIG_OF=y' "$headers/.config"
 	grep -oE '\bCONFIG_PCI\w*' "$headers/include/generated/autoconf.h" |
 		sed 's/^/#undef /' >no-pci.h
 	expect_exit 0 make -s -C "$SRC" module "KDIR=$headers" "O=$PWD" \

@@ -29,12 +29,20 @@ fail() {
 
 # skip REASON: end the scenario, which cannot run here
 skip() {
+	echo skipped >>"$CHECKS"
 	echo "skipped: $1" >&2
 	exit 77
 }
 
+# takes LEAST MOST ARGUMENT...: an unquoted value can shift them out of place
+takes() {
+	(($1 <= $# - 2 && $# - 2 <= $2)) ||
+		fail "${FUNCNAME[1]} takes $1 or $2 arguments, not $(($# - 2))"
+}
+
 # expect_eq ACTUAL EXPECTED [WHAT]
 expect_eq() {
+	takes 2 3 "$@"
 	if [[ $1 == "$2" ]]; then
 		passed "${3:-value} is $2"
 	else
@@ -46,6 +54,7 @@ expect_eq() {
 expect_between() {
 	local number='^-?[0-9]+(\.[0-9]+)?(e[+-]?[0-9]+)?$'
 
+	takes 3 4 "$@"
 	if [[ $1 =~ $number && $2 =~ $number && $3 =~ $number ]] &&
 		awk "BEGIN { exit !($2 <= $1 && $1 <= $3) }"; then
 		passed "${4:-value} is $1, within $2 to $3"
@@ -54,8 +63,28 @@ expect_between() {
 	fi
 }
 
+# is_pattern ERE: fail unless it means what it seems to, and can tell texts apart
+is_pattern() {
+	local status=0 foreign='(^|[^\])(\\\\)*\\[dDenrtx]'
+
+	# shellcheck disable=SC2319 # 2 is for a pattern that does not compile
+	[[ '' =~ $1 ]] || status=$?
+	if ((status == 2)); then
+		failed "not a valid pattern: $1"
+	elif ((status == 0)) && [[ $'\1' =~ $1 ]]; then
+		failed "any text matches the pattern '$1'"
+	elif [[ $1 == *\\* && $1 =~ $foreign ]]; then
+		failed "an ERE has no \\d, \\n or the like: $1" "Use [0-9], or \$'\\n'."
+	else
+		return 0
+	fi
+	return 1
+}
+
 # expect_match TEXT ERE [WHAT]: ^ and $ are the ends of the whole text
 expect_match() {
+	takes 2 3 "$@"
+	is_pattern "$2" || return 0
 	if [[ $1 =~ $2 ]]; then
 		passed "${3:-text} matches $2"
 	else
@@ -63,9 +92,13 @@ expect_match() {
 	fi
 }
 
-# expect_no_match TEXT ERE [WHAT]
+# expect_no_match TEXT ERE [WHAT]: there must be some text
 expect_no_match() {
-	if [[ $1 =~ $2 ]]; then
+	takes 2 3 "$@"
+	is_pattern "$2" || return 0
+	if [[ $1 != *[![:space:]]* ]]; then
+		failed "${3:-text} is empty, so nothing could match: $2"
+	elif [[ $1 =~ $2 ]]; then
 		failed "${3:-text}" "expected no match for: $2" "got: $1"
 	else
 		passed "${3:-text} does not match $2"
@@ -76,7 +109,8 @@ expect_no_match() {
 expect_exit() {
 	local status=0 log=$CHECKS.$BASHPID
 
-	"${@:2}" >"$log.out" 2>"$log.err" || status=$?
+	[[ $# -gt 1 && $1 == +([0-9]) ]] || fail "expect_exit wants a status and a command"
+	MAY_EXIT="$1 ${MAY_EXIT-}" "${@:2}" >"$log.out" 2>"$log.err" || status=$?
 	OUT=$(<"$log.out") ERR=$(<"$log.err")
 	if ((status == $1)); then
 		passed "'${*:2}' exits $1"
@@ -86,22 +120,27 @@ expect_exit() {
 }
 
 # expect_json JSON FILTER EXPECTED [FILTER EXPECTED]...
-# EXPECTED is what "jq -cr FILTER" prints, its lines joined by spaces. One jq
-# does them all, since each takes a good part of a second to start.
+# EXPECTED is what "jq -cr FILTER" prints, its lines joined by spaces. Each key
+# and index that a filter looks up must be there, unless a "?" follows it. One
+# jq does them all, since each takes a good part of a second to start.
 expect_json() {
-	local json=$1 program='' results index
+	local json=$1 log=$CHECKS.$BASHPID filters=() program results index
 
 	shift
 	if (($# == 0 || $# % 2)); then
 		fail "expect_json wants pairs of a filter and a value"
 	fi
 	for ((index = 1; index < $#; index += 2)); do
-		program+="${program:+,} ([try (${!index}) catch \"error: \\(.)\""
-		program+=' | tostring] | join(" ") | gsub("\n"; " "))'
+		filters+=("${!index}")
 	done
-	mapfile -t results < <(jq -r "$program" <<<"$json")
-	if ((${#results[@]} != $# / 2)); then
-		failed "not one JSON document, or a bad filter" "${json:0:2000}"
+	program=$(awk -f "$SRC/tests/rig/strict-keys.awk" -- "${filters[@]}")
+	jq -r "$program" <<<"$json" >"$log.results" 2>"$log.jq" ||
+		echo "jq exits $?" >>"$log.jq"
+	mapfile -t results <"$log.results"
+	if [[ -s $log.jq || ${#results[@]} != "${#filters[@]}" ]]; then
+		failed "a missing key, a bad filter, or not one JSON document" \
+			"$(sed 's/^\["DEBUG:",\(.*\)]$/there is no \1/' "$log.jq" | sort -u)" \
+			"${filters[@]}" "${json:0:2000}"
 		return
 	fi
 	for index in "${!results[@]}"; do
@@ -121,7 +160,9 @@ pause() {
 wait_until() {
 	local limit=60 start=$SECONDS tries=0
 
-	[[ $1 == -t ]] && limit=$2 && shift 2
+	[[ ${1-} == -t ]] && limit=$2 && shift 2
+	[[ $# -gt 0 && $limit == +([0-9]) ]] ||
+		fail "wait_until wants a command, and whole seconds after -t"
 	until "$@"; do
 		if ((SECONDS - start > limit && ++tries > 20)); then
 			fail "waited $limit s in vain for: $*"

@@ -51,6 +51,14 @@ cached() {
 	) 9>"$dir.lock"
 }
 
+# build_watcher DIR COMPILER...: see watcher.c. Tests may be starting meanwhile.
+build_watcher() {
+	[[ ! $1/watcher.so -nt $RIG/watcher.c ]] || return 0
+	"${@:2}" -O2 -Wall -Wextra ${WERROR:+-Werror} -D_GNU_SOURCE -shared -fPIC \
+		-o "$1/watcher.$$" "$RIG/watcher.c"
+	mv "$1/watcher.$$" "$1/watcher.so"
+}
+
 digest() {
 	sha256sum | cut -c1-8
 }
