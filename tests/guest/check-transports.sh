@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="check on SD, USB and multipath, through a reset, and as a disk is pulled"
 DEVICES=(nvme sd uas)
-QEMU_ARGS=(-device "nvme-subsys,id=subsys,nqn=shared"
-	-device "nvme,id=path,serial=shared,subsys=subsys"
+QEMU_ARGS=(-device "nvme-subsys,id=subsystem,nqn=shared"
+	-device "nvme,id=path,serial=shared,subsys=subsystem"
 	-drive "if=none,id=shared,driver=null-co,size=64M,read-zeroes=on"
 	-device "nvme-ns,drive=shared,bus=path,shared=on")
 SLOW=1
