@@ -59,6 +59,15 @@ build_watcher() {
 	mv "$1/watcher.$$" "$1/watcher.so"
 }
 
+# Debian 12 or 13, also under the name of a derivative.
+host_suite() {
+	if grep -qsE '^(12|bookworm)' /etc/debian_version; then
+		echo bookworm
+	else
+		echo trixie
+	fi
+}
+
 digest() {
 	sha256sum | cut -c1-8
 }
@@ -91,7 +100,8 @@ select_kernel() {
 		CROSS='' USERLAND=/ CLI_BUILD=$SRC/build
 	else
 		CROSS=$TRIPLET- CLI_BUILD=$BUILD
-		USERLAND=$CACHE/userlands/$GUEST_ARCH-$(
+		# A cross compiler brings the C library of its own release.
+		USERLAND=$CACHE/userlands/$(host_suite)-$GUEST_ARCH-$(
 			package_group base guest libraries | digest)
 	fi
 	UNPACKED=$CACHE/userlands/$GUEST_ARCH-unpacked-$(
