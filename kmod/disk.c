@@ -12,8 +12,8 @@
 #include "link.h"
 
 static struct blklat_table no_table;
-struct blklat_table __rcu *blklat_table __read_mostly =
-	RCU_INITIALIZER(&no_table);
+struct blklat_table __rcu *blklat_table
+	__read_mostly = RCU_INITIALIZER(&no_table);
 
 DEFINE_MUTEX(blklat_disks_mutex);
 DEFINE_XARRAY(blklat_disks);

@@ -15,10 +15,7 @@ struct flag {
 	const char *help;
 };
 
-#define JSON_FLAG                                             \
-	{                                                     \
-		"json", 0, NULL, "print JSON instead of text" \
-	}
+#define JSON_FLAG { "json", 0, NULL, "print JSON instead of text" }
 
 struct args;
 

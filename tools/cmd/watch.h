@@ -6,15 +6,9 @@
 #include "cmd/command.h"
 #include "source/live.h"
 
-#define INTERVAL_FLAG                                               \
-	{                                                           \
-		"interval", 'i', "SECS",                            \
-			"one window every SECS, such as 1 or 250ms" \
-	}
-#define COUNT_FLAG                                        \
-	{                                                 \
-		"count", 'c', "N", "stop after N windows" \
-	}
+#define INTERVAL_FLAG \
+	{ "interval", 'i', "SECS", "one window every SECS, such as 1 or 250ms" }
+#define COUNT_FLAG { "count", 'c', "N", "stop after N windows" }
 
 /**
  * struct watch - when windows end, and who gets them

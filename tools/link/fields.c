@@ -8,19 +8,15 @@
 	.key = #member, .attr = (attribute), .type = LINK_FIELD_##kind, \
 	.offset = offsetof(struct owner, member)
 
-#define ONE(kind, owner, member, attribute, ...)                           \
-	{                                                                  \
-		PLACE(kind, owner, member, attribute),                     \
-			.size = sizeof(MEMBER(owner, member)), __VA_ARGS__ \
-	}
-#define MANY(kind, owner, member, attribute, ...)                     \
-	{                                                             \
-		PLACE(kind, owner, member, attribute),                \
-			.size = sizeof(MEMBER(owner, member)[0]),     \
-			.capacity = sizeof(MEMBER(owner, member)) /   \
-				    sizeof(MEMBER(owner, member)[0]), \
-			__VA_ARGS__                                   \
-	}
+#define ONE(kind, owner, member, attribute, ...) \
+	{ PLACE(kind, owner, member, attribute), \
+	  .size = sizeof(MEMBER(owner, member)), __VA_ARGS__ }
+#define MANY(kind, owner, member, attribute, ...)       \
+	{ PLACE(kind, owner, member, attribute),        \
+	  .size = sizeof(MEMBER(owner, member)[0]),     \
+	  .capacity = sizeof(MEMBER(owner, member)) /   \
+		      sizeof(MEMBER(owner, member)[0]), \
+	  __VA_ARGS__ }
 
 const char *const pcie_kind_names[] = { "none", "root", "switch", "drive",
 					NULL };

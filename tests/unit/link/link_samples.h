@@ -15,12 +15,10 @@
 	.side.lnkcap = (best)
 
 /* What trained; the port, its best and its target; the far end and its best. */
-#define HOP(now, port, port_best, target, device, device_best, ...) \
-	{                                                           \
-		END(above, port, now, port_best),                   \
-			END(below, device, now, device_best),       \
-			.above.lnkctl2 = (target), __VA_ARGS__      \
-	}
+#define HOP(now, port, port_best, target, device, device_best, ...)        \
+	{ END(above, port, now, port_best),                                \
+	  END(below, device, now, device_best), .above.lnkctl2 = (target), \
+	  __VA_ARGS__ }
 
 #define REPORTING                                                          \
 	.above.aer = true, .above.devctl = 1, .above.aer_root_command = 7, \
@@ -50,12 +48,9 @@
 #define EMMC_CHIP .emmc = true, .host_width = 8, .card_width = 8
 
 /* Speeds are in Mb/s. */
-#define USB_HOP(now, best)                                  \
-	{                                                   \
-		.kbps = (now)*1000, .max_kbps = (best)*1000 \
-	}
+#define USB_HOP(now, best) { .kbps = (now) * 1000, .max_kbps = (best) * 1000 }
 #define USB(host_best, name, ...)                                  \
-	.type = LINK_USB, .usb.host_max_kbps = (host_best)*1000,   \
+	.type = LINK_USB, .usb.host_max_kbps = (host_best) * 1000, \
 	.usb.driver = name, .usb.hops = { __VA_ARGS__ },           \
 	.usb.nr_hops = sizeof((struct usb_hop[]){ __VA_ARGS__ }) / \
 		       sizeof(struct usb_hop)
