@@ -12,7 +12,7 @@ CFLAGS ?= -O2 -g
 # To kbuild, O= would name the kernel's own build directory.
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 
-LIBRARIES := libnl-genl-3.0 smartcols jansson ncursesw
+LIBRARIES := libnl-genl-3.0 smartcols mount jansson ncursesw
 CLI_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Itools \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) | sed 's/-I/-isystem /g')
 CLI_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \

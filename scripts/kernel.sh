@@ -5,7 +5,8 @@
 KDIR=${KDIR:-/lib/modules/$RELEASE/build}
 HEADERS=linux-headers-$RELEASE
 BUILD_PACKAGES='gcc make pkgconf kmod libc6-dev libnl-genl-3-dev'
-BUILD_PACKAGES="$BUILD_PACKAGES libsmartcols-dev libjansson-dev libncurses-dev"
+BUILD_PACKAGES="$BUILD_PACKAGES libsmartcols-dev libmount-dev"
+BUILD_PACKAGES="$BUILD_PACKAGES libjansson-dev libncurses-dev"
 CAP_SYS_MODULE=16
 
 kernel_says() {
@@ -68,7 +69,7 @@ say_no_headers() {
 	elif has apt-get; then
 		say "apt cannot install $HEADERS. If the kernel is an old one, upgrade the system and reboot. If it is your own, name its build tree with KDIR=."
 	else
-		say "Install them: the package is kernel-devel on Fedora, kernel-default-devel on openSUSE and linux-headers on Arch. The CLI needs a C compiler, pkg-config, and the development packages of libnl3, libsmartcols, jansson and ncurses."
+		say "Install them: the package is kernel-devel on Fedora, kernel-default-devel on openSUSE and linux-headers on Arch. The CLI needs a C compiler, pkg-config, and the development packages of libnl3, libsmartcols, libmount, jansson and ncurses."
 	fi
 }
 

@@ -124,7 +124,7 @@ a_disk_that_returns() {
 	other=$(make_scsi_disk)
 	expect_exit 1 blklat check "$other" -- sh -c \
 		"rmmod scsi_debug; modprobe scsi_debug; until [ -b /dev/$other ]; do sleep 1; done"
-	expect_match "$ERR" "$other went away and came back"
+	expect_match "$OUT" '\[disk-lost\]'
 	remove_scsi_disks
 }
 

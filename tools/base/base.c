@@ -27,6 +27,29 @@ void *grow_array(void *array, size_t count, size_t size)
 	return array;
 }
 
+void *insert_in_array(void *array, size_t count, size_t size, size_t index)
+{
+	char *grown = grow_array(array, count, size),
+	     *at = grown + index * size;
+
+	memmove(at + size, at, (count - index) * size);
+	memset(at, 0, size);
+	return grown;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+	double one = *(const double *)a, other = *(const double *)b;
+
+	return (one > other) - (one < other);
+}
+
+double nth_least(double *values, size_t count, size_t rank)
+{
+	qsort(values, count, sizeof(*values), compare_doubles);
+	return values[rank];
+}
+
 void copy_text(char *to, size_t size, const char *from)
 {
 	snprintf(to, size, "%s", from);

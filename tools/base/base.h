@@ -32,6 +32,11 @@ static inline uint64_t max_u64(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
+static inline uint64_t add_known(uint64_t a, uint64_t b)
+{
+	return a == UNKNOWN || b == UNKNOWN ? UNKNOWN : a + b;
+}
+
 /* These end the program with status 2 when memory runs out. */
 void *must(void *allocated) __attribute__((returns_nonnull));
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
@@ -39,10 +44,24 @@ void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *grow_array(void *array, size_t count, size_t size)
 	__attribute__((returns_nonnull));
 
+/* The same, with the zeroed one at @index and the rest moved up. */
+void *insert_in_array(void *array, size_t count, size_t size, size_t index)
+	__attribute__((returns_nonnull));
+
 /* Gives the new, zeroed element. */
 #define APPEND(array, count)                                       \
 	((array) = grow_array((array), (count), sizeof(*(array))), \
 	 &(array)[(count)++])
+
+/* Declares a struct @type, which @type_free() frees at the end of its block. */
+#define SCOPED(type, name) \
+	struct type name __attribute__((cleanup(type##_free)))
+
+#define for_each(item, array, count) \
+	for ((item) = (array); (item) && (item) < (array) + (count); (item)++)
+
+/* Sorts @values, and returns the one that has @rank below it. */
+double nth_least(double *values, size_t count, size_t rank);
 
 /* Copies what fits into a char array. */
 #define COPY_TEXT(array, text) copy_text((array), sizeof(array), (text))

@@ -1,11 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
 #include "capture/format.h"
 
-const char *const sensor_state_names[SENSOR_READ + 1] = {
-	[SENSOR_UNREAD] = "unread",
-	[SENSOR_ABSENT] = "absent",
-	[SENSOR_SILENT] = "silent",
-	[SENSOR_READ] = "read",
+const char *const op_keys[] = { "read",	   "write", "flush",
+				"discard", "other", NULL };
+const char *const op_count_keys[] = { "errors",	   "requeues", "timeouts",
+				      "failovers", "untimed",  NULL };
+const char *const event_kind_keys[] = { "slow", "error", "timeout", "stuck",
+					"link", "disk",	 NULL };
+const char *const sensor_state_keys[] = { "unread", "absent", "silent", "read",
+					  NULL };
+
+_Static_assert(ARRAY_SIZE(op_count_keys) == OP_COUNTS + 1 &&
+		       ARRAY_SIZE(event_kind_keys) == EVENT_KINDS + 1,
+	       "each value needs a key here, and one in docs/captures.md");
+
+const struct event_field event_fields[] = {
+	{ "sector", offsetof(struct event, sector) },
+	{ "bytes", offsetof(struct event, bytes) },
+	{ "device_ns", offsetof(struct event, device_ns) },
+	{ "queue_ns", offsetof(struct event, queue_ns) },
+	{ "idle_ns", offsetof(struct event, idle_ns) },
+	{ "silent_ns", offsetof(struct event, silent_ns) },
+	{ NULL },
 };
 
 const struct trouble_field trouble_fields[] = {
@@ -28,8 +46,13 @@ _Static_assert(ARRAY_SIZE(trouble_fields) - 1 ==
 		       sizeof(struct trouble) / sizeof(uint64_t),
 	       "each member needs a row here, and one in docs/captures.md");
 
-uint64_t *trouble_at(const struct trouble *trouble,
-		     const struct trouble_field *field)
+unsigned int key_index(const char *const *keys, const char *key,
+		       unsigned int otherwise)
 {
-	return (uint64_t *)((const char *)trouble + field->offset);
+	unsigned int i;
+
+	for (i = 0; keys[i]; i++)
+		if (!strcmp(keys[i], key))
+			return i;
+	return otherwise;
 }

@@ -4,6 +4,7 @@
 #define BLKLAT_CAPTURE_FORMAT_H
 
 #include "model/disk.h"
+#include "model/event.h"
 
 #define CAPTURE_KEY "blklat_capture"
 /* New keys need no new version; only a change that would mislead a reader. */
@@ -25,9 +26,22 @@ struct trouble_field {
 	for ((field) = trouble_fields; (field)->key; (field)++)
 
 extern const struct trouble_field trouble_fields[];
-uint64_t *trouble_at(const struct trouble *trouble,
-		     const struct trouble_field *field);
 
-extern const char *const sensor_state_names[SENSOR_READ + 1];
+/* The format's own words for each enum, which no view may change. NULL ends them. */
+extern const char *const op_keys[], *const op_count_keys[];
+extern const char *const event_kind_keys[], *const sensor_state_keys[];
+/* The index of @key, or @otherwise for one that a later version has added. */
+unsigned int key_index(const char *const *keys, const char *key,
+		       unsigned int otherwise);
+
+/* A member of struct event that is left out while it is UNKNOWN. */
+struct event_field {
+	const char *key;
+	size_t offset;
+};
+
+extern const struct event_field event_fields[];
+#define FIGURE_AT(base, field) \
+	(*(uint64_t *)((const char *)(base) + (field)->offset))
 
 #endif

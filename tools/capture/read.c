@@ -27,20 +27,20 @@ static const struct disguise {
 	{ "{\r", "JSON spread over many lines", "jq -c ." },
 };
 
-static int fail_at(const struct capture *capture, const struct lines *lines,
+static int fail_at(const struct timeline *capture, const struct lines *lines,
 		   const char *what, const char *cause)
 {
 	return fail("%s, line %" PRIu64 ": %s: %s", capture->name,
 		    lines->number, what, cause);
 }
 
-static int explain_unreadable(const struct capture *capture, int error)
+static int explain_unreadable(const struct timeline *capture, int error)
 {
 	fail("cannot read %s: %s", capture->name, strerror(error));
 	return remedy("Name a file that \"blklat record -o FILE\" wrote.");
 }
 
-static int explain_other_file(const struct capture *capture,
+static int explain_other_file(const struct timeline *capture,
 			      const struct lines *lines)
 {
 	const char *text = strcmp(lines->text, "{") ? lines->text : "{\r";
@@ -72,7 +72,7 @@ static bool has_our_buckets(struct fields header)
 	       field_count(scheme, "count") == BLKLAT_BUCKETS;
 }
 
-static int take_header(struct capture *capture, struct replay *replay,
+static int take_header(struct timeline *capture, struct replay *replay,
 		       struct fields header)
 {
 	uint64_t version = field_count(header, CAPTURE_KEY);
@@ -99,11 +99,11 @@ static int take_header(struct capture *capture, struct replay *replay,
 		fail_at(capture, lines, "a damaged header", lines->cause);
 		return remedy("Get a fresh copy of the file, or record again.");
 	}
-	capture_start(capture, &replay->window);
+	timeline_start(capture, &replay->window);
 	return 0;
 }
 
-static int take_interval(struct capture *capture, struct replay *replay,
+static int take_interval(struct timeline *capture, struct replay *replay,
 			 struct fields line)
 {
 	uint64_t room_ns = INT64_MAX - replay->window.clock_ns;
@@ -117,15 +117,15 @@ static int take_interval(struct capture *capture, struct replay *replay,
 	field_require(line, "window_ns");
 	replay_line(replay, line, field_number(line, "window_ns", room_ns, 0));
 	if (!lines->cause[0])
-		capture_add(capture, &replay->window);
+		timeline_add(capture, &replay->window);
 	if (capture->total.disk_count > CAPTURE_MAX_DISKS)
 		lines_refuse(lines, "there are more than %d disks",
 			     CAPTURE_MAX_DISKS);
 	return 0;
 }
 
-static int explain_end(const struct capture *capture, const struct lines *lines,
-		       bool begun)
+static int explain_end(const struct timeline *capture,
+		       const struct lines *lines, bool begun)
 {
 	if (lines->error)
 		return explain_unreadable(capture, lines->error);
@@ -143,7 +143,7 @@ static int explain_end(const struct capture *capture, const struct lines *lines,
 	return 0;
 }
 
-int capture_read(struct capture *capture, FILE *file)
+int capture_read(struct timeline *capture, FILE *file)
 {
 	struct lines lines = { .file = file };
 	struct replay replay = {};
@@ -160,13 +160,13 @@ int capture_read(struct capture *capture, FILE *file)
 	if (!status)
 		status = explain_end(capture, &lines, begun);
 	capture->cut_off = lines.cut_off;
-	capture_finish(capture);
+	timeline_finish(capture);
 	snapshot_free(&replay.window);
 	lines_free(&lines);
 	return status;
 }
 
-int capture_load(struct capture *capture)
+int capture_load(struct timeline *capture)
 {
 	FILE *file;
 	int status;

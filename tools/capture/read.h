@@ -5,10 +5,10 @@
 
 #include <stdio.h>
 
-#include "model/capture.h"
+#include "model/timeline.h"
 
 /* Read the file that @capture names; "-" is standard input. Free it either way. */
-int capture_load(struct capture *capture);
-int capture_read(struct capture *capture, FILE *file);
+int capture_load(struct timeline *capture);
+int capture_read(struct timeline *capture, FILE *file);
 
 #endif

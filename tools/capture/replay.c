@@ -63,7 +63,7 @@ static void read_op(struct replay *replay, struct fields from,
 
 	for (i = 0; i < OP_COUNTS; i++)
 		stats->counts[i] = tally(replay, from.lines,
-					 field_count(from, op_count_name(i)));
+					 field_count(from, op_count_keys[i]));
 	json_array_foreach(entries, i, value) {
 		entry = fields_of(from.lines, value, "device");
 		size = &stats->sizes[field_number(entry, "size", sizes - 1, 0)];
@@ -87,22 +87,12 @@ static void read_activity(struct replay *replay, struct fields from,
 		disk->busy_ns = field_count(from, "busy_ns");
 	for_each_trouble_field(field)
 		if (!field->is_time)
-			*trouble_at(&disk->trouble, field) =
+			FIGURE_AT(&disk->trouble, field) =
 				field_count(from, field->key);
 	for_each_op(op)
-		read_op(replay, field_object(ops, op_name(op)), &disk->ops[op],
+		read_op(replay, field_object(ops, op_keys[op]), &disk->ops[op],
 			op_sizes(op));
 	disk_sum_sizes(disk);
-}
-
-/* A state that a later version adds reads as "not read". */
-static enum sensor_state sensor_state_named(const char *name)
-{
-	enum sensor_state state = SENSOR_READ;
-
-	while (state && strcmp(name, sensor_state_names[state]) != 0)
-		state--;
-	return state;
 }
 
 static struct temperature read_temperature(struct fields from)
@@ -110,7 +100,8 @@ static struct temperature read_temperature(struct fields from)
 	int32_t mc = field_signed(from, "mc");
 
 	return (struct temperature){
-		.state = sensor_state_named(field_string(from, "state")),
+		.state = key_index(sensor_state_keys,
+				   field_string(from, "state"), SENSOR_UNREAD),
 		.first_mc = mc,
 		.last_mc = mc,
 		.peak_mc = mc,
@@ -137,7 +128,7 @@ static void read_facts(struct fields from, struct disk *disk)
 	for_each_trouble_field(field)
 		if (field->is_time)
 			field_time(from, field->key,
-				   trouble_at(&disk->trouble, field));
+				   &FIGURE_AT(&disk->trouble, field));
 	if (link && !link_from_json(&disk->link, link))
 		lines_refuse(from.lines, "the \"link\" of %s is malformed",
 			     disk->name);
@@ -214,7 +205,7 @@ static void pass_time(struct disk *disk, uint64_t length_ns)
 	disk->temperature = (struct temperature){};
 	for_each_trouble_field(field)
 		if (!field->is_time)
-			*trouble_at(&disk->trouble, field) = 0;
+			FIGURE_AT(&disk->trouble, field) = 0;
 	link_subtract(&disk->link, &before, length_ns);
 	for (i = 0; i < disk->link.nr_change_ages; i++)
 		disk->link.change_ages_ns[i] += length_ns;
@@ -228,48 +219,32 @@ static struct event_link_state read_link_state(struct fields from)
 	};
 }
 
-/* Returns false for a kind that a later version has added. */
-static bool read_event_names(struct fields from, struct event *event)
-{
-	const char *link_name = field_string(from, "link_type");
-	const char *kind = field_string(from, "kind");
-	const char *op = field_string(from, "op");
-	enum link_type type = LINK_USB;
-
-	while (type && strcmp(link_name, link_type_name(type)) != 0)
-		type--;
-	event->link_type = (enum blklat_link_type)type;
-	while (event->op < BLKLAT_OP_OTHER &&
-	       strcmp(op, op_name(event->op)) != 0)
-		event->op++;
-	for (; event->kind < EVENT_KINDS; event->kind++)
-		if (!strcmp(kind, event_kind_name(event->kind)))
-			return true;
-	return false;
-}
-
 static void read_event(struct snapshot *window, struct fields from)
 {
 	struct event event = {
-		.sector = field_number(from, "sector", INT64_MAX, UNKNOWN),
-		.bytes = field_number(from, "bytes", INT64_MAX, UNKNOWN),
-		.device_ns =
-			field_number(from, "device_ns", INT64_MAX, UNKNOWN),
-		.queue_ns = field_number(from, "queue_ns", INT64_MAX, UNKNOWN),
-		.idle_ns = field_number(from, "idle_ns", INT64_MAX, UNKNOWN),
-		.silent_ns =
-			field_number(from, "silent_ns", INT64_MAX, UNKNOWN),
+		.kind = key_index(event_kind_keys, field_string(from, "kind"),
+				  EVENT_KINDS),
+		.op = key_index(op_keys, field_string(from, "op"),
+				BLKLAT_OP_OTHER),
 		.error = field_number(from, "errno", UINT32_MAX, 0),
 		.from = read_link_state(field_object(from, "from")),
 		.to = read_link_state(field_object(from, "to")),
 	};
+	const struct event_field *field;
+	enum link_type type = LINK_USB;
 
+	while (type && strcmp(field_string(from, "link_type"), link_type_name(type)) != 0)
+		type--;
+	event.link_type = (enum blklat_link_type)type;
+	for (field = event_fields; field->key; field++)
+		FIGURE_AT(&event, field) =
+			field_number(from, field->key, INT64_MAX, UNKNOWN);
 	field_require(from, "kind");
 	field_time(from, "time", &event.time_ns);
 	FIELD_TEXT(from, "disk", event.disk);
 	FIELD_TEXT(from, "where", event.where);
 	field_flag(from, "present", &event.present);
-	if (read_event_names(from, &event))
+	if (event.kind < EVENT_KINDS)
 		*APPEND(window->events, window->event_count) = event;
 }
 
@@ -282,7 +257,8 @@ static void read_host(struct fields line, struct host *host)
 	FIELD_TEXT(line, "module_version", host->module_version);
 	field_flag(line, "undervoltage", &host->undervoltage);
 	if (*supply)
-		host->supply = sensor_state_named(supply);
+		host->supply =
+			key_index(sensor_state_keys, supply, SENSOR_UNREAD);
 }
 
 void replay_line(struct replay *replay, struct fields line, uint64_t length_ns)
@@ -299,6 +275,8 @@ void replay_line(struct replay *replay, struct fields line, uint64_t length_ns)
 	field_time(line, "time", &window->time_ns);
 	window->clock_ns += length_ns;
 	read_host(line, &window->host);
+	window->instance =
+		field_number(line, "instance", INT64_MAX, window->instance);
 
 	for_each_disk(disk, window)
 		pass_time(disk, length_ns);

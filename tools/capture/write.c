@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "capture/format.h"
 #include "capture/write.h"
 #include "link/text.h"
 #include "version.h"
-#include "view/json.h"
 
 /* An idle disk whose window is this close to the line's needs no entry. */
 #define WINDOW_SLACK_PART 10
@@ -73,7 +73,7 @@ static json_t *op_entry(const struct op_stats *stats)
 	unsigned int i;
 
 	for (i = 0; i < OP_COUNTS; i++)
-		set_count(entry, op_count_name(i), stats->counts[i]);
+		set_count(entry, op_count_keys[i], stats->counts[i]);
 	for (i = 0; i < BLKLAT_SIZES; i++) {
 		if (!stats->sizes[i].device.count && !stats->sizes[i].bytes)
 			continue;
@@ -100,9 +100,9 @@ static void set_activity(json_t *entry, const struct disk *disk)
 	for_each_trouble_field(field)
 		if (!field->is_time)
 			set_count(entry, field->key,
-				  *trouble_at(&disk->trouble, field));
+				  FIGURE_AT(&disk->trouble, field));
 	for_each_op(op)
-		set_unless_empty(ops, op_name(op), op_entry(&disk->ops[op]));
+		set_unless_empty(ops, op_keys[op], op_entry(&disk->ops[op]));
 	set_unless_empty(entry, "ops", ops);
 }
 
@@ -112,7 +112,7 @@ static void set_temperature(json_t *entry, const struct temperature *heat)
 
 	if (heat->state == SENSOR_UNREAD)
 		return;
-	sensor = json_pack("{ss}", "state", sensor_state_names[heat->state]);
+	sensor = json_pack("{ss}", "state", sensor_state_keys[heat->state]);
 	if (heat->state == SENSOR_READ)
 		json_set(sensor, "mc", json_integer(heat->last_mc));
 	set_count(sensor, "warning_mc", heat->warning_mc);
@@ -145,7 +145,7 @@ static json_t *disk_facts(const struct disk *disk)
 	for_each_trouble_field(field)
 		if (field->is_time)
 			json_set(facts, field->key,
-				 json_time(*trouble_at(&disk->trouble, field)));
+				 json_time(FIGURE_AT(&disk->trouble, field)));
 	json_set(facts, "link", timeless_link(&disk->link));
 	return facts;
 }
@@ -206,41 +206,60 @@ static json_t *disk_entries(struct capture_writer *writer,
 	return entries;
 }
 
-/* As "blklat events --json" has it, less what follows from the rest. */
+static void set_link_state(json_t *entry, const char *key,
+			   const struct event_link_state *state)
+{
+	if (state->width)
+		json_set(entry, key,
+			 json_pack("{so so}", "rate_kts",
+				   json_figure(state->rate_kts), "width",
+				   json_figure(state->width)));
+}
+
 static json_t *event_entry(const struct event *event)
 {
-	static const char *const derived[] = { "text", "others_completed",
-					       "pattern", "status" };
-	json_t *entry = event_json(event), *value;
-	const char *key;
-	void *next;
-	size_t i;
+	json_t *entry = json_pack("{ss so}", "kind",
+				  event_kind_keys[event->kind], "time",
+				  json_time(event->time_ns));
+	const struct event_field *field;
 
-	for (i = 0; i < ARRAY_SIZE(derived); i++)
-		json_object_del(entry, derived[i]);
-	json_object_foreach_safe(entry, next, key, value)
-		if (json_is_null(value))
-			json_object_del(entry, key);
-	if (event->kind == BLKLAT_EVENT_KIND_LINK)
-		json_set(entry, "link_type",
-			 json_string(link_type_name(
-				 (enum link_type)event->link_type)));
+	if (event->disk[0])
+		json_set(entry, "disk", json_text(event->disk));
+	if (event_has_request(event))
+		json_set(entry, "op", json_string(op_keys[event->op]));
+	for (field = event_fields; field->key; field++)
+		if (FIGURE_AT(event, field) != UNKNOWN)
+			json_set(entry, field->key,
+				 json_figure(FIGURE_AT(event, field)));
+	set_count(entry, "errno", event->error);
+	if (event->kind == BLKLAT_EVENT_KIND_DISK)
+		json_set(entry, "present", json_boolean(event->present));
+	if (event->kind != BLKLAT_EVENT_KIND_LINK)
+		return entry;
+	json_set(entry, "where", json_text(event->where));
+	set_link_state(entry, "from", &event->from);
+	set_link_state(entry, "to", &event->to);
+	json_set(entry, "link_type",
+		 json_string(link_type_name((enum link_type)event->link_type)));
 	return entry;
 }
 
 static void set_host(json_t *line, struct capture_writer *writer,
-		     const struct host *host)
+		     const struct snapshot *window)
 {
+	const struct host *host = &window->host;
 	json_t *facts = json_object();
 
 	json_set(facts, "kernel", json_text(host->kernel));
 	json_set(facts, "board", json_text(host->board));
+	/* Any part of it tells a reload from a disk that went. */
+	json_set(facts, "instance", json_figure(window->instance % INT32_MAX));
 	if (host->module_version[0])
 		json_set(facts, "module_version",
 			 json_text(host->module_version));
 	if (host->supply != SENSOR_UNREAD) {
 		json_set(facts, "supply",
-			 json_string(sensor_state_names[host->supply]));
+			 json_string(sensor_state_keys[host->supply]));
 		json_set(facts, "undervoltage",
 			 json_boolean(host->undervoltage));
 	}
@@ -272,7 +291,7 @@ char *capture_header(struct capture_writer *writer,
 
 	*writer = (struct capture_writer){ named, json_object(), json_object(),
 					   reading->clock_ns };
-	set_host(line, writer, &reading->host);
+	set_host(line, writer, reading);
 	json_set(line, "disks", disk_entries(writer, reading, UNKNOWN));
 	return finish_line(line);
 }
@@ -286,7 +305,7 @@ char *capture_line(struct capture_writer *writer, const struct snapshot *window)
 	size_t i;
 
 	writer->clock_ns = window->clock_ns;
-	set_host(line, writer, &window->host);
+	set_host(line, writer, window);
 	set_unless_empty(line, "disks",
 			 disk_entries(writer, window, length_ns));
 	for (i = 0; i < window->event_count; i++)

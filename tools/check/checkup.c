@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "check/rules.h"
@@ -36,8 +35,10 @@ static const struct rule {
 	{ "waking from idle", NEEDS_EVENTS, rule_idle },
 };
 
-/* The link's rule can raise four findings, and two other rules a second. */
-_Static_assert(ARRAY_SIZE(rules) + 5 <= MAX_FINDINGS, "no room for findings");
+const char too_little_io[] = "too little I/O";
+const char iostats_is_off[] = "iostats is off";
+const char not_read[] = "not read";
+const char no_sensor[] = "no sensor";
 
 const char *severity_name(enum severity severity)
 {
@@ -50,25 +51,20 @@ void raise_finding(struct exam *exam, const char *id, enum severity severity,
 		   const char *evidence, ...)
 {
 	struct checkup *checkup = exam->checkup;
-	struct finding *finding = &checkup->findings[checkup->finding_count++];
-	va_list args;
+	struct finding *finding =
+		APPEND(checkup->findings, checkup->finding_count);
 
-	*finding = (struct finding){ .id = id, .severity = severity };
-	va_start(args, evidence);
-	vsnprintf(finding->text, sizeof(finding->text), evidence, args);
-	va_end(args);
+	finding->id = id;
+	finding->severity = severity;
+	WORDS_FORMAT(&finding->text, evidence);
 }
 
 void advise(struct exam *exam, const char *advice, ...)
 {
 	struct checkup *checkup = exam->checkup;
-	struct finding *finding =
-		&checkup->findings[checkup->finding_count - 1];
-	va_list args;
 
-	va_start(args, advice);
-	vsnprintf(finding->advice, sizeof(finding->advice), advice, args);
-	va_end(args);
+	WORDS_FORMAT(&checkup->findings[checkup->finding_count - 1].advice,
+		     advice);
 }
 
 static uint64_t age_ns(const struct exam *exam, uint64_t then_ns)
@@ -145,27 +141,39 @@ static void sort_worst_first(struct checkup *checkup)
 	}
 }
 
-void checkup_disk(struct checkup *checkup, const struct snapshot *snapshot,
-		  const struct disk *disk)
+struct checkup checkup_disk(const struct timeline *timeline,
+			    const struct disk *disk)
 {
-	struct exam exam = { snapshot, disk, checkup, 0 };
+	struct checkup checkup = {};
+	struct exam exam = { timeline,	       timeline_track(timeline, disk),
+			     &timeline->total, disk,
+			     &checkup,	       0 };
 	const struct rule *rule;
 	const char *why;
 	size_t before;
 
-	checkup->finding_count = 0;
-	checkup->subject_count = 0;
 	skip_earlier_disks(&exam);
 	for (rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
-		before = checkup->finding_count;
-		why = unmet_need(&exam, rule->need);
-		if (!why)
-			why = rule->judge(&exam);
-		if (checkup->finding_count == before)
-			checkup->subjects[checkup->subject_count++] =
+		before = checkup.finding_count;
+		why = unmet_need(&exam, rule->need) ?: rule->judge(&exam);
+		if (checkup.finding_count == before)
+			*APPEND(checkup.subjects, checkup.subject_count) =
 				(struct subject){ rule->subject, why };
 	}
-	sort_worst_first(checkup);
+	sort_worst_first(&checkup);
+	return checkup;
+}
+
+void checkup_free(struct checkup *checkup)
+{
+	struct finding *finding;
+
+	for_each_finding(finding, checkup) {
+		words_clear(&finding->text);
+		words_clear(&finding->advice);
+	}
+	free(checkup->findings);
+	free(checkup->subjects);
 }
 
 bool checkup_has_fault(const struct checkup *checkup)
@@ -174,14 +182,15 @@ bool checkup_has_fault(const struct checkup *checkup)
 	       checkup->findings[0].severity > SEVERITY_INFO;
 }
 
-bool snapshot_has_fault(const struct snapshot *snapshot)
+bool timeline_has_fault(const struct timeline *timeline)
 {
 	const struct disk *disk;
-	struct checkup checkup;
 
-	for_each_disk(disk, snapshot) {
-		checkup_disk(&checkup, snapshot, disk);
-		if (checkup_has_fault(&checkup))
+	for_each_disk(disk, &timeline->total) {
+		CHECKUP(checkup, timeline, disk);
+
+		if (timeline_shows(timeline, disk) &&
+		    checkup_has_fault(&checkup))
 			return true;
 	}
 	return false;

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What is wrong with a disk, or limits it: a pure function of a window. */
+/* What is wrong with a disk, or limits it: a pure function of a timeline. */
 #ifndef BLKLAT_CHECK_CHECKUP_H
 #define BLKLAT_CHECK_CHECKUP_H
 
-#include "model/snapshot.h"
-
-#define MAX_FINDINGS 18
+#include "model/timeline.h"
 
 enum severity {
 	SEVERITY_INFO,
@@ -17,8 +15,8 @@ enum severity {
 struct finding {
 	const char *id;
 	enum severity severity;
-	char text[512];
-	char advice[512];
+	struct words text;
+	struct words advice;
 };
 
 /* A subject that gave no finding: it is well, unless @unchecked_why is set. */
@@ -29,17 +27,26 @@ struct subject {
 
 /* The findings are worst first. */
 struct checkup {
-	struct finding findings[MAX_FINDINGS];
+	struct finding *findings;
 	size_t finding_count;
-	struct subject subjects[MAX_FINDINGS];
+	struct subject *subjects;
 	size_t subject_count;
 };
 
-void checkup_disk(struct checkup *checkup, const struct snapshot *snapshot,
-		  const struct disk *disk);
+#define for_each_finding(finding, checkup) \
+	for_each(finding, (checkup)->findings, (checkup)->finding_count)
+
+/* Declares the checkup of @disk, one of @timeline's total, for this block. */
+#define CHECKUP(name, timeline, disk) \
+	SCOPED(checkup, name) = checkup_disk(timeline, disk)
+
+struct checkup checkup_disk(const struct timeline *timeline,
+			    const struct disk *disk);
+void checkup_free(struct checkup *checkup);
 /* A fault is a warning or an error. */
 bool checkup_has_fault(const struct checkup *checkup);
-bool snapshot_has_fault(const struct snapshot *snapshot);
+/* Of the disks that it shows. */
+bool timeline_has_fault(const struct timeline *timeline);
 const char *severity_name(enum severity severity);
 
 #endif

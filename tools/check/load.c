@@ -111,7 +111,7 @@ static bool has_ended(int pipe, int wait_ms)
 }
 
 int load_disk(const char *name, enum load_phase phase,
-	      void (*progress)(const char *name, unsigned int seconds))
+	      void (*tick)(unsigned int seconds, void *data), void *data)
 {
 	pid_t parent = getpid(), child;
 	unsigned int second = 0;
@@ -130,7 +130,8 @@ int load_disk(const char *name, enum load_phase phase,
 
 	while (child > 0 && second < LOAD_PHASE_SECONDS &&
 	       !has_ended(ends[0], 1000))
-		progress(name, phase * LOAD_PHASE_SECONDS + ++second);
+		tick((phase - LOAD_SEQUENTIAL) * LOAD_PHASE_SECONDS + ++second,
+		     data);
 
 	/* If its reads hang we go on without it, and find them stuck. */
 	if (child > 0 && !kill(child, SIGKILL) && has_ended(ends[0], DRAIN_MS))

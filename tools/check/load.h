@@ -8,10 +8,10 @@
 #define LOAD_PHASE_SECONDS 5
 
 /*
- * Read the disk for one phase, calling @progress with the seconds gone, about
- * once in each. Returns 0 or a negative errno.
+ * Read for one phase, and call @tick with the load's seconds as each passes.
+ * Returns 0 or a negative errno.
  */
 int load_disk(const char *name, enum load_phase phase,
-	      void (*progress)(const char *name, unsigned int seconds));
+	      void (*tick)(unsigned int seconds, void *data), void *data);
 
 #endif

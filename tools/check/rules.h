@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The rules behind a checkup. Each looks at one subject and may raise findings,
- * for which checkup.c keeps room. It returns NULL, or why it could not judge.
+ * The rules behind a checkup. Each looks at one subject and may raise findings.
+ * It returns NULL, or why it could not judge.
  */
 #ifndef BLKLAT_CHECK_RULES_H
 #define BLKLAT_CHECK_RULES_H
@@ -9,8 +9,16 @@
 #include "base/units.h"
 #include "check/checkup.h"
 
-/* Before @first_event, the name may have been another disk's. */
+/* Subjects are told together if their reason is the very same object. */
+extern const char too_little_io[], iostats_is_off[], not_read[], no_sensor[];
+
+/*
+ * @snapshot and @disk are the sums of @timeline and @track. Before @first_event,
+ * the name may have been another disk's.
+ */
 struct exam {
+	const struct timeline *timeline;
+	const struct track *track;
 	const struct snapshot *snapshot;
 	const struct disk *disk;
 	struct checkup *checkup;

@@ -62,21 +62,25 @@ static void raise_verdict(struct exam *exam, const char *id,
 	advise(exam, "%s", link_remedy(&remedy, link));
 }
 
-static void raise_lapses(struct exam *exam, const struct lapses *lapses)
+static void raise_lapses(struct exam *exam)
 {
-	if (lapses->lost_ns) {
+	const struct track *track = exam->track;
+	bool grave = link_judge(&track->worst_link).verdict > VERDICT_DEGRADED;
+
+	if (track->lost_ns) {
 		raise_finding(exam, "disk-lost", SEVERITY_WARNING,
 			      "The disk went away %s ago.",
-			      time_since(exam, lapses->lost_ns).text);
+			      time_since(exam, track->lost_ns).text);
 		advise(exam,
 		       "Unless it was removed on purpose, check its supply and cable. The kernel's log of that time says more.");
 	}
-	if (disk_link_lapsed(exam->disk))
-		raise_verdict(exam, "link-lapsed", SEVERITY_ERROR,
+	if (track_link_lapsed(track, exam->disk))
+		raise_verdict(exam, "link-lapsed",
+			      grave ? SEVERITY_ERROR : SEVERITY_WARNING,
 			      label("%s ago, ",
-				    time_since(exam, lapses->link_ns).text)
+				    time_since(exam, track->worst_link_ns).text)
 				      .text,
-			      &lapses->link);
+			      &track->worst_link);
 }
 
 const char *rule_link(struct exam *exam)
@@ -93,13 +97,13 @@ const char *rule_link(struct exam *exam)
 	const struct disk *disk = exam->disk;
 	enum link_verdict verdict = link_judge(&disk->link).verdict;
 
-	if (disk->lapses)
-		raise_lapses(exam, disk->lapses);
+	raise_lapses(exam);
 	if (disk->link.type == LINK_NONE)
 		return "not a PCIe, mmc or USB disk";
 	if (verdict == VERDICT_UNKNOWN)
 		return "no verdict; \"blklat link\" says why";
-	if (!verdict_is_fault(verdict) && !disk_link_lapsed(disk)) {
+	if (!verdict_is_fault(verdict) &&
+	    !track_link_lapsed(exam->track, disk)) {
 		note_link_change(exam);
 		note_link_errors(exam);
 	}
@@ -181,9 +185,9 @@ const char *rule_temperature(struct exam *exam)
 	const char *relation = "at or above its warning";
 
 	if (heat->state == SENSOR_UNREAD)
-		return "not read";
+		return not_read;
 	if (heat->state == SENSOR_ABSENT)
-		return "no sensor";
+		return no_sensor;
 	if (heat->state == SENSOR_SILENT)
 		return "the drive did not answer in 2 s";
 	if (limit_mc <= 0)
@@ -212,9 +216,9 @@ const char *rule_supply(struct exam *exam)
 	const struct host *host = &exam->snapshot->host;
 
 	if (host->supply == SENSOR_UNREAD)
-		return "not read";
+		return not_read;
 	if (host->supply == SENSOR_ABSENT)
-		return "no sensor";
+		return no_sensor;
 	if (host->supply == SENSOR_SILENT)
 		return "the sensor did not answer in 2 s";
 	if (!host->undervoltage)

@@ -24,61 +24,70 @@
 #define SLOW_WRITES_ADVICE \
 	"the drive's write cache is used up or off, or it is throttling. Let it rest, run fstrim, and compare."
 
-/* An average over a deep load and a shallow one describes neither. */
-static bool is_mostly_one_size(const struct op_stats *read,
-			       const struct op_stats *write)
+static struct tally reads_and_writes(const struct moment *sum,
+				     unsigned int series)
 {
-	const struct hist *reads, *writes;
+	struct tally both = moment_tally(sum, BLKLAT_OP_READ, series);
+	struct tally writes = moment_tally(sum, BLKLAT_OP_WRITE, series);
+
+	both.count += writes.count;
+	both.sum_ns += writes.sum_ns;
+	return both;
+}
+
+/* An average over a deep load and a shallow one describes neither. */
+static bool is_mostly_one_size(const struct moment *sum)
+{
+	struct tally all = reads_and_writes(sum, SERIES_DEVICE), some;
 	unsigned int size;
 
 	for (size = 0; size < BLKLAT_SIZES; size++) {
-		reads = &read->sizes[size].device;
-		writes = &write->sizes[size].device;
-		if (reads->count + writes->count >=
-			    (read->device.count + write->device.count) / 2 &&
-		    reads->sum_ns + writes->sum_ns >=
-			    (read->device.sum_ns + write->device.sum_ns) / 2)
+		some = reads_and_writes(sum, size);
+		if (some.count >= all.count / 2 &&
+		    some.sum_ns >= all.sum_ns / 2)
 			return true;
 	}
 	return false;
 }
 
-static double busy_rate(const struct disk *disk, uint64_t bytes)
+static double busy_rate(const struct moment *sum, uint64_t bytes)
 {
-	return (double)bytes * NS_PER_S / (double)disk->busy_ns;
+	return (double)bytes * NS_PER_S / (double)sum->busy_ns;
 }
 
-/* Some disks take one request at a time, and the rest wait in the kernel. */
-static uint64_t outstanding_ns(const struct op_stats *stats)
+/* Of the run on its main link; of our own load, the one @phase that can tell. */
+static struct moment telling_part(const struct exam *exam,
+				  enum load_phase phase)
 {
-	return max_u64(stats->device.sum_ns, stats->total.sum_ns);
+	return track_sum(exam->track,
+			 track_has_load(exam->track) ? (int)phase : ANY,
+			 (int)track_main_link(exam->track));
 }
 
 const char *rule_throughput(struct exam *exam)
 {
-	const struct disk *whole = exam->disk;
-	/* The small reads of the other phase would water it down. */
-	const struct disk *disk =
-		whole->phases ? &whole->phases[LOAD_SEQUENTIAL] : whole;
-	const struct op_stats *read = &disk->ops[BLKLAT_OP_READ];
-	const struct op_stats *write = &disk->ops[BLKLAT_OP_WRITE];
-	uint64_t ceiling = link_judge(&whole->link).data_bytes_per_s;
-	uint64_t requests = op_requests(read) + op_requests(write);
-	uint64_t bytes = read->bytes + write->bytes;
+	const struct link *link =
+		&exam->track->links[track_main_link(exam->track)];
+	SCOPED(moment, sum) = telling_part(exam, LOAD_SEQUENTIAL);
+	uint64_t ceiling = link_judge(link).data_bytes_per_s;
+	uint64_t requests = moment_requests(&sum, BLKLAT_OP_READ) +
+			    moment_requests(&sum, BLKLAT_OP_WRITE);
+	uint64_t bytes = moment_bytes(&sum, ALL_OPS);
+	uint64_t read = moment_bytes(&sum, BLKLAT_OP_READ);
 	double rate, share, depth;
 
 	if (!ceiling)
 		return "the link's ceiling is not known";
-	if (disk->busy_ns == UNKNOWN)
-		return "iostats is off";
-	if (disk->busy_ns < MIN_BUSY_NS || !requests)
-		return "too little I/O";
+	if (sum.busy_ns == UNKNOWN)
+		return iostats_is_off;
+	if (sum.busy_ns < MIN_BUSY_NS || !requests)
+		return too_little_io;
 
 	/* PCIe carries its full rate in each direction at once. */
-	rate = busy_rate(disk, whole->link.type == LINK_PCIE ?
-				       max_u64(read->bytes, write->bytes) :
+	rate = busy_rate(&sum, link->type == LINK_PCIE ?
+				       max_u64(read, bytes - read) :
 				       bytes);
-	share = disk_ceiling_share(whole, rate);
+	share = ceiling_share(link, rate);
 	if (share > BEYOND_CEILING)
 		return "faster than its link, which has changed or is virtual";
 	if (share >= NEAR_CEILING) {
@@ -93,13 +102,15 @@ const char *rule_throughput(struct exam *exam)
 	}
 
 	/* But the two may have taken turns, each at the link's limit. */
-	rate = busy_rate(disk, bytes);
-	share = disk_ceiling_share(whole, rate);
-	depth = (double)(outstanding_ns(read) + outstanding_ns(write)) /
-		(double)disk->busy_ns;
+	rate = busy_rate(&sum, bytes);
+	share = ceiling_share(link, rate);
+	/* Some disks take one request at a time, and the rest wait in the kernel. */
+	depth = (double)max_u64(reads_and_writes(&sum, SERIES_DEVICE).sum_ns,
+				reads_and_writes(&sum, SERIES_TOTAL).sum_ns) /
+		(double)sum.busy_ns;
 	if (depth < DEEP_QUEUE)
 		return "the queue was too shallow to find a limit";
-	if (!whole->phases && !is_mostly_one_size(read, write))
+	if (!sum.phase && !is_mostly_one_size(&sum))
 		return "the load was too mixed to find a limit";
 	if (share < FAR_BELOW_CEILING) {
 		raise_finding(
@@ -118,21 +129,15 @@ const char *rule_throughput(struct exam *exam)
 
 const char *rule_queueing(struct exam *exam)
 {
-	const struct disk *disk = exam->disk;
-	uint64_t count = 0, queued_ns = 0, total_ns = 0;
-	const struct op_stats *stats;
-
 	/* The other phase fills the queue on purpose. */
-	if (disk->phases)
-		disk = &disk->phases[LOAD_RANDOM];
-	for (stats = disk->ops; stats < disk->ops + OPS; stats++) {
-		count += stats->total.count;
-		queued_ns += stats->queue.sum_ns;
-		total_ns += stats->total.sum_ns;
-	}
+	SCOPED(moment, sum) = telling_part(exam, LOAD_RANDOM);
+	uint64_t queued_ns = moment_tally(&sum, ALL_OPS, SERIES_QUEUE).sum_ns;
+	uint64_t total_ns = moment_tally(&sum, ALL_OPS, SERIES_TOTAL).sum_ns;
+	uint64_t count = moment_tally(&sum, ALL_OPS, SERIES_TOTAL).count;
+
 	if (count < MIN_REQUESTS)
-		return exam->disk->busy_ns == UNKNOWN ? "iostats is off" :
-							"too little I/O";
+		return exam->disk->busy_ns == UNKNOWN ? iostats_is_off :
+							too_little_io;
 	if (queued_ns <= total_ns / 2 || queued_ns / count < NOTICEABLE_NS)
 		return NULL;
 
@@ -222,7 +227,8 @@ static bool slower_than_link(struct exam *exam, const struct size_stats *write,
 		return false;
 	if (same_reads && least_rate(exam->disk, same_reads) < 2 * rate)
 		return false;
-	share = disk_ceiling_share(exam->disk, rate);
+	share = ceiling_share(&exam->track->links[track_main_link(exam->track)],
+			      rate);
 	if (share < 0 || share >= CRAWLING)
 		return false;
 	raise_finding(

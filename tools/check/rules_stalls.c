@@ -3,7 +3,7 @@
  * Requests that took far too long. Under a deep queue every request of a healthy
  * disk can pass the threshold, so that alone is never a warning.
  */
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "check/rules.h"
@@ -220,37 +220,24 @@ static size_t find_episodes(const struct exam *exam, struct episode **found)
 	return count;
 }
 
-static int compare_u64(const void *a, const void *b)
-{
-	uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-
-	return (first > second) - (first < second);
-}
-
-static uint64_t median(uint64_t *values, size_t count)
-{
-	qsort(values, count, sizeof(*values), compare_u64);
-	return values[count / 2];
-}
-
 static void judge_episodes(struct exam *exam, const struct episode *episodes,
 			   size_t count)
 {
-	uint64_t *values = alloc_zeroed(count, sizeof(*values));
+	double *values = alloc_zeroed(count, sizeof(*values));
 	uint64_t length_ns, period_ns;
 	size_t steady = 0, i;
 
 	for (i = 0; i < count; i++)
-		values[i] = episodes[i].end_ns - episodes[i].start_ns;
-	length_ns = median(values, count);
+		values[i] = (double)(episodes[i].end_ns - episodes[i].start_ns);
+	length_ns = (uint64_t)nth_least(values, count, count / 2);
 
 	for (i = 1; i < count; i++)
-		values[i - 1] = episodes[i].start_ns - episodes[i - 1].start_ns;
-	period_ns = median(values, count - 1);
+		values[i - 1] = (double)(episodes[i].start_ns -
+					 episodes[i - 1].start_ns);
+	period_ns = (uint64_t)nth_least(values, count - 1, (count - 1) / 2);
 	for (i = 0; i < count - 1; i++)
-		steady += max_u64(values[i], period_ns) -
-				  min_u64(values[i], period_ns) <=
-			  period_ns / 10;
+		steady += fabs(values[i] - (double)period_ns) <=
+			  (double)period_ns / 10;
 	free(values);
 
 	/* Back to back, they are just a slow disk. */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/print.h"
 #include "base/units.h"
@@ -20,7 +19,7 @@ void finding_print(const struct finding *finding, const char *disk)
 
 	print_tag(severity_name(finding->severity), tints[finding->severity]);
 	say_from(TEXT_INDENT, TEXT_INDENT, "%s%s%s [%s]", disk ? disk : "",
-		 disk ? ": " : "", finding->text, finding->id);
+		 disk ? ": " : "", words_text(&finding->text), finding->id);
 }
 
 static void print_answer(const struct checkup *checkup, const struct disk *disk)
@@ -32,8 +31,7 @@ static void print_answer(const struct checkup *checkup, const struct disk *disk)
 	       checkup->findings[faults].severity > SEVERITY_INFO)
 		faults++;
 	if (disk->window_ns)
-		snprintf(over.text, sizeof(over.text), " over %s",
-			 duration(disk->window_ns).text);
+		over = label(" over %s", duration(disk->window_ns).text);
 	say(0, "%s  %s found%s%s%s%s%s%s", disk->name,
 	    faults ? counted(faults, "problem").text : "no problem",
 	    disk_requests(disk) ? " in " : ", with ",
@@ -45,37 +43,33 @@ static void print_answer(const struct checkup *checkup, const struct disk *disk)
 		switched_off_print(2, disk);
 }
 
-static void print_phase(const struct disk *disk, enum load_phase phase)
+static void print_phase(const struct track *track, enum load_phase phase)
 {
-	const struct disk *window = &disk->phases[phase];
-	const struct op_stats *read = &window->ops[BLKLAT_OP_READ];
-	double rate = disk_rate(window, read->bytes);
-	double share = disk_ceiling_share(disk, rate);
+	SCOPED(phase_figures, read) = phase_figures(track, phase);
 	bool sequential = phase == LOAD_SEQUENTIAL;
 	struct label of_ceiling = { "" };
 
-	if (share >= 0 && sequential)
-		snprintf(of_ceiling.text, sizeof(of_ceiling.text),
-			 " (%.0f%% of the link's ceiling)", 100 * share);
+	if (read.ceiling_share >= 0 && sequential)
+		of_ceiling = label(" (%.0f%% of the link's ceiling)",
+				   100 * read.ceiling_share);
 	print_tag("read", PLAIN);
 	say_from(TEXT_INDENT, TEXT_INDENT, "%s: %s%s, %.0f IOPS",
 		 sequential ? "sequential" : "4 KiB random",
-		 throughput(rate).text, of_ceiling.text,
-		 disk_rate(window, op_requests(read)));
+		 throughput(read.bytes_per_s).text, of_ceiling.text, read.iops);
 	say(TEXT_INDENT, "p50 %s, p99 %s, p99.9 %s, max %s",
-	    duration(hist_percentile_ns(&read->device, P50)).text,
-	    duration(hist_percentile_ns(&read->device, P99)).text,
-	    duration(hist_percentile_ns(&read->device, P99_9)).text,
-	    duration(hist_max_ns(&read->device)).text);
+	    duration(hist_percentile_ns(&read.times, P50)).text,
+	    duration(hist_percentile_ns(&read.times, P99)).text,
+	    duration(hist_percentile_ns(&read.times, P99_9)).text,
+	    duration(hist_max_ns(&read.times)).text);
 }
 
-static void print_load(const struct disk *disk)
+static void print_load(const struct track *track, const struct disk *disk)
 {
 	const struct temperature *heat = &disk->temperature;
 	uint64_t before, after;
 
-	print_phase(disk, LOAD_SEQUENTIAL);
-	print_phase(disk, LOAD_RANDOM);
+	print_phase(track, LOAD_SEQUENTIAL);
+	print_phase(track, LOAD_RANDOM);
 
 	if (disk_link_errors(disk, &before, &after)) {
 		print_tag("link", PLAIN);
@@ -93,13 +87,6 @@ static void print_load(const struct disk *disk)
 	}
 }
 
-static bool same_reason(const struct subject *a, const struct subject *b)
-{
-	if (!a->unchecked_why || !b->unchecked_why)
-		return a->unchecked_why == b->unchecked_why;
-	return !strcmp(a->unchecked_why, b->unchecked_why);
-}
-
 /* Print the subjects that share @like's reason, unless an earlier one has. */
 static void print_group(const struct checkup *checkup,
 			const struct subject *like, const char **tag)
@@ -110,7 +97,7 @@ static void print_group(const struct checkup *checkup,
 
 	for (i = 0; i < checkup->subject_count; i++) {
 		subject = &checkup->subjects[i];
-		if (!same_reason(subject, like))
+		if (subject->unchecked_why != like->unchecked_why)
 			continue;
 		if (subject < like)
 			return;
@@ -133,32 +120,37 @@ static void print_subjects(const struct checkup *checkup, bool checked)
 			print_group(checkup, &checkup->subjects[i], &tag);
 }
 
-void checkups_print(const struct snapshot *window, bool named)
+static void print_checkup(const struct timeline *timeline,
+			  const struct disk *disk)
+{
+	const struct track *track = timeline_track(timeline, disk);
+	CHECKUP(checkup, timeline, disk);
+	const struct finding *finding;
+
+	print_answer(&checkup, disk);
+	for_each_finding(finding, &checkup) {
+		finding_print(finding, NULL);
+		if (finding->advice.length)
+			say(TEXT_INDENT, "%s", words_text(&finding->advice));
+	}
+	if (track_has_load(track))
+		print_load(track, disk);
+	print_subjects(&checkup, true);
+	print_subjects(&checkup, false);
+}
+
+void checkups_print(const struct timeline *timeline)
 {
 	const struct disk *disk;
-	struct checkup checkup;
 	unsigned int shown = 0;
-	size_t i;
 
-	stacking_print(window);
-	for_each_disk(disk, window) {
-		if (disk_is_dormant(disk) && !named)
+	stacking_print(&timeline->total);
+	for_each_disk(disk, &timeline->total) {
+		if (!timeline_shows(timeline, disk))
 			continue;
 		if (shown++)
 			putchar('\n');
-
-		checkup_disk(&checkup, window, disk);
-		print_answer(&checkup, disk);
-		for (i = 0; i < checkup.finding_count; i++) {
-			finding_print(&checkup.findings[i], NULL);
-			if (checkup.findings[i].advice[0])
-				say(TEXT_INDENT, "%s",
-				    checkup.findings[i].advice);
-		}
-		if (disk->phases)
-			print_load(disk);
-		print_subjects(&checkup, true);
-		print_subjects(&checkup, false);
+		print_checkup(timeline, disk);
 	}
 	if (!shown)
 		say(0, "No disk is being counted.");

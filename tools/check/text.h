@@ -7,7 +7,6 @@
 /* One line or a few, with its severity and id; @disk's name too if not NULL. */
 void finding_print(const struct finding *finding, const char *disk);
 
-/* Disks that were never switched on are left out unless the user @named them. */
-void checkups_print(const struct snapshot *window, bool named);
+void checkups_print(const struct timeline *timeline);
 
 #endif

@@ -4,27 +4,38 @@
 #include <unistd.h>
 
 #include "base/print.h"
+#include "check/json.h"
 #include "check/load.h"
 #include "check/text.h"
 #include "cmd/watch.h"
 #include "source/sysfs.h"
-#include "view/json.h"
 
-#define EVIDENCE (PART_HISTS | PART_LINKS | PART_EVENTS | PART_SENSORS)
+/*
+ * A disk under load. Each second of it is a window of @timeline. @start is kept
+ * back until the first, so that a disk that cannot be read is not reported on.
+ */
+struct loading {
+	struct timeline *timeline;
+	struct live live;
+	struct snapshot start;
+	const struct disk *disk;
+	enum load_phase phase;
+	int status;
+};
 
-static int show(const struct snapshot *window, const struct args *args)
+static int show(struct timeline *timeline, const struct args *args)
 {
+	timeline_finish(timeline);
 	if (args_flag(args, "json"))
-		json_print(snapshot_json(window, JSON_HISTS | JSON_LINKS |
-							 JSON_FINDINGS));
+		json_print(checkups_json(timeline, 0));
 	else
-		checkups_print(window, args->operands[0]);
-	return snapshot_has_fault(window) ? EXIT_FAULT : EXIT_FINE;
+		checkups_print(timeline);
+	return timeline_has_fault(timeline) ? EXIT_FAULT : EXIT_FINE;
 }
 
 static void show_progress(const char *name, unsigned int seconds)
 {
-	unsigned int all = LOAD_PHASES * LOAD_PHASE_SECONDS;
+	unsigned int all = LOAD_RANDOM * LOAD_PHASE_SECONDS;
 
 	if (!isatty(STDERR_FILENO)) {
 		if (seconds == 1)
@@ -54,55 +65,64 @@ static int explain_gone(const char *name)
 	return EXIT_FAULT;
 }
 
-/* Add a window's disks and events to @total, and free it. */
-static void absorb(struct snapshot *total, struct snapshot *window)
+static void take_load_window(struct loading *loading)
 {
-	size_t i;
+	SCOPED(snapshot, window) = {};
 
-	snapshot_accumulate(total, window);
-	for (i = 0; i < window->event_count; i++)
-		*APPEND(total->events, total->event_count) = window->events[i];
-	snapshot_free(window);
+	loading->status = loading->status ?: live_next(&loading->live, &window);
+	if (!loading->status && !window.disk_count)
+		loading->status = explain_gone(loading->disk->name);
+	if (loading->status)
+		return;
+	if (loading->start.disk_count && !loading->phase) {
+		loading->start.clock_ns = window.clock_ns;
+		return;
+	}
+	if (loading->start.disk_count)
+		timeline_start(loading->timeline, &loading->start);
+	snapshot_free(&loading->start);
+	window.disks->phase = loading->phase;
+	COPY_TEXT(window.disks->under, loading->disk->under);
+	window.partial = true;
+	timeline_add(loading->timeline, &window);
 }
 
-static int run_phase(struct snapshot *total, struct live *live,
-		     const struct disk *chosen, enum load_phase phase)
+static void pass_second(unsigned int seconds, void *data)
 {
-	uint64_t began_ns = monotonic_ns();
-	int error = load_disk(chosen->name, phase, show_progress);
-	uint64_t took_ns = monotonic_ns() - began_ns;
-	struct disk *disk, part = {};
-	struct snapshot window;
+	struct loading *loading = data;
 
+	show_progress(loading->disk->name, seconds);
+	if (seconds % LOAD_PHASE_SECONDS)
+		take_load_window(loading);
+}
+
+static int run_phase(struct loading *loading, enum load_phase phase)
+{
+	const char *name = loading->disk->name;
+	int error;
+
+	/* The time that the sensors took, which can be seconds, is in no phase. */
+	loading->phase = LOAD_NONE;
+	take_load_window(loading);
+	if (loading->status)
+		return loading->status;
+
+	loading->phase = phase;
+	error = load_disk(name, phase, pass_second, loading);
 	/* A disk that is going can no longer be opened, but is still listed. */
 	if (phase != LOAD_SEQUENTIAL && (error == -ENXIO || error == -ENOENT))
-		return explain_gone(chosen->name);
+		return explain_gone(name);
 	if (error)
-		return explain_load(chosen->name, error);
-	if (live_next(live, &window))
-		return EXIT_UNABLE;
-	if (!window.disk_count) {
-		snapshot_free(&window);
-		return explain_gone(chosen->name);
-	}
-
-	disk_accumulate(&part, window.disks);
-	/* Without the time that the sensors took, which can be seconds. */
-	part.window_ns = took_ns;
-	part.busy_ns = took_ns;
-	absorb(total, &window);
-	disk = snapshot_find(total, chosen->name);
-	COPY_TEXT(disk->under, chosen->under);
-	if (!disk->phases)
-		disk->phases = alloc_zeroed(LOAD_PHASES, sizeof(struct disk));
-	disk->phases[phase] = part;
-	return 0;
+		return explain_load(name, error);
+	loading->live.ending = phase == LOAD_RANDOM;
+	take_load_window(loading);
+	return loading->status;
 }
 
 /* With a reader of its own, so that "before" and "after" are this disk's. */
-static int load_one(struct snapshot *total, struct disk *chosen)
+static int load_one(struct timeline *timeline, struct disk *chosen)
 {
-	struct live live;
+	struct loading loading = { timeline, .disk = chosen };
 	int status;
 
 	if (!chosen->enabled) {
@@ -111,12 +131,14 @@ static int load_one(struct snapshot *total, struct disk *chosen)
 		return remedy("Run \"sudo blklat set %s --on\" first.",
 			      chosen->name);
 	}
-	if (live_open(&live, (char *[]){ chosen->name, NULL }, EVIDENCE))
+	if (live_open(&loading.live, (char *[]){ chosen->name, NULL },
+		      PART_ALL))
 		return EXIT_UNABLE;
-	status = run_phase(total, &live, chosen, LOAD_SEQUENTIAL);
-	if (!status)
-		status = run_phase(total, &live, chosen, LOAD_RANDOM);
-	live_close(&live);
+	loading.start = live_start(&loading.live);
+	status = run_phase(&loading, LOAD_SEQUENTIAL) ?:
+			 run_phase(&loading, LOAD_RANDOM);
+	snapshot_free(&loading.start);
+	live_close(&loading.live);
 	return status;
 }
 
@@ -141,76 +163,88 @@ static bool is_dead(const struct disk *disk)
 	       (disk->link.type == LINK_PCIE && !has_sectors(disk));
 }
 
-static int check_under_load(struct live *live, const struct args *args)
+/* What happened to it before is all that there is to judge. */
+static void add_dead(struct timeline *timeline, const struct live *live,
+		     struct disk *disk)
 {
-	struct snapshot total = { .time_ns = live->latest.time_ns,
-				  .host = live->latest.host };
+	struct snapshot past = live->latest;
+
+	past.disks = disk;
+	past.disk_count = 1;
+	past.partial = true;
+	past.clock_ns = max_u64(past.clock_ns, timeline->total.clock_ns);
+	past.time_ns = max_u64(past.time_ns, timeline->total.time_ns);
+	timeline->only_disk = disk->name;
+	timeline_add(timeline, &past);
+	timeline->only_disk = NULL;
+}
+
+static int check_under_load(struct timeline *timeline, struct live *live,
+			    const struct args *args)
+{
 	struct disk *disk;
 	int status = 0;
 
+	timeline->detailed = true;
+	timeline->total.host = live->latest.host;
+	timeline->total.time_ns = live->latest.time_ns;
 	for_each_disk(disk, &live->latest) {
-		/* What happened to it before is all that there is to judge. */
 		if (is_dead(disk))
-			disk_accumulate(APPEND(total.disks, total.disk_count),
-					disk);
+			add_dead(timeline, live, disk);
 		/* Not an empty card reader, nor a loop device that awaits a use. */
-		else if (args->operands[0] ||
+		else if (timeline->named ||
 			 (disk->enabled && has_sectors(disk)))
-			status = worse(status, load_one(&total, disk));
+			status = worse(status, load_one(timeline, disk));
 	}
-	if (total.disk_count || !status)
-		status = worse(status, show(&total, args));
-	snapshot_free(&total);
+	if (timeline->total.disk_count || !status)
+		status = worse(status, show(timeline, args));
 	return status;
 }
 
-static int keep_window(struct snapshot *window, void *kept)
+static int add_window(struct snapshot *window, void *timeline)
 {
-	*(struct snapshot *)kept = *window;
-	*window = (struct snapshot){};
+	timeline_add(timeline, window);
 	return 0;
 }
 
-static int check_command_run(struct live *live, const struct args *args)
+/* In the windows that "record" would write, so that "report" agrees. */
+static int check_command_run(struct timeline *timeline, struct live *live,
+			     const struct args *args)
 {
-	struct snapshot window = {};
+	SCOPED(snapshot, start) = live_start(live);
 	struct watch watch;
 	int status = watch_from_args(&watch, args);
 
-	watch.take = keep_window;
-	watch.data = &window;
-	if (!status)
-		status = watch_run(&watch, live);
+	watch.interval_ns = NS_PER_S;
+	watch.take = add_window;
+	watch.data = timeline;
+	timeline_start(timeline, &start);
+	status = status ?: watch_run(&watch, live);
 	if (watch.wrapped_status)
 		fail("%s ended with status %d", args->wrapped[0],
 		     watch.wrapped_status);
-	if (!status)
-		status = show(&window, args);
-	if (live_report_gone(live))
-		status = EXIT_FAULT;
-	snapshot_free(&window);
-	return status;
+	return status ?: show(timeline, args);
 }
 
 static int run(const struct args *args)
 {
+	SCOPED(timeline, timeline) = { .named = args->operands[0] };
 	bool load = args_flag(args, "load");
 	struct live live;
 	int status;
 
 	if (load && args->wrapped)
 		return args_fail(args, "give --load or a command, not both");
-	if (live_open(&live, args->operands,
-		      load ? PART_HISTS | PART_LINKS : EVIDENCE))
+	if (live_open(&live, args->operands, PART_ALL))
 		return EXIT_UNABLE;
 
 	if (load) {
-		status = check_under_load(&live, args);
+		status = check_under_load(&timeline, &live, args);
 	} else if (args->wrapped) {
-		status = check_command_run(&live, args);
+		status = check_command_run(&timeline, &live, args);
 	} else {
-		live_watch_link_errors(&live, &live.latest);
-		status = show(&live.latest, args);
+		timeline = live_since_load(&live);
+		status = show(&timeline, args);
 	}
 	live_close(&live);
 	return status;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/print.h"
+#include "check/json.h"
 #include "cmd/command.h"
 #include "source/live.h"
 #include "source/sysfs.h"
 #include "version.h"
-#include "view/json.h"
 #include "view/overview.h"
 
 /* From sysfs, which loads nothing and knows a module of any version. */
@@ -27,22 +27,20 @@ static int print_versions(bool as_json)
 
 static int run(const struct args *args)
 {
+	SCOPED(timeline, timeline) = {};
 	struct live live;
 
 	if (args_flag(args, "version"))
 		return print_versions(args_flag(args, "json"));
-	if (live_open(&live, args->operands,
-		      PART_HISTS | PART_LINKS | PART_EVENTS))
+	if (live_open(&live, args->operands, PART_COUNTS))
 		return EXIT_UNABLE;
-	live_watch_link_errors(&live, &live.latest);
-	find_mounts(&live.latest);
+	timeline = live_since_load(&live);
+	find_mounts(&timeline.total);
 
 	if (args_flag(args, "json"))
-		json_print(snapshot_json(&live.latest, JSON_HISTS | JSON_LINKS |
-							       JSON_FINDINGS |
-							       JSON_MOUNTS));
+		json_print(checkups_json(&timeline, JSON_MOUNTS));
 	else
-		overview_print(&live.latest, live.selection.count);
+		overview_print(&timeline);
 	live_close(&live);
 	return EXIT_FINE;
 }

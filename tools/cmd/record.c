@@ -12,12 +12,6 @@
 #include "capture/format.h"
 #include "capture/write.h"
 #include "cmd/watch.h"
-#include "source/sensors.h"
-
-/* Asking a drive is a command to it, which some answer with a short stall. */
-#define TEMPERATURE_EVERY_NS (5 * NS_PER_S)
-/* A Raspberry Pi holds its alarm for two seconds. */
-#define SUPPLY_EVERY_NS (NS_PER_S / 2)
 
 /**
  * struct recording - a capture that is being written
@@ -25,7 +19,6 @@
  * @header: until it is written. An old file is kept until there is an interval
  *	to replace it, so that a command that cannot start costs nothing.
  * @written: the bytes of its whole lines
- * @temperature_due_ns: on the monotonic clock, as is @supply_due_ns
  */
 struct recording {
 	const char *path;
@@ -34,9 +27,6 @@ struct recording {
 	char *header;
 	off_t written;
 	uint64_t intervals;
-	bool sensors;
-	uint64_t temperature_due_ns;
-	uint64_t supply_due_ns;
 	struct capture_writer writer;
 };
 
@@ -126,34 +116,12 @@ static int write_header(struct recording *recording)
 	return write_line(recording, header);
 }
 
-/* Only of disks at work: one that is idle may sleep, one that is stuck hangs. */
-static void read_sensors(struct recording *recording, struct snapshot *window)
-{
-	bool due = window->clock_ns >= recording->temperature_due_ns;
-	struct disk *disk;
-
-	if (window->clock_ns >= recording->supply_due_ns &&
-	    !window->host.undervoltage) {
-		sensors_read_supply(&window->host);
-		recording->supply_due_ns = window->clock_ns + SUPPLY_EVERY_NS;
-	}
-	for_each_disk(disk, window) {
-		if (!due || !disk_requests(disk) || disk->trouble.stuck)
-			continue;
-		sensors_read_temperature(disk);
-		recording->temperature_due_ns =
-			window->clock_ns + TEMPERATURE_EVERY_NS;
-	}
-}
-
 static int take_window(struct snapshot *window, void *data)
 {
 	struct recording *recording = data;
 
 	if (recording->header && write_header(recording))
 		return EXIT_UNABLE;
-	if (recording->sensors)
-		read_sensors(recording, window);
 	if (write_line(recording, capture_line(&recording->writer, window)))
 		return EXIT_UNABLE;
 	recording->intervals++;
@@ -169,10 +137,11 @@ static void let_write_fail(int number)
 static int record(struct recording *recording, struct watch *watch,
 		  struct live *live)
 {
+	SCOPED(snapshot, start) = live_start(live);
 	int status = 0;
 
 	signal(SIGXFSZ, let_write_fail);
-	recording->header = capture_header(&recording->writer, &live->latest,
+	recording->header = capture_header(&recording->writer, &start,
 					   watch->interval_ns,
 					   live->selection.count);
 	if (recording->created || recording->fd == STDOUT_FILENO)
@@ -198,11 +167,7 @@ static int record(struct recording *recording, struct watch *watch,
 
 static int run(const struct args *args)
 {
-	struct recording recording = {
-		.path = args_flag(args, "output"),
-		.sensors = !args_flag(args, "no-sensors"),
-	};
-	unsigned int parts = PART_HISTS | PART_LINKS | PART_EVENTS;
+	struct recording recording = { .path = args_flag(args, "output") };
 	struct watch watch;
 	struct live live;
 	int status;
@@ -211,10 +176,9 @@ static int run(const struct args *args)
 		return args_fail(args, "name the file to write with -o FILE");
 	if (watch_from_args(&watch, args) ||
 	    live_open(&live, args->operands,
-		      recording.sensors ? parts | PART_SENSORS : parts))
+		      args_flag(args, "no-sensors") ? PART_COUNTS : PART_ALL))
 		return EXIT_UNABLE;
 
-	live.parts = parts;
 	live.survives_unload = true;
 	if (!watch.interval_ns)
 		watch.interval_ns = NS_PER_S;

@@ -51,7 +51,7 @@ static int write_page(const struct report *report, const char *path)
 		"Name a file in a directory that you may write to, and that has room.");
 }
 
-static int show(const struct capture *captures, size_t count,
+static int show(const struct timeline *captures, size_t count,
 		const struct args *args)
 {
 	struct report report = { .captures = captures, .count = count };
@@ -71,15 +71,16 @@ static int show(const struct capture *captures, size_t count,
 	return status;
 }
 
-static int load(struct capture *capture, const char *path,
+static int load(struct timeline *capture, const char *path,
 		const struct args *args)
 {
 	const char *disk = args_flag(args, "disk");
 
-	*capture = (struct capture){
+	*capture = (struct timeline){
 		.name = path,
 		.only_disk = disk ? basename(disk) : NULL,
-		.keeps_timelines = args_flag(args, "html"),
+		.named = true,
+		.detailed = args_flag(args, "html"),
 	};
 	if (capture_load(capture))
 		return EXIT_UNABLE;
@@ -119,7 +120,7 @@ static int check_args(const struct args *args)
 
 static int run(const struct args *args)
 {
-	struct capture *captures = NULL;
+	struct timeline *captures = NULL;
 	int status = check_args(args);
 	size_t count = 0;
 	char **path;
@@ -129,7 +130,7 @@ static int run(const struct args *args)
 	if (!status)
 		status = show(captures, count, args);
 	while (count)
-		capture_free(&captures[--count]);
+		timeline_free(&captures[--count]);
 	free(captures);
 	return status;
 }

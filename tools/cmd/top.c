@@ -11,10 +11,10 @@
 
 #define CTRL_L ('L' & 0x1f)
 
-/* Counting goes on in @history while a pause shows @frozen. */
+/* Counting goes on in @timeline while a pause shows @frozen. */
 struct top {
 	struct live live;
-	struct history history, frozen;
+	struct timeline timeline, frozen;
 	struct top_choice choice;
 };
 
@@ -26,20 +26,20 @@ static void quit(int caught)
 	quitting = 1;
 }
 
-static const struct history *shown(const struct top *top)
+static const struct timeline *shown(const struct top *top)
 {
-	return top->choice.paused ? &top->frozen : &top->history;
+	return top->choice.paused ? &top->frozen : &top->timeline;
 }
 
-static size_t busiest_track(const struct history *history)
+static void choose_busiest(struct top *top)
 {
-	size_t busiest = 0, i;
+	const struct disk *disk, *busiest = NULL;
 
-	for (i = 1; i < history->track_count; i++)
-		if (disk_requests(&history->tracks[i].disk) >
-		    disk_requests(&history->tracks[busiest].disk))
-			busiest = i;
-	return busiest;
+	for_each_disk(disk, &top->timeline.total)
+		if (timeline_shows(&top->timeline, disk) &&
+		    (!busiest || disk_requests(disk) > disk_requests(busiest)))
+			busiest = disk;
+	COPY_TEXT(top->choice.disk, busiest ? busiest->name : "");
 }
 
 static size_t cycle(size_t value, size_t count, bool forwards)
@@ -47,27 +47,40 @@ static size_t cycle(size_t value, size_t count, bool forwards)
 	return count ? (value + (forwards ? 1 : count - 1)) % count : 0;
 }
 
+static void choose_next(struct top *top, bool forwards)
+{
+	const struct snapshot *total = &shown(top)->total;
+	const struct disk *disk = snapshot_find(total, top->choice.disk);
+
+	if (!disk)
+		return;
+	do
+		disk = &total->disks[cycle(disk - total->disks,
+					   total->disk_count, forwards)];
+	while (!timeline_shows(shown(top), disk) &&
+	       strcmp(disk->name, top->choice.disk) != 0);
+	COPY_TEXT(top->choice.disk, disk->name);
+}
+
 static void toggle_pause(struct top *top)
 {
 	top->choice.paused = !top->choice.paused;
 	if (top->choice.paused)
-		history_copy(&top->frozen, &top->history);
+		timeline_copy(&top->frozen, &top->timeline);
 	else
-		history_free(&top->frozen);
+		timeline_free(&top->frozen);
 }
 
 static void take_key(struct top *top, int key)
 {
-	struct top_choice *choice = &top->choice;
-	struct lens *lens = &choice->lens;
+	struct lens *lens = &top->choice.lens;
 
 	switch (key) {
 	case 'd':
 	case 'D':
 	case KEY_DOWN:
 	case KEY_UP:
-		choice->track = cycle(choice->track, shown(top)->track_count,
-				      key == 'd' || key == KEY_DOWN);
+		choose_next(top, key == 'd' || key == KEY_DOWN);
 		break;
 	case 'o':
 	case 'O':
@@ -85,7 +98,7 @@ static void take_key(struct top *top, int key)
 		lens->zoom -= lens->zoom > 0;
 		break;
 	case '-':
-		lens->zoom += lens->zoom < HISTORY_ZOOMS - 1;
+		lens->zoom += lens->zoom < LENS_ZOOMS - 1;
 		break;
 	case 'p':
 	case ' ':
@@ -124,15 +137,17 @@ static void take_keys(struct top *top, uint64_t deadline)
 /* Returns 0, or an error of the module to explain once the screen is closed. */
 static int watch_screen(struct top *top)
 {
-	struct history *history = &top->history;
+	struct timeline *timeline = &top->timeline;
 	struct snapshot window;
 	uint64_t deadline;
 	int error;
 
 	while (!quitting) {
+		if (!top->choice.disk[0])
+			choose_busiest(top);
 		top_draw(shown(top), &top->choice);
-		deadline = history->start_ns +
-			   (history->ticks + 1) * history->interval_ns;
+		deadline = timeline->total.clock_ns + timeline->interval_ns -
+			   timeline_length_ns(timeline) % timeline->interval_ns;
 		take_keys(top, deadline);
 		if (quitting || monotonic_ns() < deadline)
 			continue;
@@ -140,7 +155,7 @@ static int watch_screen(struct top *top)
 		error = live_next_quietly(&top->live, &window);
 		if (error)
 			return error;
-		history_add(history, &top->live.latest, &window);
+		timeline_add(timeline, &window);
 		snapshot_free(&window);
 	}
 	return 0;
@@ -177,19 +192,17 @@ static int run(const struct args *args)
 		return remedy(
 			"For a pipe or a file, use \"blklat hist -i 1\". To run it by ssh, use \"ssh -t\".");
 	}
-	if (live_open(&top.live, args->operands,
-		      PART_HISTS | PART_LINKS | PART_EVENTS))
+	if (live_open(&top.live, args->operands, PART_COUNTS))
 		return EXIT_UNABLE;
 
 	top.live.survives_unload = true;
-	top.history.interval_ns = watch.interval_ns ?: NS_PER_S;
-	top.history.named = top.live.selection.count;
-	history_start(&top.history, &top.live.latest);
-	top.choice.track = busiest_track(&top.history);
+	top.timeline =
+		lens_timeline(watch.interval_ns ?: NS_PER_S, args->operands[0]);
+	timeline_start(&top.timeline, &top.live.latest);
 	status = show(&top);
 
-	history_free(&top.frozen);
-	history_free(&top.history);
+	timeline_free(&top.frozen);
+	timeline_free(&top.timeline);
 	live_close(&top.live);
 	return status;
 }

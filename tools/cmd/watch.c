@@ -10,12 +10,9 @@
 #include "base/print.h"
 #include "base/units.h"
 #include "cmd/watch.h"
-#include "source/sensors.h"
 
 #define MIN_INTERVAL_NS (10 * NS_PER_MS)
 #define MAX_INTERVAL_NS (86400 * NS_PER_S)
-/* A Raspberry Pi holds its alarm for two seconds. */
-#define SUPPLY_POLL_NS NS_PER_S
 
 enum wakening {
 	INTERVAL_OVER,
@@ -120,35 +117,26 @@ static enum wakening sleep_until(struct watch *watch, const sigset_t *signals,
 	}
 }
 
-/* As sleep_until(), and keeps in @supply an alarm that is raised meanwhile. */
 static enum wakening sleep_watching_supply(struct watch *watch,
+					   struct live *live,
 					   const sigset_t *signals,
-					   uint64_t deadline, pid_t child,
-					   struct host *supply)
+					   uint64_t deadline, pid_t child)
 {
 	enum wakening woken;
 	uint64_t next;
 
-	while (supply->supply == SENSOR_READ && !supply->undervoltage) {
-		next = monotonic_ns() + SUPPLY_POLL_NS;
-		if (next >= deadline)
-			break;
+	do {
+		next = min_u64(live_watch_supply(live), deadline);
 		woken = sleep_until(watch, signals, next, child);
-		if (woken != INTERVAL_OVER)
-			return woken;
-		sensors_read_supply(supply);
-	}
-	return sleep_until(watch, signals, deadline, child);
+	} while (woken == INTERVAL_OVER && next < deadline);
+	return woken;
 }
 
-static int deliver_window(struct watch *watch, struct live *live,
-			  const struct host *supply)
+static int deliver_window(struct watch *watch, struct live *live)
 {
 	struct snapshot window;
 	int status = live_next(live, &window);
 
-	if (supply->undervoltage)
-		host_extend(&window.host, supply);
 	if (!status)
 		status = watch->take(&window, watch->data);
 	snapshot_free(&window);
@@ -162,10 +150,8 @@ static int deliver_windows(struct watch *watch, struct live *live,
 			   const sigset_t *signals, pid_t child)
 {
 	uint64_t deadline = watch->interval_ns ? monotonic_ns() : UNKNOWN;
-	enum sensor_state sensor = live->latest.host.supply;
 	enum wakening woken;
 	uint64_t windows = 0;
-	struct host supply;
 	int status = 0;
 
 	do {
@@ -173,13 +159,13 @@ static int deliver_windows(struct watch *watch, struct live *live,
 		/* After a pause, as by Ctrl-Z, do not rush to catch up. */
 		if (deadline < monotonic_ns())
 			deadline = monotonic_ns() + watch->interval_ns;
-		supply = (struct host){ .supply = sensor };
-		woken = sleep_watching_supply(watch, signals, deadline, child,
-					      &supply);
+		woken = sleep_watching_supply(watch, live, signals, deadline,
+					      child);
+		live->ending = woken != INTERVAL_OVER ||
+			       ++windows == watch->count;
 		if (woken != TOLD_TO_STOP || watch->keep_partial)
-			status = deliver_window(watch, live, &supply);
-	} while (!status && woken == INTERVAL_OVER &&
-		 ++windows != watch->count);
+			status = deliver_window(watch, live);
+	} while (!status && !live->ending);
 
 	if (child && woken != WRAPPED_ENDED)
 		sleep_until(watch, signals, UNKNOWN, child);

@@ -75,9 +75,9 @@ double disk_rate(const struct disk *disk, uint64_t amount)
 	return (double)amount * NS_PER_S / (double)disk->window_ns;
 }
 
-double disk_ceiling_share(const struct disk *disk, double bytes_per_s)
+double ceiling_share(const struct link *link, double bytes_per_s)
 {
-	uint64_t ceiling = link_judge(&disk->link).data_bytes_per_s;
+	uint64_t ceiling = link_judge(link).data_bytes_per_s;
 
 	return ceiling ? bytes_per_s / (double)ceiling : -1;
 }
@@ -93,13 +93,6 @@ bool disk_link_errors(const struct disk *disk, uint64_t *before,
 	*after = total.corrected + total.uncorrected;
 	*before = *after - rise.corrected - rise.uncorrected;
 	return true;
-}
-
-bool disk_link_lapsed(const struct disk *disk)
-{
-	return disk->lapses && disk->lapses->link_ns &&
-	       link_judge(&disk->lapses->link).verdict >
-		       link_judge(&disk->link).verdict;
 }
 
 bool disk_is_dormant(const struct disk *disk)
@@ -185,8 +178,6 @@ void disk_subtract(struct disk *now, const struct disk *before,
 	disk_sum_sizes(now);
 	trouble_subtract(now, &before->trouble);
 	link_subtract(&now->link, &before->link, elapsed_ns);
-	if (now->temperature.state == SENSOR_READ)
-		temperature_extend(&now->temperature, &before->temperature);
 }
 
 static void op_accumulate(struct op_stats *total, const struct op_stats *next)
@@ -246,10 +237,7 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	total->slots_bytes = next->slots_bytes;
 
 	total->window_ns += next->window_ns;
-	if (total->busy_ns != UNKNOWN && next->busy_ns != UNKNOWN)
-		total->busy_ns += next->busy_ns;
-	else
-		total->busy_ns = UNKNOWN;
+	total->busy_ns = add_known(total->busy_ns, next->busy_ns);
 	for_each_op(op)
 		op_accumulate(&total->ops[op], &next->ops[op]);
 	trouble_accumulate(&total->trouble, &next->trouble);
@@ -259,7 +247,7 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	}
 }
 
-static void free_hists(struct disk *disk)
+void disk_free(struct disk *disk)
 {
 	struct op_stats *stats;
 	unsigned int size;
@@ -271,15 +259,4 @@ static void free_hists(struct disk *disk)
 		hist_free(&stats->total);
 		hist_free(&stats->device);
 	}
-}
-
-void disk_free(struct disk *disk)
-{
-	unsigned int phase;
-
-	for (phase = 0; disk->phases && phase < LOAD_PHASES; phase++)
-		free_hists(&disk->phases[phase]);
-	free(disk->phases);
-	disk->phases = NULL;
-	free_hists(disk);
 }

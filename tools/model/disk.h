@@ -76,22 +76,11 @@ struct temperature {
 	int32_t critical_mc;
 };
 
+/* What "check --load" is doing to a disk. */
 enum load_phase {
+	LOAD_NONE,
 	LOAD_SEQUENTIAL,
-	LOAD_RANDOM,
-	LOAD_PHASES
-};
-
-/**
- * struct lapses - faults that the sum of a capture's intervals would hide
- * @link: the latest of its worst few seconds, if it was unstable or down
- * @link_ns: when that was, since 1970, or 0 for never
- * @lost_ns: likewise, when the disk last went away
- */
-struct lapses {
-	struct link link;
-	uint64_t link_ns;
-	uint64_t lost_ns;
+	LOAD_RANDOM
 };
 
 /**
@@ -100,8 +89,7 @@ struct lapses {
  * @under: the dm, md or multipath device through which it was named, or ""
  * @window_ns: the time it was watched, which leaves out time switched off
  * @busy_ns: how much of that it had a request; UNKNOWN with iostats off
- * @phases: after "check --load" the part of the window for each phase, or NULL
- * @lapses: those of a capture, which owns them; otherwise NULL
+ * @phase: of the load in this window; LOAD_NONE in a sum of windows
  */
 struct disk {
 	uint64_t id;
@@ -120,8 +108,7 @@ struct disk {
 	struct trouble trouble;
 	struct link link;
 	struct temperature temperature;
-	struct disk *phases;
-	const struct lapses *lapses;
+	enum load_phase phase;
 };
 
 /* A discard has a length, but moves nothing. */
@@ -150,13 +137,11 @@ struct hist disk_device_hist(const struct disk *disk);
 
 /* @amount over the window, per second; 0 for a window of no length. */
 double disk_rate(const struct disk *disk, uint64_t amount);
-/* The share of the link's ceiling that this rate is; negative if not known. */
-double disk_ceiling_share(const struct disk *disk, double bytes_per_s);
+/* The share of @link's ceiling that this rate is; negative if not known. */
+double ceiling_share(const struct link *link, double bytes_per_s);
 /* Link errors at the window's ends. False, with neither set, if not counted. */
 bool disk_link_errors(const struct disk *disk, uint64_t *before,
 		      uint64_t *after);
-/* In a capture, its link was for a time worse than the sum shows. */
-bool disk_link_lapsed(const struct disk *disk);
 /* Switched off and never on in this window, as loop devices are. */
 bool disk_is_dormant(const struct disk *disk);
 

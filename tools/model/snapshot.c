@@ -29,16 +29,8 @@ struct disk *snapshot_find(const struct snapshot *snapshot, const char *name)
 		       sizeof(struct disk), compare_name);
 }
 
-void host_extend(struct host *to, const struct host *earlier)
-{
-	if (earlier->supply != SENSOR_READ)
-		return;
-	to->supply = SENSOR_READ;
-	to->undervoltage |= earlier->undervoltage;
-}
-
 void snapshot_between(struct snapshot *window, const struct snapshot *before,
-		      struct snapshot *now)
+		      const struct snapshot *now)
 {
 	const struct disk *disk, *old;
 	struct disk *copy;
@@ -49,10 +41,8 @@ void snapshot_between(struct snapshot *window, const struct snapshot *before,
 	window->disk_count = 0;
 	window->mounts = NULL;
 	window->mount_count = 0;
-	now->events = NULL;
-	now->event_count = 0;
-	if (now->host.supply == SENSOR_READ)
-		host_extend(&window->host, &before->host);
+	window->events = NULL;
+	window->event_count = 0;
 
 	for_each_disk(disk, now) {
 		copy = APPEND(window->disks, window->disk_count);
@@ -62,33 +52,6 @@ void snapshot_between(struct snapshot *window, const struct snapshot *before,
 		if (old && old->id == disk->id)
 			disk_subtract(copy, old,
 				      now->clock_ns - before->clock_ns);
-	}
-}
-
-void snapshot_accumulate(struct snapshot *total, const struct snapshot *next)
-{
-	struct host earlier = total->host;
-	const struct disk *disk;
-	struct disk *sum;
-
-	total->time_ns = next->time_ns;
-	total->clock_ns = next->clock_ns;
-	total->instance = next->instance;
-	total->host = next->host;
-	host_extend(&total->host, &earlier);
-	total->percpu_bytes = next->percpu_bytes;
-	total->percpu_limit_bytes = next->percpu_limit_bytes;
-	total->has_events |= next->has_events;
-	total->events_dropped += next->events_dropped;
-
-	for_each_disk(disk, next) {
-		sum = snapshot_find(total, disk->name);
-		if (sum) {
-			disk_accumulate(sum, disk);
-			continue;
-		}
-		disk_accumulate(APPEND(total->disks, total->disk_count), disk);
-		snapshot_sort(total);
 	}
 }
 

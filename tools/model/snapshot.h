@@ -29,7 +29,8 @@ struct mount_point {
  * @time_ns: the window's end, since 1970
  * @clock_ns: the same on the monotonic clock
  * @since_load: it is a reading, so its start is not of the user's choosing
- * @instance: new with each load of the module
+ * @partial: it says nothing of the disks that it lacks
+ * @instance: new with each load of the module; 0 if not known
  * @disks: in the natural order of their names
  * @mounts: only where a command has asked for them
  * @has_events: the log was read; that takes root
@@ -42,6 +43,7 @@ struct snapshot {
 	uint64_t time_ns;
 	uint64_t clock_ns;
 	bool since_load;
+	bool partial;
 	uint64_t instance;
 	struct host host;
 	uint64_t percpu_bytes;
@@ -60,23 +62,16 @@ struct snapshot {
 	uint64_t events_skipped;
 };
 
-#define for_each_disk(disk, snapshot)                                       \
-	for ((disk) = (snapshot)->disks;                                    \
-	     (disk) && (disk) < (snapshot)->disks + (snapshot)->disk_count; \
-	     (disk)++)
-
-/* Keep in @to an alarm that was read @earlier. */
-void host_extend(struct host *to, const struct host *earlier);
+#define for_each_disk(disk, snapshot) \
+	for_each(disk, (snapshot)->disks, (snapshot)->disk_count)
 
 void snapshot_sort(struct snapshot *snapshot);
 /* Needs the disks in order. Returns NULL if there is none of that name. */
 struct disk *snapshot_find(const struct snapshot *snapshot, const char *name);
 
-/* Fill @window with what lies between two readings. It takes @now's events. */
+/* Fill @window with what lies between two readings, and with no events. */
 void snapshot_between(struct snapshot *window, const struct snapshot *before,
-		      struct snapshot *now);
-/* Lengthen @total by the window after it, whose events are left to the caller. */
-void snapshot_accumulate(struct snapshot *total, const struct snapshot *next);
+		      const struct snapshot *now);
 void snapshot_free(struct snapshot *snapshot);
 
 #endif

@@ -1,44 +1,61 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * One disk over time, in a bounded number of columns. Each column sums the same
- * number of intervals; when they run out, neighbours merge. Zeroed, it is empty.
+ * A run, live or from a capture: the sum of its windows, and each disk's track
+ * through them. Every rule reads this and nothing else. Its memory is bounded,
+ * since the moments that are most alike merge as it grows.
  */
 #ifndef BLKLAT_MODEL_TIMELINE_H
 #define BLKLAT_MODEL_TIMELINE_H
 
-#include "model/disk.h"
-
-#define TIMELINE_COLUMNS 240
-#define TIMELINE_ROW_BUCKETS 8
-#define TIMELINE_ROWS (BLKLAT_BUCKETS / TIMELINE_ROW_BUCKETS)
+#include "model/snapshot.h"
+#include "model/track.h"
 
 /**
- * struct moment - a column
- * @watched_ns: 0 if the disk was away or switched off throughout
- * @rows: requests by device time, TIMELINE_ROWS for each operation; or NULL
- * @peak_mc: the highest temperature, if @has_temperature
- * @events: how many of each kind
+ * struct timeline - the caller may set the first six members, and zeroes the rest
+ * @name: of the file that it came from
+ * @only_disk: the name of the one disk to keep, or NULL for all
+ * @named: the disks were chosen, so even those that are switched off are shown
+ * @detailed: moments keep their histograms
+ * @interval_ns: how long the windows are meant to be, or 0
+ * @merge_cost: in the place of moment_merge_cost()
+ * @cut_off: the file's last line was incomplete
+ * @start_time_ns: since 1970
+ * @start_clock_ns: on the windows' own clock
+ * @total: all windows as one
+ * @tracks: one for each of @total's disks, in the same order
  */
-struct moment {
-	uint64_t watched_ns;
-	uint64_t bytes[OPS];
-	float *rows[OPS];
-	bool has_temperature;
-	int32_t peak_mc;
-	uint32_t events[BLKLAT_EVENT_KIND_DISK + 1];
-};
-
 struct timeline {
-	struct moment *columns;
+	const char *name;
+	const char *only_disk;
+	bool named;
+	bool detailed;
+	uint64_t interval_ns;
+	merge_cost_fn merge_cost;
+
+	bool cut_off;
+	uint64_t start_time_ns;
+	uint64_t start_clock_ns;
+	uint64_t interval_count;
+	struct snapshot total;
+	struct track *tracks;
 };
 
-/* Of @intervals in all, how many make a column. */
-size_t timeline_stride(size_t intervals);
-
-struct moment *timeline_column(struct timeline *timeline, size_t column);
-void moment_add(struct moment *moment, const struct disk *window);
-/* For when the stride has doubled. */
-void timeline_halve(struct timeline *timeline);
+/* Begin, or go on after a gap, with what is known by then. It is no interval. */
+void timeline_start(struct timeline *timeline, const struct snapshot *start);
+void timeline_add(struct timeline *timeline, const struct snapshot *window);
+/* A timeline of one window, from the module's load to @reading. */
+struct timeline timeline_of(const struct snapshot *reading, bool named);
+/* Keep no more events than the module's log would. */
+void timeline_finish(struct timeline *timeline);
+void timeline_copy(struct timeline *copy, const struct timeline *timeline);
 void timeline_free(struct timeline *timeline);
+
+uint64_t timeline_length_ns(const struct timeline *timeline);
+/* In these, @disk is one of @timeline's total. */
+struct track *timeline_track(const struct timeline *timeline,
+			     const struct disk *disk);
+bool timeline_shows(const struct timeline *timeline, const struct disk *disk);
+/* The one that moved most bytes, or NULL if none is shown. */
+const struct disk *timeline_busiest(const struct timeline *timeline);
 
 #endif

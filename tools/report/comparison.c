@@ -27,7 +27,7 @@ const char *fact_name(enum fact fact)
 	return names[fact];
 }
 
-static void note_change(char fact[FACT_SIZE], const char *first,
+static void note_drives(char fact[FACT_SIZE], const char *first,
 			const char *last)
 {
 	if (!strcmp(first, last))
@@ -36,33 +36,54 @@ static void note_change(char fact[FACT_SIZE], const char *first,
 		snprintf(fact, FACT_SIZE, "%s, then %s", first, last);
 }
 
-static enum link_verdict worst_verdict(const struct disk *disk)
+/* A link that went to and fro has no order, but a time at each speed. */
+static void note_links(char fact[FACT_SIZE], const struct track *track)
 {
-	if (disk->lapses->lost_ns)
+	WORDS(words);
+	size_t i;
+
+	for (i = 0; i < track->link_count; i++) {
+		SCOPED(moment, sum) = track_sum(track, ANY, (int)i);
+
+		if (track->link_moves < track->link_count)
+			words_list(&words, "%s%s", i ? "then " : "",
+				   link_label(&track->links[i]).text);
+		else
+			words_list(&words, "%s for %s",
+				   link_label(&track->links[i]).text,
+				   duration(sum.watched_ns).text);
+	}
+	copy_text(fact, FACT_SIZE, words_text(&words));
+}
+
+static enum link_verdict worst_verdict(const struct run *run)
+{
+	enum link_verdict last = link_judge(&run->disk->link).verdict;
+	enum link_verdict worst = link_judge(&run->track->worst_link).verdict;
+
+	if (run->track->lost_ns)
 		return VERDICT_DOWN;
-	if (disk_link_lapsed(disk))
-		return link_judge(&disk->lapses->link).verdict;
-	return link_judge(&disk->link).verdict;
+	return run->track->worst_link_ns && worst > last ? worst : last;
 }
 
 static void add_run(struct comparison *comparison,
-		    const struct capture *capture, const struct disk *disk)
+		    const struct timeline *capture, const struct disk *disk)
 {
 	struct run *run = APPEND(comparison->runs, comparison->run_count);
-	const struct course *course = capture_course(capture, disk);
 
 	run->capture = capture;
 	run->disk = disk;
+	run->track = timeline_track(capture, disk);
 	COPY_TEXT(run->label, disk->name);
 	COPY_TEXT(run->facts[FACT_DISK], disk->name);
 	if (disk->link.type != LINK_NONE) {
-		note_change(run->facts[FACT_LINK], course->first_link.text,
-			    link_label(&disk->link).text);
+		note_links(run->facts[FACT_LINK], run->track);
 		COPY_TEXT(run->facts[FACT_MODE], link_mode(&disk->link));
 		COPY_TEXT(run->facts[FACT_VERDICT],
-			  verdict_name(worst_verdict(disk)));
+			  verdict_name(worst_verdict(run)));
 	}
-	note_change(run->facts[FACT_DRIVE], course->first_model, disk->model);
+	note_drives(run->facts[FACT_DRIVE], run->track->first_model,
+		    disk->model);
 	COPY_TEXT(run->facts[FACT_FIRMWARE], disk->firmware);
 	COPY_TEXT(run->facts[FACT_KERNEL], capture->total.host.kernel);
 	COPY_TEXT(run->facts[FACT_BOARD], capture->total.host.board);
@@ -177,16 +198,15 @@ static bool any_run_has(const struct comparison *comparison, enum blklat_op op)
 }
 
 /* A disk that hangs completes nothing, and is the one to show. */
-static bool has_news(const struct capture *capture, const struct disk *disk)
+static bool has_news(const struct timeline *capture, const struct disk *disk)
 {
-	struct checkup checkup;
+	CHECKUP(checkup, capture, disk);
 
-	checkup_disk(&checkup, &capture->total, disk);
-	return disk_requests(disk) || capture_course(capture, disk)->gone ||
+	return disk_requests(disk) || timeline_track(capture, disk)->gone ||
 	       checkup_has_fault(&checkup);
 }
 
-void compare(struct comparison *comparison, const struct capture *captures,
+void compare(struct comparison *comparison, const struct timeline *captures,
 	     size_t count)
 {
 	const struct disk *disk, *busiest;
@@ -195,7 +215,7 @@ void compare(struct comparison *comparison, const struct capture *captures,
 
 	*comparison = (struct comparison){ .across = count > 1 };
 	for (i = 0; i < count; i++) {
-		busiest = capture_busiest(&captures[i]);
+		busiest = timeline_busiest(&captures[i]);
 		for_each_disk(disk, &captures[i].total)
 			if (disk == busiest ||
 			    (count == 1 && has_news(&captures[i], disk)))
@@ -221,13 +241,40 @@ void comparison_free(struct comparison *comparison)
 	free(comparison->runs);
 }
 
+/* Two that each went to and fro did not do so alike. */
+static bool same_links(const struct track *a, const struct track *b)
+{
+	size_t i;
+
+	if (a->link_count != b->link_count ||
+	    (a != b && max_u64(a->link_moves, b->link_moves) >= a->link_count))
+		return false;
+	for (i = 0; i < a->link_count; i++)
+		if (!link_same_speed(&a->links[i], &b->links[i]))
+			return false;
+	return true;
+}
+
+bool fact_is_shared(const struct run *a, const struct run *b, enum fact fact)
+{
+	if (!a->facts[fact][0] || !b->facts[fact][0])
+		return a->facts[fact][0] == b->facts[fact][0];
+	if (fact == FACT_LINK)
+		return same_links(a->track, b->track);
+	if (fact == FACT_MODE)
+		return link_same_mode(&a->disk->link, &b->disk->link);
+	if (fact == FACT_VERDICT)
+		return worst_verdict(a) == worst_verdict(b);
+	/* The rest are names that a device or the kernel gave. */
+	return !strcmp(a->facts[fact], b->facts[fact]);
+}
+
 bool fact_differs(const struct comparison *comparison, enum fact fact)
 {
 	const struct run *run;
 
 	for_each_run(run, comparison)
-		if (strcmp(run->facts[fact], comparison->runs->facts[fact]) !=
-		    0)
+		if (!fact_is_shared(run, comparison->runs, fact))
 			return true;
 	return false;
 }

@@ -3,7 +3,7 @@
 #ifndef BLKLAT_REPORT_COMPARISON_H
 #define BLKLAT_REPORT_COMPARISON_H
 
-#include "model/capture.h"
+#include "model/timeline.h"
 
 #define FACT_SIZE 160
 
@@ -23,14 +23,15 @@ enum fact {
  * struct run - one disk in one capture
  * @label: short, and like no other
  * @numbered: the label is a number, since the file's name would not do
- * @facts: "" where unknown
+ * @facts: for people; "" where unknown
  * @judged: it did enough to tell whether it was slow
  * @slow_factor: how many times as long its requests of @slow_op took as the
  *	median run's, if that makes it an outlier; otherwise 0
  */
 struct run {
-	const struct capture *capture;
+	const struct timeline *capture;
 	const struct disk *disk;
+	const struct track *track;
 	char label[DISK_NAME_SIZE];
 	bool numbered;
 	char facts[FACTS][FACT_SIZE];
@@ -78,11 +79,12 @@ struct comparison {
  * Several captures give a run each, their busiest disk; one gives a run for each
  * disk that worked, failed or went. Every capture must have a disk.
  */
-void compare(struct comparison *comparison, const struct capture *captures,
+void compare(struct comparison *comparison, const struct timeline *captures,
 	     size_t count);
 void comparison_free(struct comparison *comparison);
 
 const char *fact_name(enum fact fact);
+bool fact_is_shared(const struct run *a, const struct run *b, enum fact fact);
 bool fact_differs(const struct comparison *comparison, enum fact fact);
 /* Some run has it, and it is not already the runs' label. */
 bool fact_is_shown(const struct comparison *comparison, enum fact fact);

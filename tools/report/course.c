@@ -1,37 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The charts of one run over time. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "report/charts.h"
 #include "report/plot.h"
 #include "report/sentences.h"
+#include "report/slowdowns.h"
 
 /* Three octaves, so that the axis has a tick or two. */
 #define MIN_HEAT_ROWS 12
 #define STRIP_HEIGHT (PLOT_SPAN / 25)
 
+#define COLUMNS 240
+#define ROW_BUCKETS 8
+#define ROWS (BLKLAT_BUCKETS / ROW_BUCKETS)
+
+/* @rates has, for the heat map at hand, each column's requests a second by row. */
 struct drawing {
 	struct plot plot;
-	const struct capture *capture;
 	const struct disk *disk;
-	const struct course *course;
-	const struct moment *moments;
-	size_t stride;
+	struct slowdowns slow;
+	struct moment *moments;
 	size_t columns;
+	double (*rates)[ROWS];
 };
-
-static double start_x(const struct drawing *drawing, size_t interval)
-{
-	const struct capture *capture = drawing->capture;
-
-	interval = min_u64(interval, capture->interval_count);
-	return plot_x(&drawing->plot,
-		      (double)interval_start_ns(capture->intervals, interval));
-}
 
 static double column_x(const struct drawing *drawing, size_t column)
 {
-	return start_x(drawing, column * drawing->stride);
+	const struct moment *moments = drawing->moments;
+
+	return plot_x(&drawing->plot,
+		      (double)(column < drawing->columns ?
+				       moments[column].from_ns :
+				       moments[column - 1].to_ns));
 }
 
 static double middle_x(const struct drawing *drawing, size_t column)
@@ -39,29 +41,26 @@ static double middle_x(const struct drawing *drawing, size_t column)
 	return (column_x(drawing, column) + column_x(drawing, column + 1)) / 2;
 }
 
-static double per_second(const struct moment *moment, double amount)
-{
-	return moment->watched_ns ?
-		       amount * NS_PER_S / (double)moment->watched_ns :
-		       0;
-}
-
 /* By whole columns, so that one second in a day is still wide enough to see. */
 static void draw_slowdowns(const struct drawing *drawing)
 {
-	const struct course *course = drawing->course;
-	size_t first, end, drawn = 0, i;
+	const struct moment *moments = drawing->moments;
+	const struct slowdown *slow;
+	size_t first, end = 0;
 
-	for (i = 0; i < course->slowdown_count; i++) {
-		first = max_u64(course->slowdowns[i].first / drawing->stride,
-				drawn);
-		end = course->slowdowns[i].last / drawing->stride + 1;
+	for_each(slow, drawing->slow.found, drawing->slow.count) {
+		for (first = end;
+		     first + 1 < drawing->columns &&
+		     moments[first + 1].first <= slow->first->first;)
+			first++;
+		while (end < drawing->columns &&
+		       moments[end].first <= slow->last->first)
+			end++;
 		if (first < end)
 			markup(drawing->plot.to,
 			       "<path class=\"slow\" d=\"M%g 0H%gV%dH%gz\"/>\n",
 			       column_x(drawing, first), column_x(drawing, end),
 			       PLOT_SPAN, column_x(drawing, first));
-		drawn = end;
 	}
 }
 
@@ -115,26 +114,35 @@ static void start_legend(const struct drawing *drawing)
 	plot_legend(&drawing->plot);
 	if (has_events)
 		plot_key(&drawing->plot, "event", "event");
-	if (drawing->course->slowdown_count)
+	if (drawing->slow.count)
 		plot_key(&drawing->plot, "slow-key", "much slower than usual");
 }
 
 static double row_edge_ns(unsigned int row)
 {
-	return fmax((double)blklat_bucket_from_ns(row * TIMELINE_ROW_BUCKETS),
-		    1);
+	return fmax((double)blklat_bucket_from_ns(row * ROW_BUCKETS), 1);
 }
 
-static double cell_rate(const struct drawing *drawing, enum blklat_op op,
-			size_t column, unsigned int row)
+static void count_cells(struct drawing *drawing, enum blklat_op op)
 {
-	const struct moment *moment = &drawing->moments[column];
+	const struct moment *moment;
+	struct hist hist;
+	unsigned int row;
 
-	return moment->rows[op] ? per_second(moment, moment->rows[op][row]) : 0;
+	for_each(moment, drawing->moments, drawing->columns) {
+		hist = moment_hist(moment, op, SERIES_DEVICE);
+		for (row = 0; row < ROWS; row++)
+			drawing->rates[moment - drawing->moments][row] =
+				moment_rate(
+					moment,
+					hist_count_in(&hist, row * ROW_BUCKETS,
+						      (row + 1) * ROW_BUCKETS));
+		hist_free(&hist);
+	}
 }
 
 /* Of the rates in the cells that have any. */
-static struct axis heat_scale(const struct drawing *drawing, enum blklat_op op)
+static struct axis heat_scale(const struct drawing *drawing)
 {
 	struct axis scale = { INFINITY, 0, true };
 	unsigned int row;
@@ -142,8 +150,8 @@ static struct axis heat_scale(const struct drawing *drawing, enum blklat_op op)
 	double rate;
 
 	for (column = 0; column < drawing->columns; column++) {
-		for (row = 0; row < TIMELINE_ROWS; row++) {
-			rate = cell_rate(drawing, op, column, row);
+		for (row = 0; row < ROWS; row++) {
+			rate = drawing->rates[column][row];
 			scale.high = fmax(scale.high, rate);
 			scale.low = rate ? fmin(scale.low, rate) : scale.low;
 		}
@@ -163,16 +171,16 @@ static int heat_level(const struct axis *scale, double rate)
 }
 
 /* Neighbours of one level are one rectangle, and a level is one path. */
-static void draw_heat_row(const struct drawing *drawing, enum blklat_op op,
+static void draw_heat_row(const struct drawing *drawing,
 			  const struct axis *scale, int level, unsigned int row)
 {
 	const struct plot *plot = &drawing->plot;
 	size_t first, end;
 
 	for (first = 0; first < drawing->columns; first = end + 1) {
-		for (end = first; end < drawing->columns &&
-				  heat_level(scale, cell_rate(drawing, op, end,
-							      row)) == level;)
+		for (end = first;
+		     end < drawing->columns &&
+		     heat_level(scale, drawing->rates[end][row]) == level;)
 			end++;
 		if (end > first)
 			markup(plot->to, "M%g %gH%gV%gH%gz",
@@ -187,19 +195,21 @@ static void draw_heat_row(const struct drawing *drawing, enum blklat_op op,
 static void draw_heat_map(struct drawing *drawing, enum blklat_op op)
 {
 	const struct hist *hist = &drawing->disk->ops[op].device;
-	unsigned int low = blklat_bucket(hist->min_ns) / TIMELINE_ROW_BUCKETS;
-	unsigned int end = blklat_bucket(hist->max_ns) / TIMELINE_ROW_BUCKETS;
-	struct axis scale = heat_scale(drawing, op);
+	unsigned int low = blklat_bucket(hist->min_ns) / ROW_BUCKETS;
+	unsigned int end = blklat_bucket(hist->max_ns) / ROW_BUCKETS;
 	FILE *to = drawing->plot.to;
+	struct axis scale;
 	unsigned int row;
 	int level;
 
+	count_cells(drawing, op);
+	scale = heat_scale(drawing);
 	if (!scale.high)
 		return;
 	/* A spare row keeps the slowest request clear of the events above it. */
-	for (end = min_u64(end + 2, TIMELINE_ROWS); end - low < MIN_HEAT_ROWS;
+	for (end = min_u64(end + 2, ROWS); end - low < MIN_HEAT_ROWS;
 	     low -= !!low)
-		end += end < TIMELINE_ROWS;
+		end += end < ROWS;
 	drawing->plot.y =
 		(struct axis){ row_edge_ns(low), row_edge_ns(end), true };
 	start_chart(drawing, "heat",
@@ -207,7 +217,7 @@ static void draw_heat_map(struct drawing *drawing, enum blklat_op op)
 	for (level = 0; level < HEAT_LEVELS; level++) {
 		markup(to, "<path class=\"cells h%d\" d=\"", level);
 		for (row = low; row < end; row++)
-			draw_heat_row(drawing, op, &scale, level, row);
+			draw_heat_row(drawing, &scale, level, row);
 		markup(to, "\"/>\n");
 	}
 	start_legend(drawing);
@@ -220,7 +230,7 @@ static void draw_heat_map(struct drawing *drawing, enum blklat_op op)
 
 static double megabytes_per_s(const struct moment *moment, enum blklat_op op)
 {
-	return per_second(moment, (double)moment->bytes[op]) / 1e6;
+	return moment_rate(moment, moment_bytes(moment, op)) / 1e6;
 }
 
 /* In steps, and broken where the disk was not watched. */
@@ -327,26 +337,43 @@ static void draw_temperature(struct drawing *drawing)
 	plot_end(plot);
 }
 
+/* A column is as many moments as it takes to be wide enough to see. */
+static void make_columns(struct drawing *drawing, const struct run *run)
+{
+	uint64_t stride = 1 + (run->capture->interval_count - 1) / COLUMNS;
+	const struct moment *moment;
+	struct moment *column = NULL;
+
+	for_each_moment(moment, run->track) {
+		if (!column || column->intervals >= stride)
+			column = APPEND(drawing->moments, drawing->columns);
+		moment_add(column, moment);
+	}
+	drawing->rates =
+		alloc_zeroed(drawing->columns, sizeof(*drawing->rates));
+}
+
 void draw_course(FILE *to, const struct run *run)
 {
-	const struct capture *capture = run->capture;
-	const struct course *course = capture_course(capture, run->disk);
-	size_t stride = timeline_stride(capture->interval_count);
 	struct drawing drawing = {
-		.plot = { to, .x.high = (double)capture_length_ns(capture) },
-		.capture = capture,
+		.plot = { to,
+			  .x.high = (double)timeline_length_ns(run->capture) },
 		.disk = run->disk,
-		.course = course,
-		.moments = course->timeline.columns,
-		.stride = stride,
-		.columns = (capture->interval_count + stride - 1) / stride,
 	};
 	enum blklat_op op;
 
-	if (!drawing.columns)
+	if (!run->track->moment_count)
 		return;
+	drawing.slow = slowdowns_of(run->track);
+	make_columns(&drawing, run);
 	for_each_op(op)
 		draw_heat_map(&drawing, op);
 	draw_throughput(&drawing);
 	draw_temperature(&drawing);
+
+	while (drawing.columns)
+		moment_free(&drawing.moments[--drawing.columns]);
+	free(drawing.moments);
+	free(drawing.rates);
+	slowdowns_free(&drawing.slow);
 }

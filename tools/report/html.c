@@ -119,20 +119,18 @@ static void put_table(FILE *to, const struct comparison *comparison)
 static void put_findings(FILE *to, const struct run *run, bool faults)
 {
 	const struct finding *finding;
-	struct checkup checkup;
+	CHECKUP(checkup, run->capture, run->disk);
 	const char *severity;
-	size_t i;
 
-	checkup_disk(&checkup, &run->capture->total, run->disk);
-	for (i = 0; i < checkup.finding_count; i++) {
-		finding = &checkup.findings[i];
+	for_each_finding(finding, &checkup) {
 		if (faults != (finding->severity > SEVERITY_INFO))
 			continue;
 		severity = severity_name(finding->severity);
 		markup(to,
 		       "<p><b class=\"%s\">%s</b> %s: %s %s <small>[%s]</small></p>\n",
-		       severity, severity, run->label, finding->text,
-		       finding->advice, finding->id);
+		       severity, severity, run->label,
+		       words_text(&finding->text), words_text(&finding->advice),
+		       finding->id);
 	}
 }
 

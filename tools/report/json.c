@@ -1,23 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
+#include "check/json.h"
 #include "report/report.h"
-#include "view/json.h"
+#include "report/slowdowns.h"
 
-static json_t *slowdown_json(const struct capture *capture,
-			     const struct slowdown *slowdown)
+static json_t *slowdown_json(const struct slowdown *slowdown)
 {
-	const struct interval *intervals = capture->intervals;
 	bool bounded = op_sizes(slowdown->op) > slowdown->size + 1;
+	const struct moment *last = slowdown->last;
 	json_t *object = json_object();
 
-	json_set(object, "first", json_figure(slowdown->first));
-	json_set(object, "last", json_figure(slowdown->last));
-	json_set(object, "from_ns",
-		 json_figure(interval_start_ns(intervals, slowdown->first)));
-	json_set(object, "to_ns",
-		 json_figure(intervals[slowdown->last].end_ns));
-	json_set(object, "time", json_time(intervals[slowdown->last].time_ns));
+	json_set(object, "first", json_figure(slowdown->first->first));
+	json_set(object, "last",
+		 json_figure(last->first + last->intervals - 1));
+	json_set(object, "from_ns", json_figure(slowdown->first->from_ns));
+	json_set(object, "to_ns", json_figure(last->to_ns));
+	json_set(object, "time", json_time(last->time_ns));
 	json_set(object, "op", json_string(op_name(slowdown->op)));
 	json_set(object, "max_bytes",
 		 json_figure(bounded ? blklat_size_max_bytes(slowdown->size) :
@@ -27,27 +26,25 @@ static json_t *slowdown_json(const struct capture *capture,
 	return object;
 }
 
-static void add_course(json_t *disk, const struct capture *capture,
-		       const struct course *course)
+static void add_track(json_t *disk, const struct track *track)
 {
 	json_t *slowdowns = json_array();
+	SLOWDOWNS(slow, track);
 	size_t i;
 
-	for (i = 0; i < course->slowdown_count; i++)
-		json_append(slowdowns,
-			    slowdown_json(capture, &course->slowdowns[i]));
+	for (i = 0; i < slow.count; i++)
+		json_append(slowdowns, slowdown_json(&slow.found[i]));
 	json_set(disk, "slowdowns", slowdowns);
-	json_set(disk, "restarts", json_figure(course->restarts));
-	json_set(disk, "gone", json_boolean(course->gone));
+	json_set(disk, "restarts", json_figure(track->restarts));
+	json_set(disk, "gone", json_boolean(track->gone));
 	/* The module's memory is not recorded. */
 	json_object_del(disk, "memory");
 }
 
-static json_t *capture_json(const struct capture *capture)
+static json_t *capture_json(const struct timeline *capture)
 {
 	const struct snapshot *total = &capture->total;
-	json_t *object = snapshot_json(
-		total, JSON_HISTS | JSON_LINKS | JSON_FINDINGS | JSON_EVENTS);
+	json_t *object = checkups_json(capture, JSON_EVENTS);
 	json_t *disks = json_object_get(object, "disks");
 	size_t i;
 
@@ -57,7 +54,7 @@ static json_t *capture_json(const struct capture *capture)
 			   json_text(total->host.module_version)));
 	json_set(object, "file", json_text(capture->name));
 	json_set(object, "start_time", json_time(capture->start_time_ns));
-	json_set(object, "window_ns", json_figure(capture_length_ns(capture)));
+	json_set(object, "window_ns", json_figure(timeline_length_ns(capture)));
 	json_set(object, "intervals", json_figure(capture->interval_count));
 	json_set(object, "cut_off", json_boolean(capture->cut_off));
 	if (!total->has_events) {
@@ -65,8 +62,7 @@ static json_t *capture_json(const struct capture *capture)
 		json_set(object, "events_dropped", json_null());
 	}
 	for (i = 0; i < total->disk_count; i++)
-		add_course(json_array_get(disks, i), capture,
-			   &capture->courses[i]);
+		add_track(json_array_get(disks, i), &capture->tracks[i]);
 	return object;
 }
 

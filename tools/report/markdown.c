@@ -104,18 +104,17 @@ static void put_row(FILE *to, const struct comparison *comparison,
 
 static void put_findings(FILE *to, const struct run *run)
 {
-	char words[3 * 512];
 	const struct finding *finding;
-	struct checkup checkup;
-	size_t i;
+	CHECKUP(checkup, run->capture, run->disk);
 
-	checkup_disk(&checkup, &run->capture->total, run->disk);
-	for (i = 0; i < checkup.finding_count; i++) {
-		finding = &checkup.findings[i];
-		snprintf(words, sizeof(words), "%s (%s): %s %s",
-			 severity_name(finding->severity), finding->id,
-			 finding->text, finding->advice);
-		put_item(run->label, words, to);
+	for_each_finding(finding, &checkup) {
+		WORDS(words);
+
+		words_add(&words, "%s (%s): %s %s",
+			  severity_name(finding->severity), finding->id,
+			  words_text(&finding->text),
+			  words_text(&finding->advice));
+		put_item(run->label, words_text(&words), to);
 	}
 }
 

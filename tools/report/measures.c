@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "report/measures.h"
+#include "report/slowdowns.h"
 
 /* The kernel counts busy time in ticks, so less says little. */
 #define MIN_BUSY_NS (500 * NS_PER_MS)
@@ -47,10 +48,9 @@ MEASURE(rate)
 	return quotient(bytes_moved(run, op) * NS_PER_S, run->disk->window_ns);
 }
 
-MEASURE(ceiling_share)
+MEASURE(of_ceiling)
 {
-	if (course_link_changed(capture_course(run->capture, run->disk),
-				run->disk))
+	if (run->track->link_moves)
 		return NAN;
 	return quotient(rate(run, op),
 			link_judge(&run->disk->link).data_bytes_per_s);
@@ -102,7 +102,7 @@ const struct measure op_measures[] = {
 	{ "mean_bytes", "size", UNIT_BYTES, false, mean_size },
 	{ "iops", "IOPS", UNIT_PER_S, true, iops },
 	{ "bytes_per_s", "MB/s", UNIT_BYTES_PER_S, true, rate },
-	{ "ceiling_share", "of ceiling", UNIT_SHARE, false, ceiling_share },
+	{ "ceiling_share", "of ceiling", UNIT_SHARE, false, of_ceiling },
 	{ "busy_bytes_per_s", "busy MB/s", UNIT_BYTES_PER_S, true, busy_rate },
 	{ "mean_ns", "mean", UNIT_NS, true, mean },
 	{ "p50_ns", "p50", UNIT_NS, true, p50 },
@@ -148,8 +148,9 @@ DISK_MEASURE(slow_requests)
 
 DISK_MEASURE(slow_intervals)
 {
-	return (double)course_slow_intervals(
-		capture_course(run->capture, run->disk));
+	SLOWDOWNS(slow, run->track);
+
+	return (double)slow.intervals;
 }
 
 DISK_MEASURE(link_errors)

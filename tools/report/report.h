@@ -12,7 +12,7 @@
 #define REPORT_PAGE_START "<!DOCTYPE html>\n<!-- blklat report -->\n"
 
 struct report {
-	const struct capture *captures;
+	const struct timeline *captures;
 	size_t count;
 	struct comparison comparison;
 };
@@ -20,7 +20,7 @@ struct report {
 void report_print(const struct report *report);
 json_t *report_json(const struct report *report);
 void report_markdown(FILE *to, const struct report *report);
-/* The captures must have kept their timelines. */
+/* The captures must be detailed. */
 void report_html(FILE *to, const struct report *report);
 
 #endif

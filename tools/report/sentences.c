@@ -7,6 +7,7 @@
 
 #include "check/checkup.h"
 #include "report/sentences.h"
+#include "report/slowdowns.h"
 
 #define TOLD_SLOWDOWNS 10
 /* With more runs, a sentence on each would bury the table. */
@@ -132,19 +133,20 @@ static void tell_ratios(const struct teller *teller,
 		     "has no kind of request in common with the first.");
 }
 
-/* The worst fault of a disk that @run's capture has beside it. No id if none. */
-static struct finding fault_beside(const struct run *run, const char *name)
+/* The id of the worst fault of a disk that @run's capture has beside it, or "". */
+static const char *fault_beside(const struct run *run, const char *name,
+				struct words *text)
 {
-	const struct snapshot *total = &run->capture->total;
-	const struct disk *disk = snapshot_find(total, name);
-	struct checkup checkup;
+	const struct disk *disk = snapshot_find(&run->capture->total, name);
+	SCOPED(checkup, checkup) = {};
 
-	if (disk && disk != run->disk) {
-		checkup_disk(&checkup, total, disk);
-		if (checkup_has_fault(&checkup))
-			return checkup.findings[0];
-	}
-	return (struct finding){ .id = "" };
+	if (disk && disk != run->disk)
+		checkup = checkup_disk(run->capture, disk);
+	if (!checkup_has_fault(&checkup))
+		return "";
+	if (text)
+		words_add(text, "%s", words_text(&checkup.findings->text));
+	return checkup.findings->id;
 }
 
 /* A disk that hangs moves no bytes, so it is seldom the one in the table. */
@@ -152,18 +154,19 @@ static void tell_other_faults(const struct teller *teller,
 			      const struct run *runs, size_t index)
 {
 	const struct disk *disk;
-	struct finding fault;
+	const char *id;
 
 	for_each_disk(disk, &runs[index].capture->total) {
-		fault = fault_beside(&runs[index], disk->name);
-		if (!*fault.id ||
-		    (index &&
-		     !strcmp(fault_beside(&runs[index - 1], disk->name).id,
-			     fault.id)))
+		WORDS(text);
+
+		id = fault_beside(&runs[index], disk->name, &text);
+		if (!*id || (index && !strcmp(fault_beside(&runs[index - 1],
+							   disk->name, NULL),
+					      id)))
 			continue;
 		tell(teller, disk->name,
 		     "has a fault that the table does not show, first in capture %zu: %s [%s]",
-		     index + 1, fault.text, fault.id);
+		     index + 1, words_text(&text), id);
 	}
 }
 
@@ -196,27 +199,27 @@ void tell_outcome(const struct teller *teller,
 
 void tell_capture(const struct teller *teller, const struct run *run)
 {
-	const struct capture *capture = run->capture;
+	const struct timeline *capture = run->capture;
 
 	tell(teller, capture->name, "%s%s%shas %s in %s from %s%s.",
 	     run->numbered ? "is " : "", run->numbered ? run->label : "",
 	     run->numbered ? ", and " : "",
-	     duration(capture_length_ns(capture)).text,
+	     duration(timeline_length_ns(capture)).text,
 	     counted(capture->interval_count, "interval").text,
 	     time_local(capture->start_time_ns).text,
 	     capture->cut_off ? "; the rest is cut off" : "");
 }
 
-void tell_gaps(const struct teller *teller, const struct capture *capture,
+void tell_gaps(const struct teller *teller, const struct timeline *capture,
 	       const struct disk *disk, const char *name)
 {
-	const struct course *course = capture_course(capture, disk);
+	const struct track *track = timeline_track(capture, disk);
 
-	if (course->restarts)
+	if (track->restarts)
 		tell(teller, name,
 		     "was counted afresh %s, after it came back or the module was reloaded. What it did just before each is missing.",
-		     counted(course->restarts, "time").text);
-	if (course->gone)
+		     counted(track->restarts, "time").text);
+	if (track->gone)
 		tell(teller, name,
 		     "was gone at the end, or the module was unloaded.");
 }
@@ -232,14 +235,11 @@ static struct label size_name(const struct slowdown *slowdown)
 }
 
 static void tell_slowdown(const struct teller *teller,
-			  const struct capture *capture,
 			  const struct slowdown *slowdown)
 {
-	const struct interval *intervals = capture->intervals;
-
 	tell(teller, "", "%s to %s: the mean %s%s took %s%s, %s the usual %s.",
-	     elapsed(interval_start_ns(intervals, slowdown->first)).text,
-	     elapsed(intervals[slowdown->last].end_ns).text,
+	     elapsed(slowdown->first->from_ns).text,
+	     elapsed(slowdown->last->to_ns).text,
 	     slowdown->op == BLKLAT_OP_OTHER ? "other request" :
 					       op_name(slowdown->op),
 	     size_name(slowdown).text,
@@ -250,13 +250,13 @@ static void tell_slowdown(const struct teller *teller,
 }
 
 /* Of equals the earliest. @told has a flag for each. */
-static size_t worst_untold(const struct course *course, const bool *told)
+static size_t worst_untold(const struct slowdowns *slow, const bool *told)
 {
 	double most = 0, times;
 	size_t worst = 0, i;
 
-	for (i = 0; i < course->slowdown_count; i++) {
-		times = slowdown_factor(&course->slowdowns[i]);
+	for (i = 0; i < slow->count; i++) {
+		times = slowdown_factor(&slow->found[i]);
 		if (!told[i] && times > most) {
 			most = times;
 			worst = i;
@@ -265,25 +265,24 @@ static size_t worst_untold(const struct course *course, const bool *told)
 	return worst;
 }
 
-void tell_slowdowns(const struct teller *teller, const struct capture *capture,
+void tell_slowdowns(const struct teller *teller, const struct timeline *capture,
 		    const struct disk *disk, const char *name)
 {
-	const struct course *course = capture_course(capture, disk);
+	SLOWDOWNS(slow, timeline_track(capture, disk));
 	bool *told;
 	size_t i;
 
-	if (!course->slowdown_count)
+	if (!slow.count)
 		return;
-	tell(teller, name, "was much slower than usual in %zu of %s%s",
-	     course_slow_intervals(course),
-	     counted(capture->interval_count, "interval").text,
-	     course->slowdown_count > TOLD_SLOWDOWNS ? ". The worst:" : ":");
+	tell(teller, name, "was much slower than usual in %" PRIu64 " of %s%s",
+	     slow.intervals, counted(capture->interval_count, "interval").text,
+	     slow.count > TOLD_SLOWDOWNS ? ". The worst:" : ":");
 
-	told = alloc_zeroed(course->slowdown_count, sizeof(*told));
+	told = alloc_zeroed(slow.count, sizeof(*told));
 	for (i = 0; i < TOLD_SLOWDOWNS; i++)
-		told[worst_untold(course, told)] = true;
-	for (i = 0; i < course->slowdown_count; i++)
+		told[worst_untold(&slow, told)] = true;
+	for (i = 0; i < slow.count; i++)
 		if (told[i])
-			tell_slowdown(teller, capture, &course->slowdowns[i]);
+			tell_slowdown(teller, &slow.found[i]);
 	free(told);
 }

@@ -21,10 +21,10 @@ void tell_outcome(const struct teller *teller,
 /* When its capture was recorded, and for how long. */
 void tell_capture(const struct teller *teller, const struct run *run);
 /* What a disk's figures lack, if anything. */
-void tell_gaps(const struct teller *teller, const struct capture *capture,
+void tell_gaps(const struct teller *teller, const struct timeline *capture,
 	       const struct disk *disk, const char *name);
 /* The worst few, in the order of time. */
-void tell_slowdowns(const struct teller *teller, const struct capture *capture,
+void tell_slowdowns(const struct teller *teller, const struct timeline *capture,
 		    const struct disk *disk, const char *name);
 
 struct label row_name(const struct row *row);

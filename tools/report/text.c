@@ -32,7 +32,7 @@ static const struct teller list_teller = { print_sentence, &(bool){ true } };
 
 static void print_capture(const struct run *run)
 {
-	const struct capture *capture = run->capture;
+	const struct timeline *capture = run->capture;
 	const struct snapshot *total = &capture->total;
 	const struct host *host = &total->host;
 	const struct disk *disk;
@@ -46,7 +46,7 @@ static void print_capture(const struct run *run)
 		tell_slowdowns(&list_teller, capture, disk, disk->name);
 
 	putchar('\n');
-	checkups_print(total, true);
+	checkups_print(capture);
 	putchar('\n');
 	links_print(&(struct links_answer){ .snapshot = total });
 	putchar('\n');
@@ -67,7 +67,7 @@ static void print_sharers(const struct comparison *comparison, enum fact fact,
 	size_t i;
 
 	for (i = 0; i < comparison->run_count; i++) {
-		if (strcmp(runs[i].facts[fact], runs[first].facts[fact]) != 0)
+		if (!fact_is_shared(&runs[i], &runs[first], fact))
 			continue;
 		if (i < first)
 			return;
@@ -182,13 +182,12 @@ static void print_tables(const struct comparison *comparison)
 
 static void print_run(const struct run *run)
 {
-	const struct capture *capture = run->capture;
-	struct checkup checkup;
+	const struct timeline *capture = run->capture;
+	CHECKUP(checkup, capture, run->disk);
 	size_t i;
 
 	tell_capture(&teller, run);
 	tell_gaps(&teller, capture, run->disk, run->label);
-	checkup_disk(&checkup, &capture->total, run->disk);
 	for (i = 0; i < checkup.finding_count; i++)
 		finding_print(&checkup.findings[i], NULL);
 }

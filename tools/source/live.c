@@ -9,6 +9,10 @@
 #include "source/sysfs.h"
 
 #define LINK_WATCH_SECONDS 2
+/* Asking a drive is a command to it, which some answer with a short stall. */
+#define HEAT_EVERY_NS (5 * NS_PER_S)
+/* A Raspberry Pi holds its alarm for two seconds. */
+#define SUPPLY_EVERY_NS (NS_PER_S / 2)
 
 static int take_reading(const struct live *live, struct snapshot *snapshot)
 {
@@ -20,16 +24,12 @@ static int take_reading(const struct live *live, struct snapshot *snapshot)
 			    &live->latest);
 	snapshot->since_load = true;
 	sysfs_read_host(&snapshot->host);
-	if (live->parts & PART_SENSORS)
-		sensors_read_supply(&snapshot->host);
 
 	for_each_disk(disk, snapshot) {
 		selected = selection_find(&live->selection, disk->name);
 		if (selected)
 			COPY_TEXT(disk->under, selected->under);
 		sysfs_read_identity(disk);
-		if (live->parts & PART_SENSORS)
-			sensors_read_temperature(disk);
 	}
 	return error;
 }
@@ -73,6 +73,68 @@ int live_open(struct live *live, char *const *disks, unsigned int parts)
 	return status;
 }
 
+static void read_supply(struct live *live)
+{
+	bool raised = live->supply.undervoltage;
+
+	sensors_read_supply(&live->supply);
+	live->supply.undervoltage |= raised;
+	live->supply_due_ns = monotonic_ns() + SUPPLY_EVERY_NS;
+}
+
+uint64_t live_watch_supply(struct live *live)
+{
+	if (live->supply.supply != SENSOR_READ)
+		return UNKNOWN;
+	if (monotonic_ns() >= live->supply_due_ns)
+		read_supply(live);
+	return live->supply_due_ns;
+}
+
+/*
+ * At a run's ends, ask all. Between them, only disks at work: one that is idle
+ * may sleep, and one that is stuck hangs.
+ */
+static void read_sensors(struct live *live, struct snapshot *window, bool all)
+{
+	bool due = window->clock_ns >= live->heat_due_ns;
+	struct disk *disk;
+
+	if (all && live->parts & PART_SUPPLY)
+		read_supply(live);
+	live_watch_supply(live);
+	window->host.supply = live->supply.supply;
+	window->host.undervoltage = live->supply.undervoltage;
+	live->supply.undervoltage = false;
+
+	for_each_disk(disk, window) {
+		if (!(live->parts & PART_HEAT) ||
+		    !(all ||
+		      (due && disk_requests(disk) && !disk->trouble.stuck)))
+			continue;
+		sensors_read_temperature(disk);
+		if (!all)
+			live->heat_due_ns = window->clock_ns + HEAT_EVERY_NS;
+	}
+}
+
+struct timeline live_since_load(struct live *live)
+{
+	read_sensors(live, &live->latest, true);
+	live_watch_link_errors(live, &live->latest);
+	return timeline_of(&live->latest, live->selection.count);
+}
+
+struct snapshot live_start(struct live *live)
+{
+	struct snapshot start;
+
+	snapshot_between(&start, &live->latest, &live->latest);
+	start.events_dropped = 0;
+	read_sensors(live, &start, true);
+	return start;
+}
+
 static void note_returns(struct live *live, const struct snapshot *now)
 {
 	struct selected *selected = live->selection.disks;
@@ -104,8 +166,13 @@ int live_next_quietly(struct live *live, struct snapshot *window)
 
 	note_returns(live, &now);
 	snapshot_between(window, &live->latest, &now);
+	window->events = now.events;
+	window->event_count = now.event_count;
+	now.events = NULL;
+	now.event_count = 0;
 	snapshot_free(&live->latest);
 	live->latest = now;
+	read_sensors(live, window, live->ending);
 	return 0;
 }
 

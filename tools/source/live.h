@@ -6,23 +6,40 @@
 #ifndef BLKLAT_SOURCE_LIVE_H
 #define BLKLAT_SOURCE_LIVE_H
 
+#include "model/timeline.h"
 #include "source/module.h"
 
 /**
  * struct live - a reader of the module
  * @parts: see enum part; it may be changed between readings
  * @survives_unload: a module that has gone gives empty windows, not an error
+ * @ending: the next window is the last of a run
+ * @supply: what the alarm has shown since the latest window
+ * @supply_due_ns: when to read it next, on the monotonic clock, as is @heat_due_ns
  * @latest: the latest reading, which is the window since load
  */
 struct live {
 	struct selection selection;
 	unsigned int parts;
 	bool survives_unload;
+	bool ending;
+	struct host supply;
+	uint64_t supply_due_ns;
+	uint64_t heat_due_ns;
 	struct snapshot latest;
 };
 
 /* Take the first reading of @disks, a list that ends in NULL, or else of all. */
 int live_open(struct live *live, char *const *disks, unsigned int parts);
+/* The latest reading, to be judged as it stands. See live_watch_link_errors(). */
+struct timeline live_since_load(struct live *live);
+/* A window of no length, with which a run begins. Free it. */
+struct snapshot live_start(struct live *live);
+/*
+ * Between windows, read the supply's alarm if that is due. Returns when to call
+ * again, or UNKNOWN for never.
+ */
+uint64_t live_watch_supply(struct live *live);
 /* Read again, and give the window since the reading before. Free it. */
 int live_next(struct live *live, struct snapshot *window);
 /* The same, but it prints nothing and returns an error for module_explain(). */

@@ -13,7 +13,10 @@ enum part {
 	PART_HISTS = 1 << 0,
 	PART_LINKS = 1 << 1,
 	PART_EVENTS = 1 << 2, /* left out, without an error, for a mere user */
-	PART_SENSORS = 1 << 3, /* wakes the drives: see sensors.h */
+	PART_SUPPLY = 1 << 3,
+	PART_HEAT = 1 << 4, /* wakes the drives: see sensors.h */
+	PART_COUNTS = PART_HISTS | PART_LINKS | PART_EVENTS,
+	PART_ALL = PART_COUNTS | PART_SUPPLY | PART_HEAT,
 };
 
 /* Leave a setting UNKNOWN to keep it. */

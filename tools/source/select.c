@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <libmount.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,18 +9,12 @@
 
 #include "base/print.h"
 #include "source/board.h"
-#include "source/mounts.h"
 #include "source/select.h"
 #include "source/sysfs.h"
 
 #define LIST_THE_DISKS "Run \"blklat\" to list the disks."
 
-struct path_search {
-	uint64_t mount_id;
-	struct selection *selection;
-	size_t found;
-	char type[32];
-};
+#define MOUNT_TABLE "/proc/self/mountinfo"
 
 const struct selected *selection_find(const struct selection *selection,
 				      const char *name)
@@ -112,19 +107,19 @@ static bool device_name(char name[DISK_NAME_SIZE], const char *kind, dev_t dev)
 			  minor(dev));
 }
 
-static size_t add_mount(struct selection *selection,
-			const struct mount_entry *mount)
+static size_t add_mount(struct selection *selection, struct libmnt_fs *mount)
 {
+	const char *path = mnt_fs_get_source(mount) ?: "";
 	char name[DISK_NAME_SIZE];
 	struct stat source;
 	glob_t found, all;
 
-	if (device_name(name, "block", mount->device))
+	if (device_name(name, "block", mnt_fs_get_devno(mount)))
 		return add_device(selection, name, "");
 
 	/* btrfs and FUSE have numbers of their own, but name their source. */
-	if (strncmp(mount->source, "/dev/", 5) ||
-	    stat(mount->source, &source) || !S_ISBLK(source.st_mode) ||
+	if (strncmp(path, "/dev/", 5) || stat(path, &source) ||
+	    !S_ISBLK(source.st_mode) ||
 	    !device_name(name, "block", source.st_rdev))
 		return 0;
 	if (!sysfs_glob(&found, "/sys/fs/btrfs/*/devices/%s", name)) {
@@ -172,19 +167,32 @@ static int add_named(struct selection *selection, const char *name,
 	return remedy(LIST_THE_DISKS " A path needs a slash, as in ./data.");
 }
 
-static void add_if_sought(const struct mount_entry *mount, void *data)
+/* For a file system whose device number is no disk's. */
+static int add_mounted(struct selection *selection, const char *path,
+		       uint64_t mount_id)
 {
-	struct path_search *search = data;
+	struct libmnt_table *table = mnt_new_table_from_file(MOUNT_TABLE);
+	struct libmnt_iter *walk = must(mnt_new_iter(MNT_ITER_FORWARD));
+	struct libmnt_fs *mount, *sought = NULL;
+	int status = 0;
 
-	if (mount->id != search->mount_id)
-		return;
-	COPY_TEXT(search->type, mount->type);
-	search->found = add_mount(search->selection, mount);
+	while (!sought && !mnt_table_next_fs(table, walk, &mount))
+		if ((uint64_t)mnt_fs_get_id(mount) == mount_id)
+			sought = mount;
+	if (!sought || !add_mount(selection, sought)) {
+		fail("%s is on %s, which has no disk of its own on this machine",
+		     path,
+		     sought ? mnt_fs_get_fstype(sought) : "a file system");
+		status = remedy(
+			"Name a disk, or a path that is on one. " LIST_THE_DISKS);
+	}
+	mnt_free_iter(walk);
+	mnt_unref_table(table);
+	return status;
 }
 
 static int add_path(struct selection *selection, const char *path)
 {
-	struct path_search search = { .selection = selection };
 	char name[DISK_NAME_SIZE];
 	struct statx file;
 
@@ -206,14 +214,7 @@ static int add_path(struct selection *selection, const char *path)
 	if (device_name(name, "block",
 			makedev(file.stx_dev_major, file.stx_dev_minor)))
 		return add_named(selection, name, path);
-
-	search.mount_id = file.stx_mnt_id;
-	mounts_walk(add_if_sought, &search);
-	if (search.found)
-		return 0;
-	fail("%s is on %s, which has no disk of its own on this machine", path,
-	     search.type[0] ? search.type : "a file system");
-	return remedy("Name a disk, or a path that is on one. " LIST_THE_DISKS);
+	return add_mounted(selection, path, file.stx_mnt_id);
 }
 
 int selection_add(struct selection *selection, const char *argument)
@@ -223,9 +224,8 @@ int selection_add(struct selection *selection, const char *argument)
 	return add_named(selection, argument, argument);
 }
 
-static void note_mount(const struct mount_entry *mount, void *data)
+static void note_mount(struct snapshot *snapshot, struct libmnt_fs *mount)
 {
-	struct snapshot *snapshot = data;
 	struct selection disks = {};
 	struct mount_point *point;
 	size_t i;
@@ -234,12 +234,19 @@ static void note_mount(const struct mount_entry *mount, void *data)
 	for (i = 0; i < disks.count; i++) {
 		point = APPEND(snapshot->mounts, snapshot->mount_count);
 		COPY_TEXT(point->disk, disks.disks[i].name);
-		point->path = must(strdup(mount->path));
+		point->path = must(strdup(mnt_fs_get_target(mount)));
 	}
 	selection_free(&disks);
 }
 
 void find_mounts(struct snapshot *snapshot)
 {
-	mounts_walk(note_mount, snapshot);
+	struct libmnt_table *table = mnt_new_table_from_file(MOUNT_TABLE);
+	struct libmnt_iter *walk = must(mnt_new_iter(MNT_ITER_FORWARD));
+	struct libmnt_fs *mount;
+
+	while (!mnt_table_next_fs(table, walk, &mount))
+		note_mount(snapshot, mount);
+	mnt_free_iter(walk);
+	mnt_unref_table(table);
 }

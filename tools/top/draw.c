@@ -12,22 +12,29 @@
 
 #define MIN_COLUMNS 64
 #define MIN_LINES 16
+#define MAX_EVENT_LINES 8
 #define HEADING_LINES 2
 #define FIGURES_LINES 3
 #define FIGURES_FORMAT "%-14s %6s %6s %10s %7s %7s %7s"
 
-static void draw_heading(const struct history *history,
-			 const struct top_choice *choice)
+static void draw_heading(const struct timeline *timeline,
+			 const struct disk *disk, bool is_paused)
 {
-	const struct disk *disk = &history->tracks[choice->track].disk;
-	struct label clock = label(" %s", time_of_day(history->time_ns).text);
-	const char *paused = choice->paused ? " PAUSED" : "";
+	struct label clock =
+		label(" %s", time_of_day(timeline->total.time_ns).text);
+	const char *paused = is_paused ? " PAUSED" : "";
+	size_t shown = 0, place = 0;
+	const struct disk *other;
 	int column;
 
+	for_each_disk(other, &timeline->total) {
+		shown += timeline_shows(timeline, other);
+		place = other == disk ? shown : place;
+	}
 	column = screen_put(0, 0, BOLD, "%s", disk->name);
-	if (history->track_count > 1)
-		column = screen_put(0, column, PLAIN, " (%zu of %zu)",
-				    choice->track + 1, history->track_count);
+	if (shown > 1)
+		column = screen_put(0, column, PLAIN, " (%zu of %zu)", place,
+				    shown);
 	if (disk->under[0])
 		column =
 			screen_put(0, column, PLAIN, "  under %s", disk->under);
@@ -38,19 +45,20 @@ static void draw_heading(const struct history *history,
 	screen_put(0, column, PLAIN, "%s", clock.text);
 }
 
-static void draw_link(const struct history *history, const struct track *track)
+static void draw_link(const struct timeline *timeline, const struct disk *disk)
 {
-	const struct link *link = &track->disk.link;
+	const struct track *track = timeline_track(timeline, disk);
+	const struct link *link = &track->recent_link;
 	WORDS(answer);
 
-	if (!history->has_module)
+	if (!timeline->total.instance)
 		screen_put(1, 0, RED, "The module has been unloaded.");
-	else if (!track->present)
+	else if (track->gone)
 		screen_put(1, 0, RED, "This disk has gone away.");
-	else if (!track->disk.enabled)
+	else if (!disk->enabled)
 		screen_put(1, 0, YELLOW,
 			   "Switched off. Run \"sudo blklat set %s --on\".",
-			   track->disk.name);
+			   disk->name);
 	else
 		screen_put(1, 0, verdict_colour(link_judge(link).verdict), "%s",
 			   link_answer(&answer, link, "  "));
@@ -65,7 +73,7 @@ static void draw_span(int line, const char *name, const struct disk *disk,
 	if (span.window_ns) {
 		iops = rate_short((double)span.requests / seconds);
 		rate = rate_short((double)span.bytes / seconds / 1e6);
-		part = disk_ceiling_share(disk, (double)span.bytes / seconds);
+		part = ceiling_share(&disk->link, (double)span.bytes / seconds);
 		if (part >= 0)
 			share = label("%.0f%%", 100 * part);
 	}
@@ -77,26 +85,25 @@ static void draw_span(int line, const char *name, const struct disk *disk,
 	hist_free(&span.hist);
 }
 
-static void draw_figures(const struct history *history,
-			 const struct track *track, const struct lens *lens,
+static void draw_figures(const struct timeline *timeline,
+			 const struct disk *disk, const struct lens *lens,
 			 int line)
 {
 	screen_put(line, 0, BOLD, FIGURES_FORMAT, "", "IOPS", "MB/s",
 		   "of ceiling", "p50", "p99", "max");
-	draw_span(line + 1, "last column", &track->disk,
-		  history_span(history, track, lens, 0, 1));
-	draw_span(line + 2, "whole map", &track->disk,
-		  history_span(history, track, lens, 0, top_map_steps()));
+	draw_span(line + 1, "last column", disk,
+		  lens_span(timeline, disk, lens, 0, 1));
+	draw_span(line + 2, "whole map", disk,
+		  lens_span(timeline, disk, lens, 0, top_map_steps()));
 }
 
 /* A stuck request leads, since the map shows nothing of it until it ends. */
-static void draw_trouble(const struct track *track, int line)
+static void draw_trouble(const struct disk *disk, bool gone, int line)
 {
-	const struct disk *disk = &track->disk;
 	const struct trouble *trouble = &disk->trouble;
 	int column = 0;
 
-	if (trouble->stuck && track->present)
+	if (trouble->stuck && !gone)
 		column = screen_put(line, 0, RED, "%" PRIu64 " stuck for %s.  ",
 				    trouble->stuck,
 				    duration(trouble->oldest_stuck_ns).text);
@@ -107,11 +114,11 @@ static void draw_trouble(const struct track *track, int line)
 		   counted(disk_count(disk, OP_TIMEOUTS), "timeout").text);
 }
 
-static void draw_event(const struct history *history, const struct event *event,
-		       int line)
+static void draw_event(const struct timeline *timeline,
+		       const struct event *event, int line)
 {
-	uint64_t age_ns =
-		history->time_ns - min_u64(event->time_ns, history->time_ns);
+	uint64_t age_ns = timeline->total.time_ns -
+			  min_u64(event->time_ns, timeline->total.time_ns);
 	WORDS(text);
 	int column;
 
@@ -123,18 +130,22 @@ static void draw_event(const struct history *history, const struct event *event,
 		   event_describe(&text, event, COLS - column));
 }
 
-static void draw_events(const struct history *history,
-			const struct track *track, int first, int lines)
+static void draw_events(const struct timeline *timeline,
+			const struct disk *disk, int first, int lines)
 {
-	int i;
+	const struct snapshot *total = &timeline->total;
+	size_t i = total->event_count;
+	int drawn = 0;
 
-	if (!history->has_events)
-		screen_put(first, 0, PLAIN,
-			   "Run with sudo to see the latest events.");
-	else if (!track->event_count)
-		screen_put(first, 0, PLAIN, "No events.");
-	for (i = 0; i < lines && i < (int)track->event_count; i++)
-		draw_event(history, &track->events[i], first + i);
+	while (i-- && drawn < lines)
+		if (!strcmp(total->events[i].disk, disk->name))
+			draw_event(timeline, &total->events[i],
+				   first + drawn++);
+	if (!drawn)
+		screen_put(first, 0, PLAIN, "%s",
+			   total->has_events ?
+				   "No events." :
+				   "Run with sudo to see the latest events.");
 }
 
 static void draw_keys(bool paused)
@@ -157,32 +168,33 @@ static void draw_keys(bool paused)
 	}
 }
 
-static void draw_track(const struct history *history,
-		       const struct top_choice *choice)
+static void draw_disk(const struct timeline *timeline, const struct disk *disk,
+		      const struct top_choice *choice)
 {
-	const struct track *track = &history->tracks[choice->track];
-	int event_lines = (int)min_u64((LINES - 12) / 4, HISTORY_EVENTS);
+	int event_lines = (int)min_u64((LINES - 12) / 4, MAX_EVENT_LINES);
 	int events = LINES - 1 - event_lines;
 	int figures = events - 1 - FIGURES_LINES;
 
-	draw_heading(history, choice);
-	draw_link(history, track);
-	top_map_draw(history, track, &choice->lens, HEADING_LINES,
+	draw_heading(timeline, disk, choice->paused);
+	draw_link(timeline, disk);
+	top_map_draw(timeline, disk, &choice->lens, HEADING_LINES,
 		     figures - HEADING_LINES);
-	draw_figures(history, track, &choice->lens, figures);
-	draw_trouble(track, events - 1);
-	draw_events(history, track, events, event_lines);
+	draw_figures(timeline, disk, &choice->lens, figures);
+	draw_trouble(disk, timeline_track(timeline, disk)->gone, events - 1);
+	draw_events(timeline, disk, events, event_lines);
 }
 
-void top_draw(const struct history *history, const struct top_choice *choice)
+void top_draw(const struct timeline *timeline, const struct top_choice *choice)
 {
+	const struct disk *disk = snapshot_find(&timeline->total, choice->disk);
+
 	erase();
 	if (COLS < MIN_COLUMNS || LINES < MIN_LINES) {
 		screen_put(0, 0, PLAIN, "Needs %dx%d; q quits.", MIN_COLUMNS,
 			   MIN_LINES);
 	} else {
-		if (history->track_count)
-			draw_track(history, choice);
+		if (disk)
+			draw_disk(timeline, disk, choice);
 		else
 			screen_put(0, 0, PLAIN, "No disk is being counted.");
 		draw_keys(choice->paused);

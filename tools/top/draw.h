@@ -2,16 +2,16 @@
 #ifndef BLKLAT_TOP_DRAW_H
 #define BLKLAT_TOP_DRAW_H
 
-#include "model/history.h"
+#include "top/lens.h"
 
 /* What the keys have chosen. */
 struct top_choice {
-	size_t track;
+	char disk[DISK_NAME_SIZE];
 	struct lens lens;
 	bool paused;
 };
 
 /* Draw the whole screen, which is open. */
-void top_draw(const struct history *history, const struct top_choice *choice);
+void top_draw(const struct timeline *timeline, const struct top_choice *choice);
 
 #endif

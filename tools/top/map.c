@@ -20,14 +20,14 @@
 
 /* @counts has @rows for each step, from the newest step and the lowest row. */
 struct map {
-	const struct history *history;
-	const struct track *track;
+	const struct timeline *timeline;
+	const struct disk *disk;
 	const struct lens *lens;
 	unsigned int steps, rows;
 	unsigned int first_bucket, buckets_per_row;
 	uint64_t *counts;
 	uint64_t shade_from[SHADES];
-	bool watched[HISTORY_STEPS];
+	bool watched[LENS_STEPS];
 };
 
 static const struct glyphs {
@@ -44,7 +44,7 @@ static const struct glyphs *glyphs(void)
 
 unsigned int top_map_steps(void)
 {
-	return min_u64(COLS - AXIS_COLUMNS, HISTORY_STEPS);
+	return min_u64(COLS - AXIS_COLUMNS, LENS_STEPS);
 }
 
 /* The finest rows that hold all of @hist, with it in their middle. */
@@ -74,8 +74,7 @@ static void count_cells(struct map *map)
 	struct span step;
 
 	for (age = 0; age < map->steps; age++) {
-		step = history_span(map->history, map->track, map->lens, age,
-				    1);
+		step = lens_span(map->timeline, map->disk, map->lens, age, 1);
 		map->watched[age] = step.window_ns;
 		for (row = 0; row < map->rows; row++, count++) {
 			*count = hist_count_in(&step.hist, row_start(map, row),
@@ -115,15 +114,15 @@ static void draw_row(const struct map *map, unsigned int row, int line)
 		for (shade = SHADES - 1; count < map->shade_from[shade];)
 			shade--;
 		screen_put(line, column_of(map, age),
-			   from_ns >= map->track->disk.slow_ns ? RED : PLAIN,
-			   "%s", glyphs()->shades[shade]);
+			   from_ns >= map->disk->slow_ns ? RED : PLAIN, "%s",
+			   glyphs()->shades[shade]);
 	}
 }
 
 /* A mark's last character is under the step that ended that long ago. */
 static void draw_time_axis(const struct map *map, int line)
 {
-	uint64_t step_ns = history_step_ns(map->history, map->lens->zoom);
+	uint64_t step_ns = lens_step_ns(map->timeline, map->lens->zoom);
 	struct label mark = { "now" };
 	unsigned int age;
 	int column;
@@ -154,7 +153,7 @@ static void draw_title(const struct map *map, int line)
 			    times[lens->time]);
 	column = screen_put(
 		line, column, PLAIN, ", %s a column ",
-		duration(history_step_ns(map->history, lens->zoom)).text);
+		duration(lens_step_ns(map->timeline, lens->zoom)).text);
 	for (shade = 0; map->buckets_per_row && shade < SHADES; shade++)
 		column = screen_put(
 			line, column, PLAIN, " %s %s", glyphs()->shades[shade],
@@ -163,24 +162,24 @@ static void draw_title(const struct map *map, int line)
 
 static const char *why_empty(const struct map *map, const struct span *all)
 {
-	if (!map->history->ticks)
+	if (!map->timeline->interval_count)
 		return "Counting...";
 	if (!all->window_ns)
 		return "Not counted in this time.";
 	if (!all->requests)
 		return "No such I/O in this time.";
 	if (map->lens->time != BLKLAT_TIME_DEVICE &&
-	    map->track->disk.busy_ns == UNKNOWN)
+	    map->disk->busy_ns == UNKNOWN)
 		return "Unknown while iostats is off.";
 	return "These requests were not timed.";
 }
 
-void top_map_draw(const struct history *history, const struct track *track,
+void top_map_draw(const struct timeline *timeline, const struct disk *disk,
 		  const struct lens *lens, int first, int lines)
 {
-	struct map map = { history, track, lens, .steps = top_map_steps(),
+	struct map map = { timeline, disk, lens, .steps = top_map_steps(),
 			   .rows = lines - 2 };
-	struct span all = history_span(history, track, lens, 0, map.steps);
+	struct span all = lens_span(timeline, disk, lens, 0, map.steps);
 	unsigned int row;
 
 	map.counts = alloc_zeroed(map.steps * map.rows, sizeof(*map.counts));

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/print.h"
 #include "base/units.h"
-#include "check/checkup.h"
 #include "link/text.h"
 #include "view/events.h"
 #include "view/json.h"
 
-static json_t *percentiles_json(const struct hist *hist)
+json_t *percentiles_json(const struct hist *hist)
 {
 	json_t *object = json_object();
 	size_t i;
@@ -105,88 +102,6 @@ static void add_hists(json_t *object, const struct disk *disk)
 	json_set(object, "ops", ops);
 }
 
-static json_t *celsius_json(int32_t millidegrees, bool known)
-{
-	return known ? json_real(millidegrees / 1000.0) : json_null();
-}
-
-static json_t *temperature_json(const struct temperature *heat)
-{
-	if (heat->state != SENSOR_READ)
-		return json_null();
-	return json_pack("{so so so so so}", "first_c",
-			 celsius_json(heat->first_mc, true), "last_c",
-			 celsius_json(heat->last_mc, true), "peak_c",
-			 celsius_json(heat->peak_mc, true), "warning_c",
-			 celsius_json(heat->warning_mc, heat->warning_mc),
-			 "critical_c",
-			 celsius_json(heat->critical_mc, heat->critical_mc));
-}
-
-static json_t *phase_json(const struct disk *disk, enum load_phase phase)
-{
-	const struct disk *window = &disk->phases[phase];
-	const struct op_stats *read = &window->ops[BLKLAT_OP_READ];
-	double rate = disk_rate(window, read->bytes);
-	double share = disk_ceiling_share(disk, rate);
-
-	return json_pack("{so so so sf so}", "window_ns",
-			 json_figure(window->window_ns), "bytes_per_s",
-			 json_figure((uint64_t)rate), "ceiling_share",
-			 share < 0 ? json_null() : json_real(share), "iops",
-			 disk_rate(window, op_requests(read)), "percentiles_ns",
-			 percentiles_json(&read->device));
-}
-
-static json_t *load_json(const struct disk *disk)
-{
-	uint64_t before = UNKNOWN, after = UNKNOWN;
-
-	disk_link_errors(disk, &before, &after);
-	return json_pack("{so so so so}", "sequential",
-			 phase_json(disk, LOAD_SEQUENTIAL), "random",
-			 phase_json(disk, LOAD_RANDOM), "link_errors_before",
-			 json_figure(before), "link_errors_after",
-			 json_figure(after));
-}
-
-static void add_findings(json_t *object, const struct snapshot *snapshot,
-			 const struct disk *disk)
-{
-	json_t *findings = json_array(), *well = json_array();
-	json_t *unchecked = json_array();
-	const struct finding *finding;
-	const struct subject *subject;
-	struct checkup checkup;
-	size_t i;
-
-	checkup_disk(&checkup, snapshot, disk);
-	for (i = 0; i < checkup.finding_count; i++) {
-		finding = &checkup.findings[i];
-		json_append(findings,
-			    json_pack("{ss ss so so}", "id", finding->id,
-				      "severity",
-				      severity_name(finding->severity), "text",
-				      json_text(finding->text), "advice",
-				      json_text(finding->advice)));
-	}
-	for (i = 0; i < checkup.subject_count; i++) {
-		subject = &checkup.subjects[i];
-		if (subject->unchecked_why)
-			json_append(unchecked,
-				    json_pack("{ss ss}", "subject",
-					      subject->name, "why",
-					      subject->unchecked_why));
-		else
-			json_append(well, json_string(subject->name));
-	}
-	json_set(object, "findings", findings);
-	json_set(object, "well", well);
-	json_set(object, "unchecked", unchecked);
-	json_set(object, "temperature", temperature_json(&disk->temperature));
-	json_set(object, "load", disk->phases ? load_json(disk) : json_null());
-}
-
 static json_t *mounts_json(const struct snapshot *snapshot,
 			   const struct disk *disk)
 {
@@ -224,8 +139,6 @@ static json_t *disk_json(const struct snapshot *snapshot,
 		json_set(object, "trouble", trouble_json(&disk->trouble));
 	if (parts & JSON_LINKS)
 		json_set(object, "link", link_json(&disk->link));
-	if (parts & JSON_FINDINGS)
-		add_findings(object, snapshot, disk);
 	return object;
 }
 
@@ -237,7 +150,7 @@ static json_t *link_state_json(const struct event_link_state *state)
 			 "width", json_figure(state->width));
 }
 
-json_t *event_json(const struct event *event)
+static json_t *event_json(const struct event *event)
 {
 	json_t *object = json_object();
 	WORDS(text);

@@ -11,13 +11,12 @@
 enum json_part {
 	JSON_HISTS = 1 << 0,
 	JSON_LINKS = 1 << 1,
-	JSON_FINDINGS = 1 << 2,
-	JSON_MOUNTS = 1 << 3,
-	JSON_EVENTS = 1 << 4,
+	JSON_MOUNTS = 1 << 2,
+	JSON_EVENTS = 1 << 3,
 };
 
 /* A whole document, with "schema". */
 json_t *snapshot_json(const struct snapshot *snapshot, unsigned int parts);
-json_t *event_json(const struct event *event);
+json_t *percentiles_json(const struct hist *hist);
 
 #endif

@@ -68,7 +68,6 @@ static void add_disk(struct libscols_table *table,
 	struct label p99 = duration_short(hist_percentile_ns(&all, P99));
 	struct label max = duration_short(hist_max_ns(&all));
 	const char *instead = NULL;
-
 	struct libscols_line *line;
 
 	if (!disk->enabled)
@@ -89,24 +88,26 @@ static void add_disk(struct libscols_table *table,
 	hist_free(&all);
 }
 
-static void print_findings(const struct snapshot *snapshot)
+static void print_findings(const struct timeline *timeline)
 {
+	const struct finding *finding;
 	const struct disk *disk;
-	struct checkup checkup;
-	size_t shown = 0, i;
+	size_t shown = 0;
 
-	for_each_disk(disk, snapshot) {
-		checkup_disk(&checkup, snapshot, disk);
-		for (i = 0; i < checkup.finding_count; i++) {
+	for_each_disk(disk, &timeline->total) {
+		CHECKUP(checkup, timeline, disk);
+
+		for_each_finding(finding, &checkup) {
 			if (!shown++)
 				printf("\nFindings (\"blklat check\" says what to try):\n");
-			finding_print(&checkup.findings[i], disk->name);
+			finding_print(finding, disk->name);
 		}
 	}
 }
 
-void overview_print(const struct snapshot *snapshot, bool named)
+void overview_print(const struct timeline *timeline)
 {
+	const struct snapshot *snapshot = &timeline->total;
 	struct libscols_table *table = table_new(columns, ARRAY_SIZE(columns));
 	uint64_t memory = 0, dormant = 0;
 	const struct disk *disk;
@@ -114,7 +115,7 @@ void overview_print(const struct snapshot *snapshot, bool named)
 	stacking_print(snapshot);
 	for_each_disk(disk, snapshot) {
 		memory += disk->rows_bytes + disk->slots_bytes;
-		if (disk_is_dormant(disk) && !named)
+		if (!timeline_shows(timeline, disk))
 			dormant++;
 		else
 			add_disk(table, snapshot, disk);
@@ -122,7 +123,7 @@ void overview_print(const struct snapshot *snapshot, bool named)
 	if (dormant == snapshot->disk_count)
 		say(0, "No disk is being counted.");
 	table_print(table);
-	print_findings(snapshot);
+	print_findings(timeline);
 
 	putchar('\n');
 	say(0,

@@ -2,9 +2,8 @@
 #ifndef BLKLAT_VIEW_OVERVIEW_H
 #define BLKLAT_VIEW_OVERVIEW_H
 
-#include "model/snapshot.h"
+#include "model/timeline.h"
 
-/* Disks that were never switched on are left out unless the user @named them. */
-void overview_print(const struct snapshot *snapshot, bool named);
+void overview_print(const struct timeline *timeline);
 
 #endif

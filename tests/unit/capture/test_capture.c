@@ -3,141 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/units.h"
-#include "capture/read.h"
-#include "capture/write.h"
+#include "capture/tape.h"
+#include "check/json.h"
 #include "report/comparison.h"
-#include "unit.h"
-#include "view/json.h"
+#include "report/slowdowns.h"
 
-#define START_NS (1800000000 * NS_PER_S)
-
-/* A machine's counters, and the capture that is being made of them. */
-struct tape {
-	struct snapshot before, now, sum;
-	struct capture_writer writer;
-	FILE *file;
-	char *text;
-	size_t size;
-	struct capture capture;
-};
-
-static void copy_reading(struct tape *tape)
+static char *all_views(const struct timeline *timeline)
 {
-	snapshot_free(&tape->before);
-	snapshot_accumulate(&tape->before, &tape->now);
-}
-
-static void put(struct tape *tape, char *line)
-{
-	fputs(line, tape->file);
-	free(line);
-	copy_reading(tape);
-}
-
-static struct disk *add_disk(struct tape *tape, const char *name)
-{
-	struct disk *disk = APPEND(tape->now.disks, tape->now.disk_count);
-
-	COPY_TEXT(disk->name, name);
-	disk->id = UINT64_MAX - tape->now.disk_count;
-	disk->enabled = true;
-	disk->link.type = LINK_PCIE;
-	disk->link.pcie.nr_hops = 1;
-	disk->link.pcie.hops[0].counted = true;
-	return disk;
-}
-
-static struct disk *start(struct tape *tape)
-{
-	if (!tape->now.disk_count)
-		add_disk(tape, "nvme0n1");
-	tape->now.time_ns = START_NS;
-	tape->now.has_events = true;
-	tape->file = open_memstream(&tape->text, &tape->size);
-	put(tape, capture_header(&tape->writer, &tape->now, NS_PER_S, false));
-	return tape->now.disks;
-}
-
-static void serve(struct disk *disk, enum blklat_op op, uint32_t bytes,
-		  uint64_t count, uint64_t ns)
-{
-	struct size_stats *size = &disk->ops[op].sizes[blklat_size(bytes)];
-	struct hist more = { .sum_ns = count * ns, .min_ns = ns, .max_ns = ns };
-
-	hist_add_bucket(&more, blklat_bucket(ns), count);
-	hist_merge(&size->device, &more);
-	hist_merge(&disk->ops[op].total, &more);
-	size->bytes += count * bytes;
-	disk_sum_sizes(disk);
-	hist_free(&more);
-}
-
-static void tick(struct tape *tape)
-{
-	struct snapshot window;
-	struct disk *disk;
-	size_t i;
-
-	tape->now.time_ns += NS_PER_S;
-	tape->now.clock_ns += NS_PER_S;
-	for_each_disk(disk, &tape->now) {
-		disk->window_ns += disk->enabled ? NS_PER_S : 0;
-		for (i = 0; i < disk->link.nr_change_ages; i++)
-			disk->link.change_ages_ns[i] += NS_PER_S;
-	}
-	snapshot_between(&window, &tape->before, &tape->now);
-	put(tape, capture_line(&tape->writer, &window));
-	snapshot_accumulate(&tape->sum, &window);
-	for (i = 0; i < window.event_count; i++)
-		*APPEND(tape->sum.events, tape->sum.event_count) =
-			window.events[i];
-	snapshot_free(&window);
-}
-
-static struct capture *play(struct tape *tape)
-{
-	FILE *file;
-
-	fclose(tape->file);
-	file = fmemopen(tape->text, tape->size, "r");
-	tape->capture.name = "tape";
-	tape->capture.keeps_timelines = true;
-	assert_int_equal(capture_read(&tape->capture, file), 0);
-	fclose(file);
-	return &tape->capture;
-}
-
-static void discard(struct tape *tape)
-{
-	snapshot_free(&tape->before);
-	snapshot_free(&tape->now);
-	snapshot_free(&tape->sum);
-	capture_writer_free(&tape->writer);
-	capture_free(&tape->capture);
-	free(tape->text);
-}
-
-static char *all_views(const struct snapshot *snapshot)
-{
-	json_t *json =
-		snapshot_json(snapshot, JSON_HISTS | JSON_LINKS |
-						JSON_FINDINGS | JSON_EVENTS);
+	json_t *json = checkups_json(timeline, JSON_EVENTS);
 	char *text = json_dumps(json, 0);
 
 	json_decref(json);
 	return text;
-}
-
-static struct event *log_event(struct tape *tape, enum blklat_event_kind kind)
-{
-	struct event *event = APPEND(tape->now.events, tape->now.event_count);
-
-	event_init(event);
-	event->kind = kind;
-	event->time_ns = tape->now.time_ns + 123 * NS_PER_US;
-	COPY_TEXT(event->disk, "nvme0n1");
-	return event;
 }
 
 static void log_each_kind(struct tape *tape)
@@ -192,8 +69,8 @@ TEST(a_capture_gives_what_the_windows_gave)
 	tick(&tape);
 	tick(&tape);
 
-	live = all_views(&tape.sum);
-	replayed = all_views(&play(&tape)->total);
+	live = all_views(&tape.live);
+	replayed = all_views(play(&tape));
 	assert_string_equal(replayed, live);
 	assert_non_null(strstr(replayed, "link-unstable"));
 	assert_non_null(strstr(replayed, "undervoltage"));
@@ -222,7 +99,7 @@ TEST(an_idle_line_is_short_however_many_disks_there_are)
 }
 
 /* A second of reads for each of @times_us, which ends with 0. */
-static const struct course *course_of(struct tape *tape, const int *times_us)
+static struct slowdowns slowdowns_in(struct tape *tape, const int *times_us)
 {
 	struct disk *disk = start(tape);
 
@@ -231,7 +108,7 @@ static const struct course *course_of(struct tape *tape, const int *times_us)
 		      *times_us * NS_PER_US);
 		tick(tape);
 	}
-	return play(tape)->courses;
+	return slowdowns_of(play(tape)->tracks);
 }
 
 TEST(slow_intervals_in_a_row_are_one_stretch)
@@ -239,15 +116,15 @@ TEST(slow_intervals_in_a_row_are_one_stretch)
 	static const int times[] = { 100, 104, 98,  101, 197, 400, 197,
 				     100, 140, 102, 99,	 160, 0 };
 	struct tape tape = {};
-	const struct course *course = course_of(&tape, times);
+	SCOPED(slowdowns, slow) = slowdowns_in(&tape, times);
 
-	assert_int_equal(course->slowdown_count, 2);
-	assert_int_equal(course->slowdowns[0].first, 4);
-	assert_int_equal(course->slowdowns[0].last, 6);
-	assert_in_range(course->slowdowns[0].mean_ns, 393000, 407000);
-	assert_in_range(course->slowdowns[0].usual_ns, 99000, 104000);
-	assert_int_equal(course->slowdowns[1].first, 11);
-	assert_int_equal(course_slow_intervals(course), 4);
+	assert_int_equal(slow.count, 2);
+	assert_int_equal(slow.found[0].first->first, 4);
+	assert_int_equal(slow.found[0].last->first, 6);
+	assert_in_range(slow.found[0].mean_ns, 393000, 407000);
+	assert_in_range(slow.found[0].usual_ns, 99000, 104000);
+	assert_int_equal(slow.found[1].first->first, 11);
+	assert_int_equal(slow.intervals, 4);
 	discard(&tape);
 }
 
@@ -256,10 +133,10 @@ TEST(among_scattered_times_it_takes_more)
 	static const int times[] = { 100, 200,	 70,  150, 260, 90,
 				     120, 50000, 180, 60,  0 };
 	struct tape tape = {};
-	const struct course *course = course_of(&tape, times);
+	SCOPED(slowdowns, slow) = slowdowns_in(&tape, times);
 
-	assert_int_equal(course->slowdown_count, 1);
-	assert_int_equal(course->slowdowns[0].first, 7);
+	assert_int_equal(slow.count, 1);
+	assert_int_equal(slow.found[0].first->first, 7);
 	discard(&tape);
 }
 
@@ -282,35 +159,35 @@ TEST(other_work_and_a_stray_request_are_no_slowdown)
 			      100 * NS_PER_US);
 		tick(&tape);
 	}
-	assert_int_equal(play(&tape)->courses->slowdown_count, 0);
+	assert_int_equal(slowdowns_of(play(&tape)->tracks).count, 0);
 	discard(&tape);
 }
 
-TEST(a_long_timeline_keeps_each_request_in_its_place)
+TEST(a_long_timeline_is_bounded_and_keeps_what_stood_out)
 {
 	struct tape tape = {};
 	struct disk *disk = start(&tape);
-	const struct moment *columns;
-	unsigned int row = blklat_bucket(NS_PER_MS) / TIMELINE_ROW_BUCKETS;
+	SCOPED(slowdowns, slow) = {};
+	SCOPED(moment, sum) = {};
+	const struct track *track;
 	int i;
 
-	for (i = 0; i < 500; i++) {
-		if (i == 0 || i == 239 || i == 240 || i == 499)
-			serve(disk, BLKLAT_OP_WRITE, 4096, i + 1, NS_PER_MS);
-		if (i == 13)
+	for (i = 0; i < 10000; i++) {
+		serve(disk, BLKLAT_OP_READ, 4096, 900 + i % 7, i == 13 ? 2 * NS_PER_MS : NS_PER_MS + i % 11 * 10000);
+		if (i == 700)
 			log_event(&tape, BLKLAT_EVENT_KIND_ERROR);
 		tick(&tape);
 	}
-	columns = play(&tape)->courses->timeline.columns;
-	assert_int_equal(timeline_stride(500), 4);
-	assert_int_equal(columns[0].rows[BLKLAT_OP_WRITE][row], 1);
-	assert_int_equal(columns[59].rows[BLKLAT_OP_WRITE][row], 240);
-	assert_int_equal(columns[60].rows[BLKLAT_OP_WRITE][row], 241);
-	assert_int_equal(columns[124].bytes[BLKLAT_OP_WRITE], 500 * 4096);
-	assert_int_equal(columns[3].events[BLKLAT_EVENT_KIND_ERROR], 1);
-	for (i = 0; i < TIMELINE_COLUMNS; i++)
-		assert_int_equal(columns[i].watched_ns,
-				 i < 125 ? 4 * NS_PER_S : 0);
+	track = play(&tape)->tracks;
+	assert_in_range(track->moment_count, 1024, 2048);
+	sum = track_sum(track, ANY, ANY);
+	assert_int_equal(sum.intervals, 10000);
+	assert_int_equal(sum.watched_ns, 10000 * NS_PER_S);
+	assert_int_equal(sum.events[BLKLAT_EVENT_KIND_ERROR], 1);
+	assert_int_equal(moment_requests(&sum, ALL_OPS), disk_requests(disk));
+	slow = slowdowns_of(track);
+	assert_int_equal(slow.intervals, 1);
+	assert_int_equal(slow.found->first->from_ns, 13 * NS_PER_S);
 	discard(&tape);
 }
 
@@ -337,7 +214,7 @@ TEST(a_flood_of_events_keeps_the_rare_and_the_slowest)
 }
 
 /* Two seconds at work on the second of two disks, then @idle seconds. */
-static struct capture busy_then_idle(struct tape *tape, uint64_t ns, int idle)
+static struct timeline busy_then_idle(struct tape *tape, uint64_t ns, int idle)
 {
 	struct disk *disk;
 	int i;
@@ -359,9 +236,10 @@ static struct capture busy_then_idle(struct tape *tape, uint64_t ns, int idle)
 TEST(idle_time_does_not_hide_the_faster_run)
 {
 	struct tape one = {}, other = {};
-	struct capture captures[] = { busy_then_idle(&one, 2500 * NS_PER_US, 0),
-				      busy_then_idle(&other, 1250 * NS_PER_US,
-						     6) };
+	struct timeline captures[] = {
+		busy_then_idle(&one, 2500 * NS_PER_US, 0),
+		busy_then_idle(&other, 1250 * NS_PER_US, 6)
+	};
 	struct comparison comparison;
 	const struct row *row;
 
@@ -389,7 +267,7 @@ int main(void)
 		cmocka_unit_test(
 			other_work_and_a_stray_request_are_no_slowdown),
 		cmocka_unit_test(
-			a_long_timeline_keeps_each_request_in_its_place),
+			a_long_timeline_is_bounded_and_keeps_what_stood_out),
 		cmocka_unit_test(
 			a_flood_of_events_keeps_the_rare_and_the_slowest),
 		cmocka_unit_test(idle_time_does_not_hide_the_faster_run),

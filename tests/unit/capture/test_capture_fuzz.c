@@ -178,7 +178,7 @@ static char *make_input(const json_t *sample, size_t *size)
 	return text;
 }
 
-static void show(const struct capture *captures, size_t count)
+static void show(const struct timeline *captures, size_t count)
 {
 	struct report report = { .captures = captures, .count = count };
 
@@ -191,20 +191,20 @@ static void show(const struct capture *captures, size_t count)
 }
 
 /* @pair holds the sample, and then this round's capture. */
-static bool is_accepted(struct capture pair[2], const json_t *sample)
+static bool is_accepted(struct timeline pair[2], const json_t *sample)
 {
 	size_t size;
 	char *text = make_input(sample, &size);
 	FILE *file = fmemopen(text, size, "r");
 	bool accepted;
 
-	pair[1] = (struct capture){ .name = "fuzz", .keeps_timelines = true };
+	pair[1] = (struct timeline){ .name = "fuzz", .detailed = true };
 	accepted = !capture_read(&pair[1], file) && pair[1].total.disk_count;
 	if (accepted)
 		show(pair + 1, 1);
 	if (accepted && !pick(8))
 		show(pair, 2);
-	capture_free(&pair[1]);
+	timeline_free(&pair[1]);
 	fclose(file);
 	free(text);
 	return accepted;
@@ -237,8 +237,7 @@ static void name_round(void)
 
 TEST(damaged_captures_do_no_harm)
 {
-	struct capture pair[2] = { { .name = SAMPLE,
-				     .keeps_timelines = true } };
+	struct timeline pair[2] = { { .name = SAMPLE, .detailed = true } };
 	unsigned long rounds = setting("FUZZ_ROUNDS", ROUNDS), accepted = 0, i;
 	FILE *real_out = stdout, *real_err = stderr;
 	json_t *sample = load_sample();
@@ -253,7 +252,7 @@ TEST(damaged_captures_do_no_harm)
 	fclose(stdout);
 	stdout = real_out;
 	stderr = real_err;
-	capture_free(pair);
+	timeline_free(pair);
 	json_decref(sample);
 
 	printf("%lu of %lu were accepted\n", accepted, rounds);

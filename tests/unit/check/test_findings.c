@@ -1,167 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Each finding is raised, and just missed. */
 #include <errno.h>
-#include <stdio.h>
-#include <string.h>
 
-#include "check/checkup.h"
-#include "unit.h"
-
-#define US NS_PER_US
-#define MS NS_PER_MS
-#define S NS_PER_S
-#define DAY (86400 * S)
-#define NOW (20000 * DAY)
-#define KIB 1024
-#define MIB (1024 * KIB)
-
-#define READ BLKLAT_OP_READ
-#define WRITE BLKLAT_OP_WRITE
-#define FLUSH BLKLAT_OP_FLUSH
-
-static struct snapshot snapshot;
-static struct disk *disk;
-static struct checkup checkup;
-
-static struct pcie_end pcie_end(enum blklat_pcie_kind kind)
-{
-	const uint32_t gen3_x1 = 0x13;
-
-	return (struct pcie_end){ .kind = kind,
-				  .state = BLKLAT_PCIE_STATE_READ,
-				  .lnkcap = gen3_x1,
-				  .lnksta = gen3_x1,
-				  .lnkctl2 = 3 };
-}
-
-/* An NVMe drive at its best, Gen3 x1, that has done nothing yet. */
-static void start_over(void)
-{
-	snapshot_free(&snapshot);
-	snapshot.time_ns = NOW;
-	snapshot.since_load = true;
-	snapshot.has_events = true;
-	disk = APPEND(snapshot.disks, snapshot.disk_count);
-	*disk = (struct disk){ .name = "nvme0n1",
-			       .enabled = true,
-			       .slow_ns = 50 * MS,
-			       .window_ns = 30 * DAY,
-			       .link = { .type = LINK_PCIE,
-					 .pcie.nr_hops = 1 } };
-	disk->link.pcie.hops[0].above = pcie_end(BLKLAT_PCIE_KIND_ROOT);
-	disk->link.pcie.hops[0].below = pcie_end(BLKLAT_PCIE_KIND_DRIVE);
-}
-
-static void add_times(struct hist *hist, uint64_t count, uint64_t ns)
-{
-	struct hist part = { .sum_ns = count * ns, .min_ns = ns, .max_ns = ns };
-
-	hist_add_bucket(&part, blklat_bucket(ns), count);
-	hist_merge(hist, &part);
-	hist_free(&part);
-}
-
-static void add_queued(struct disk *to, enum blklat_op op, uint64_t count,
-		       uint32_t bytes, uint64_t device_ns, uint64_t queue_ns)
-{
-	struct op_stats *stats = &to->ops[op];
-	struct size_stats *size = &stats->sizes[blklat_size(bytes)];
-
-	add_times(&size->device, count, device_ns);
-	add_times(&stats->queue, count, queue_ns);
-	add_times(&stats->total, count, device_ns + queue_ns);
-	size->bytes += count * bytes;
-	disk_sum_sizes(to);
-	to->busy_ns += count * device_ns;
-	if (device_ns + queue_ns > disk->slow_ns) {
-		to->trouble.slow += count;
-		to->trouble.last_slow_ns = NOW - S;
-	}
-}
-
-/* One after the other. */
-static void add(enum blklat_op op, uint64_t count, uint32_t bytes, uint64_t ns)
-{
-	add_queued(disk, op, count, bytes, ns, US);
-}
-
-static void start_in_use(void)
-{
-	start_over();
-	add(READ, 10000, 4 * KIB, 100 * US);
-}
-
-static struct event *add_event(enum blklat_event_kind kind, uint64_t ago_ns)
-{
-	struct event *event = APPEND(snapshot.events, snapshot.event_count);
-
-	event_init(event);
-	event->kind = kind;
-	event->time_ns = NOW - ago_ns;
-	COPY_TEXT(event->disk, disk->name);
-	return event;
-}
-
-/* A read during which nothing else completed, as the module tells of it. */
-static void add_stall(uint64_t ago_ns, uint64_t length_ns, uint64_t idle_ns)
-{
-	struct event *event = add_event(BLKLAT_EVENT_KIND_SLOW, ago_ns);
-	struct trouble *trouble = &disk->trouble;
-
-	event->sector = 800;
-	event->bytes = 4 * KIB;
-	event->device_ns = length_ns;
-	event->silent_ns = length_ns;
-	event->idle_ns = idle_ns;
-	add(READ, 1, 4 * KIB, length_ns);
-	trouble->stalls++;
-	trouble->longest_stall_ns =
-		max_u64(trouble->longest_stall_ns, length_ns);
-	trouble->last_slow_ns = event->time_ns;
-	trouble->last_stall_ns = event->time_ns;
-	if (length_ns >= 250 * MS)
-		trouble->last_long_ns = event->time_ns;
-}
-
-/* All of them in order, as "error:stuck info:queued". */
-static const char *findings(void)
-{
-	static char text[512];
-	char *end = text;
-	size_t i;
-
-	checkup_disk(&checkup, &snapshot, disk);
-	*end = '\0';
-	for (i = 0; i < checkup.finding_count; i++) {
-		assert_true(strlen(checkup.findings[i].advice) > 0);
-		end += sprintf(end, "%s%s:%s", i ? " " : "",
-			       severity_name(checkup.findings[i].severity),
-			       checkup.findings[i].id);
-	}
-	assert_int_equal(snapshot_has_fault(&snapshot),
-			 strstr(text, "warning:") || strstr(text, "error:"));
-	return text;
-}
-
-/* "well", why it was not checked, or "found" if it gave a finding. */
-static const char *standing(const char *subject)
-{
-	size_t i;
-
-	findings();
-	for (i = 0; i < checkup.subject_count; i++)
-		if (!strcmp(checkup.subjects[i].name, subject))
-			return checkup.subjects[i].unchecked_why ?: "well";
-	return "found";
-}
-
-#define expect(text) assert_string_equal(findings(), text)
-#define expect_text(index, wanted) \
-	assert_string_equal(checkup.findings[index].text, wanted)
-#define expect_advice(index, part) \
-	assert_non_null(strstr(checkup.findings[index].advice, part))
-#define expect_standing(subject, text) \
-	assert_string_equal(standing(subject), text)
+#include "check/patient.h"
 
 TEST(an_idle_disk_is_not_called_well_for_want_of_evidence)
 {
@@ -400,7 +241,7 @@ TEST(slow_after_idle)
 	add_stalls_at(AT(10, 20, 30, 40), 60 * MS, 100 * MS);
 	expect("info:stalls info:slow-after-idle");
 	expect_advice(1, "As an experiment");
-	assert_null(strstr(checkup.findings[1].advice, "ASPM"));
+	assert_null(strstr(words_text(&checkup.findings[1].advice), "ASPM"));
 	disk->link.pcie.hops[0].above.lnkctl = 2;
 	disk->link.pcie.hops[0].below.lnkctl = 2;
 	findings();
@@ -522,9 +363,10 @@ TEST(queued)
 TEST(the_queue_of_our_own_load_is_no_finding)
 {
 	read_queued(2 * MS, 20 * MS);
-	disk->phases = alloc_zeroed(LOAD_PHASES, sizeof(struct disk));
-	add_queued(&disk->phases[LOAD_RANDOM], READ, 100, 4 * KIB, MS, US);
-	expect_standing("queueing", "well");
+	disk->phase = LOAD_SEQUENTIAL;
+	expect("");
+	disk->phase = LOAD_RANDOM;
+	expect("info:queued");
 }
 
 static void read_and_write(uint32_t read_bytes, uint64_t read_ns,

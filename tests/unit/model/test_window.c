@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/snapshot.h"
+#include "model/timeline.h"
 #include "unit.h"
 
 /* A disk that has done @reads of 4 KiB and 1 ms, one a second. */
@@ -82,20 +82,20 @@ TEST(busy_time_is_unknown_if_either_end_is)
 
 TEST(windows_add_up_by_name_in_natural_order)
 {
-	struct snapshot first = {}, second = {}, total = {};
+	struct snapshot first = {}, second = {};
+	SCOPED(timeline, timeline) = {};
 
 	add_reader(&first, "nvme10n1", 1, 10);
 	add_reader(&second, "nvme2n1", 2, 1);
 	add_reader(&second, "nvme10n1", 3, 5);
-	snapshot_accumulate(&total, &first);
-	snapshot_accumulate(&total, &second);
+	timeline_add(&timeline, &first);
+	timeline_add(&timeline, &second);
 
-	assert_string_equal(total.disks[0].name, "nvme2n1");
-	assert_reads(&total, "nvme2n1", 1);
-	assert_reads(&total, "nvme10n1", 15);
+	assert_string_equal(timeline.total.disks[0].name, "nvme2n1");
+	assert_reads(&timeline.total, "nvme2n1", 1);
+	assert_reads(&timeline.total, "nvme10n1", 15);
 	snapshot_free(&first);
 	snapshot_free(&second);
-	snapshot_free(&total);
 }
 
 int main(void)

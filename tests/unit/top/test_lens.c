@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "model/history.h"
+#include "top/lens.h"
 #include "unit.h"
 
 static const struct lens reads = { BLKLAT_OP_READ, BLKLAT_TIME_DEVICE, 0 };
 
-/* One disk's readings, with a history that takes them as top does. */
+/* One disk's readings, with a timeline that takes them as top does. */
 struct bench {
-	struct history history;
+	struct timeline timeline;
 	struct disk disk;
 	struct snapshot latest;
 };
@@ -25,10 +25,10 @@ static struct snapshot reading_at(struct bench *bench, uint64_t second)
 
 static void start(struct bench *bench)
 {
-	*bench = (struct bench){ .history.interval_ns = NS_PER_S,
+	*bench = (struct bench){ .timeline = lens_timeline(NS_PER_S, false),
 				 .disk = { .name = "sda", .enabled = true } };
 	bench->latest = reading_at(bench, 0);
-	history_start(&bench->history, &bench->latest);
+	timeline_start(&bench->timeline, &bench->latest);
 }
 
 static void read_at(struct bench *bench, uint64_t second)
@@ -36,7 +36,7 @@ static void read_at(struct bench *bench, uint64_t second)
 	struct snapshot now = reading_at(bench, second), window;
 
 	snapshot_between(&window, &bench->latest, &now);
-	history_add(&bench->history, &now, &window);
+	timeline_add(&bench->timeline, &window);
 	snapshot_free(&window);
 	snapshot_free(&bench->latest);
 	bench->latest = now;
@@ -54,17 +54,17 @@ static void complete(struct bench *bench, enum blklat_op op, uint64_t ns,
 
 static void finish(struct bench *bench)
 {
-	history_free(&bench->history);
+	timeline_free(&bench->timeline);
 	snapshot_free(&bench->latest);
 	disk_free(&bench->disk);
 }
 
-static void expect_span(const struct history *history, struct lens lens,
+static void expect_span(const struct timeline *timeline, struct lens lens,
 			unsigned int age, unsigned int steps, uint64_t seconds,
 			uint64_t requests)
 {
 	struct span span =
-		history_span(history, history->tracks, &lens, age, steps);
+		lens_span(timeline, timeline->total.disks, &lens, age, steps);
 
 	assert_int_equal(span.window_ns, seconds * NS_PER_S);
 	assert_int_equal(span.requests, requests);
@@ -83,13 +83,32 @@ TEST(each_zoom_keeps_its_own_stretch)
 		complete(&bench, BLKLAT_OP_READ, NS_PER_MS, second);
 		read_at(&bench, second);
 	}
-	expect_span(&bench.history, lens, 0, 1, 1, 305);
-	expect_span(&bench.history, lens, 255, 9, 1, 50);
+	expect_span(&bench.timeline, lens, 0, 1, 1, 305);
+	expect_span(&bench.timeline, lens, 255, 9, 1, 50);
 	lens.zoom = 1;
-	expect_span(&bench.history, lens, 0, 1, 5, 5 * 303);
-	expect_span(&bench.history, lens, 30, 9, 10, 55);
+	expect_span(&bench.timeline, lens, 0, 1, 5, 5 * 303);
+	expect_span(&bench.timeline, lens, 30, 9, 10, 55);
 	lens.zoom = 2;
-	expect_span(&bench.history, lens, 0, 72, 305, 305 * 306 / 2);
+	expect_span(&bench.timeline, lens, 0, 72, 305, 305 * 306 / 2);
+	finish(&bench);
+}
+
+TEST(hours_of_steps_stay_exact_in_bounded_memory)
+{
+	const uint64_t end = 18000, steps[] = { 1, 10, 60 };
+	struct lens lens = reads;
+	struct bench bench;
+
+	start(&bench);
+	for (uint64_t second = 1; second <= end; second++) {
+		complete(&bench, BLKLAT_OP_READ, NS_PER_MS, 1 + second % 2);
+		read_at(&bench, second);
+	}
+	assert_in_range(bench.timeline.tracks->moment_count, 700, 2048);
+	for (lens.zoom = 1; lens.zoom < LENS_ZOOMS; lens.zoom++)
+		for (unsigned int age = 0; age < LENS_STEPS; age++)
+			expect_span(&bench.timeline, lens, age, 1, steps[lens.zoom], steps[lens.zoom] * 3 / 2);
+	expect_span(&bench.timeline, reads, LENS_STEPS - 1, 1, 1, 2);
 	finish(&bench);
 }
 
@@ -105,8 +124,8 @@ TEST(a_span_has_the_percentiles_of_its_requests)
 	complete(&bench, BLKLAT_OP_WRITE, 7654321, 100000000);
 	read_at(&bench, 2);
 
-	expect_span(&bench.history, reads, 0, 2, 2, 5000000000);
-	span = history_span(&bench.history, bench.history.tracks, &all, 0, 2);
+	expect_span(&bench.timeline, reads, 0, 2, 2, 5000000000);
+	span = lens_span(&bench.timeline, bench.timeline.total.disks, &all, 0, 2);
 	assert_in_range(hist_percentile_ns(&span.hist, P50), 98400, 101600);
 	assert_in_range(hist_percentile_ns(&span.hist, P99), 7530000, 7654321);
 	assert_int_equal(hist_max_ns(&span.hist), 7654321);
@@ -125,7 +144,7 @@ TEST(a_discard_is_a_request_but_no_throughput)
 	complete(&bench, BLKLAT_OP_DISCARD, NS_PER_MS, 9);
 	read_at(&bench, 1);
 
-	span = history_span(&bench.history, bench.history.tracks, &all, 0, 1);
+	span = lens_span(&bench.timeline, bench.timeline.total.disks, &all, 0, 1);
 	assert_int_equal(span.requests, 10);
 	assert_int_equal(span.bytes, 4096);
 	hist_free(&span.hist);
@@ -141,31 +160,31 @@ TEST(a_gap_is_unwatched_and_leaves_nothing_stale)
 	read_at(&bench, 1);
 	complete(&bench, BLKLAT_OP_READ, NS_PER_MS, 3);
 	read_at(&bench, 11);
-	expect_span(&bench.history, reads, 0, 1, 10, 3);
-	expect_span(&bench.history, reads, 1, 9, 0, 0);
-	expect_span(&bench.history, reads, 10, 1, 1, 7);
+	expect_span(&bench.timeline, reads, 0, 1, 10, 3);
+	expect_span(&bench.timeline, reads, 1, 9, 0, 0);
+	expect_span(&bench.timeline, reads, 10, 1, 1, 7);
 
 	read_at(&bench, 1000011);
-	expect_span(&bench.history, reads, 0, HISTORY_STEPS, 1000000, 0);
+	expect_span(&bench.timeline, reads, 0, LENS_STEPS, 1000000, 0);
 	finish(&bench);
 }
 
 TEST(a_copy_stands_still)
 {
 	struct lens lens = { .zoom = 1 };
-	struct history copy;
+	struct timeline copy;
 	struct bench bench;
 
 	start(&bench);
 	complete(&bench, BLKLAT_OP_READ, NS_PER_MS, 7);
 	read_at(&bench, 1);
-	history_copy(&copy, &bench.history);
+	timeline_copy(&copy, &bench.timeline);
 	complete(&bench, BLKLAT_OP_READ, NS_PER_MS, 3);
 	read_at(&bench, 2);
-	expect_span(&bench.history, lens, 0, 1, 2, 10);
+	expect_span(&bench.timeline, lens, 0, 1, 2, 10);
 	finish(&bench);
 	expect_span(&copy, lens, 0, 1, 1, 7);
-	history_free(&copy);
+	timeline_free(&copy);
 }
 
 TEST(one_link_error_a_second_is_unstable_until_it_stops)
@@ -177,7 +196,7 @@ TEST(one_link_error_a_second_is_unstable_until_it_stops)
 	struct bench bench;
 
 	start(&bench);
-	shown = &bench.history.tracks->disk.link;
+	shown = &bench.timeline.tracks->recent_link;
 	bench.disk.link = (struct link){ .type = LINK_PCIE, .pcie.nr_hops = 1 };
 	hop = bench.disk.link.pcie.hops;
 	*hop = (struct pcie_hop){ end, end, .counted = true };
@@ -196,6 +215,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_zoom_keeps_its_own_stretch),
+		cmocka_unit_test(hours_of_steps_stay_exact_in_bounded_memory),
 		cmocka_unit_test(a_span_has_the_percentiles_of_its_requests),
 		cmocka_unit_test(a_discard_is_a_request_but_no_throughput),
 		cmocka_unit_test(a_gap_is_unwatched_and_leaves_nothing_stale),

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "check/checkup.h"
+#include "check/json.h"
+
+static json_t *celsius_json(int32_t millidegrees, bool known)
+{
+	return known ? json_real(millidegrees / 1000.0) : json_null();
+}
+
+static json_t *temperature_json(const struct temperature *heat)
+{
+	if (heat->state != SENSOR_READ)
+		return json_null();
+	return json_pack("{so so so so so}", "first_c",
+			 celsius_json(heat->first_mc, true), "last_c",
+			 celsius_json(heat->last_mc, true), "peak_c",
+			 celsius_json(heat->peak_mc, true), "warning_c",
+			 celsius_json(heat->warning_mc, heat->warning_mc),
+			 "critical_c",
+			 celsius_json(heat->critical_mc, heat->critical_mc));
+}
+
+static json_t *phase_json(const struct track *track, enum load_phase phase)
+{
+	SCOPED(phase_figures, read) = phase_figures(track, phase);
+
+	return json_pack("{so so so sf so}", "window_ns",
+			 json_figure(read.window_ns), "bytes_per_s",
+			 json_figure((uint64_t)read.bytes_per_s),
+			 "ceiling_share",
+			 read.ceiling_share < 0 ? json_null() :
+						  json_real(read.ceiling_share),
+			 "iops", read.iops, "percentiles_ns",
+			 percentiles_json(&read.times));
+}
+
+static json_t *load_json(const struct track *track, const struct disk *disk)
+{
+	uint64_t before = UNKNOWN, after = UNKNOWN;
+
+	if (!track_has_load(track))
+		return json_null();
+	disk_link_errors(disk, &before, &after);
+	return json_pack("{so so so so}", "sequential",
+			 phase_json(track, LOAD_SEQUENTIAL), "random",
+			 phase_json(track, LOAD_RANDOM), "link_errors_before",
+			 json_figure(before), "link_errors_after",
+			 json_figure(after));
+}
+
+static json_t *finding_json(const struct finding *finding)
+{
+	return json_pack("{ss ss so so}", "id", finding->id, "severity",
+			 severity_name(finding->severity), "text",
+			 json_text(words_text(&finding->text)), "advice",
+			 json_text(words_text(&finding->advice)));
+}
+
+static void add_checkup(json_t *object, const struct timeline *timeline,
+			const struct disk *disk)
+{
+	json_t *findings = json_array(), *well = json_array();
+	json_t *unchecked = json_array();
+	CHECKUP(checkup, timeline, disk);
+	const struct finding *finding;
+	const struct subject *subject;
+
+	for_each_finding(finding, &checkup)
+		json_append(findings, finding_json(finding));
+	for_each(subject, checkup.subjects, checkup.subject_count) {
+		if (subject->unchecked_why)
+			json_append(unchecked,
+				    json_pack("{ss ss}", "subject",
+					      subject->name, "why",
+					      subject->unchecked_why));
+		else
+			json_append(well, json_string(subject->name));
+	}
+	json_set(object, "findings", findings);
+	json_set(object, "well", well);
+	json_set(object, "unchecked", unchecked);
+	json_set(object, "temperature", temperature_json(&disk->temperature));
+	json_set(object, "load",
+		 load_json(timeline_track(timeline, disk), disk));
+}
+
+json_t *checkups_json(const struct timeline *timeline, unsigned int more_parts)
+{
+	json_t *document = snapshot_json(&timeline->total,
+					 JSON_HISTS | JSON_LINKS | more_parts);
+	json_t *disks = json_object_get(document, "disks"), *object;
+	size_t i;
+
+	json_array_foreach(disks, i, object)
+		add_checkup(object, timeline, &timeline->total.disks[i]);
+	return document;
+}

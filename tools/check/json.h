@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef BLKLAT_CHECK_JSON_H
+#define BLKLAT_CHECK_JSON_H
+
+#include "model/timeline.h"
+#include "view/json.h"
+
+/* Its total as snapshot_json() has it, with histograms, links and findings. */
+json_t *checkups_json(const struct timeline *timeline, unsigned int more_parts);
+
+#endif
