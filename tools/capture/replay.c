@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "capture/format.h"
+#include "capture/link.h"
 #include "capture/replay.h"
-#include "source/link.h"
 
 /* A disk's window until its entry, if it has one, has been read. */
 #define NOT_YET_READ UNKNOWN
@@ -231,11 +231,8 @@ static void read_event(struct snapshot *window, struct fields from)
 		.to = read_link_state(field_object(from, "to")),
 	};
 	const struct event_field *field;
-	enum link_type type = LINK_USB;
 
-	while (type && strcmp(field_string(from, "link_type"), link_type_name(type)) != 0)
-		type--;
-	event.link_type = (enum blklat_link_type)type;
+	event.link_type = link_type_named(field_string(from, "link_type"));
 	for (field = event_fields; field->key; field++)
 		FIGURE_AT(&event, field) =
 			field_number(from, field->key, INT64_MAX, UNKNOWN);

@@ -5,8 +5,8 @@
 
 #include "base/json.h"
 #include "capture/format.h"
+#include "capture/link.h"
 #include "capture/write.h"
-#include "link/text.h"
 #include "version.h"
 
 /* An idle disk whose window is this close to the line's needs no entry. */
@@ -240,7 +240,7 @@ static json_t *event_entry(const struct event *event)
 	set_link_state(entry, "from", &event->from);
 	set_link_state(entry, "to", &event->to);
 	json_set(entry, "link_type",
-		 json_string(link_type_name((enum link_type)event->link_type)));
+		 json_string(link_type_name(event->link_type)));
 	return entry;
 }
 

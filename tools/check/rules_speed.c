@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "check/rules.h"
+#include "link/transport.h"
 
 #define MIN_BUSY_NS (500 * NS_PER_MS)
 #define NEAR_CEILING 0.8
@@ -84,7 +85,7 @@ const char *rule_throughput(struct exam *exam)
 		return too_little_io;
 
 	/* PCIe carries its full rate in each direction at once. */
-	rate = busy_rate(&sum, link->type == LINK_PCIE ?
+	rate = busy_rate(&sum, transports[link->type]->duplex ?
 				       max_u64(read, bytes - read) :
 				       bytes);
 	share = ceiling_share(link, rate);

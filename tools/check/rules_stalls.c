@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "check/rules.h"
+#include "link/transport.h"
 
 #define ALARMING_NS NS_PER_S
 #define HUNG_NS (10 * NS_PER_S)
@@ -71,10 +72,7 @@ static enum severity warn_unless_old(const struct exam *exam, uint64_t last_ns)
 static enum severity stall_severity(const struct exam *exam)
 {
 	const struct trouble *trouble = &exam->disk->trouble;
-	/* An SD card may pause for half a second by its standard. */
-	uint64_t long_ms = exam->disk->link.type == LINK_PCIE ?
-				   BLKLAT_LONG_PCIE_MS :
-				   BLKLAT_LONG_MS;
+	uint64_t long_ms = transports[exam->disk->link.type]->long_stall_ms;
 
 	if (trouble->longest_stall_ns < long_ms * NS_PER_MS)
 		return SEVERITY_INFO;
@@ -142,7 +140,8 @@ static enum slow_pattern likely_pattern(const struct exam *exam,
 {
 	enum slow_pattern pattern = event_pattern(event);
 
-	if (pattern == SLOW_AFTER_IDLE && exam->disk->link.type == LINK_MMC &&
+	if (pattern == SLOW_AFTER_IDLE &&
+	    transports[exam->disk->link.type]->pauses_on_writes &&
 	    event->op != BLKLAT_OP_READ)
 		return SLOW_STALL;
 	return pattern;
@@ -266,11 +265,9 @@ const char *rule_period(struct exam *exam)
 
 static const char *idle_experiment(const struct link *link)
 {
-	if (link->type != LINK_PCIE)
-		return "switch off its standby timer or autosuspend";
-	if (link_aspm_on(link))
-		return "boot with nvme_core.default_ps_max_latency_us=0 (APST off), or with pcie_aspm.policy=performance (ASPM off)";
-	return "boot with nvme_core.default_ps_max_latency_us=0 (APST off)";
+	if (transports[link->type]->idle_experiment)
+		return transports[link->type]->idle_experiment(link);
+	return "switch off its standby timer or autosuspend";
 }
 
 const char *rule_idle(struct exam *exam)

@@ -8,6 +8,7 @@
 #include "check/load.h"
 #include "check/text.h"
 #include "cmd/watch.h"
+#include "link/transport.h"
 #include "source/sysfs.h"
 
 /*
@@ -160,7 +161,8 @@ static bool has_sectors(const struct disk *disk)
 static bool is_dead(const struct disk *disk)
 {
 	return link_judge(&disk->link).verdict == VERDICT_DOWN ||
-	       (disk->link.type == LINK_PCIE && !has_sectors(disk));
+	       (transports[disk->link.type]->fixed_medium &&
+		!has_sectors(disk));
 }
 
 /* What happened to it before is all that there is to judge. */

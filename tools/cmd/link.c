@@ -2,8 +2,6 @@
 #include "base/print.h"
 #include "cmd/command.h"
 #include "link/answer.h"
-#include "link/expect.h"
-#include "source/board.h"
 #include "source/link.h"
 #include "source/live.h"
 
@@ -32,7 +30,7 @@ board_missing_drive(const struct links_answer *answer)
 	if (!board)
 		return NULL;
 	if (answer->expect)
-		return answer->expect->type == LINK_PCIE ? board : NULL;
+		return answer->expect->type == board->type ? board : NULL;
 	return !answer->named && board_gen_asked(board) > board->certified_gen ?
 		       board :
 		       NULL;

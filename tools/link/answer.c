@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "base/print.h"
 #include "link/answer.h"
-#include "link/text.h"
 #include "view/notes.h"
 
 static const char *const result_names[] = {
@@ -9,6 +7,54 @@ static const char *const result_names[] = {
 	[EXPECT_UNMET] = "unmet",
 	[EXPECT_UNKNOWN] = "unknown",
 };
+
+bool expect_parse(struct expectation *expect, const char *word)
+{
+	for (enum link_type type = LINK_NONE + 1; type < LINK_TYPES; type++) {
+		*expect = (struct expectation){ .word = word, .type = type };
+		if (transports[type]->parse(expect))
+			return true;
+	}
+	return false;
+}
+
+bool expect_applies(const struct expectation *expect, const struct link *link)
+{
+	return link->type == expect->type &&
+	       link_judge(link).variant == expect->variant;
+}
+
+enum expect_result expect_judge(const struct expectation *expect,
+				const struct link *link)
+{
+	struct verdict verdict = link_judge(link);
+
+	if (!expect_applies(expect, link) ||
+	    verdict.verdict >= VERDICT_UNSTABLE)
+		return EXPECT_UNMET;
+	if (!verdict.speed)
+		return EXPECT_UNKNOWN;
+	return verdict.speed >= expect->speed &&
+			       verdict.width >= expect->width ?
+		       EXPECT_MET :
+		       EXPECT_UNMET;
+}
+
+enum expect_result expect_judge_all(const struct expectation *expect,
+				    const struct snapshot *snapshot)
+{
+	enum expect_result all = snapshot->disk_count ? EXPECT_MET :
+							EXPECT_UNMET;
+	const struct disk *disk;
+
+	for_each_disk(disk, snapshot) {
+		enum expect_result one = expect_judge(expect, &disk->link);
+
+		if (all != EXPECT_UNMET && one != EXPECT_MET)
+			all = one;
+	}
+	return all;
+}
 
 static void print_result(const struct expectation *expect,
 			 const struct disk *disk)
@@ -22,8 +68,7 @@ static void print_result(const struct expectation *expect,
 		say(0, "Cannot tell whether %s is at least %s.", disk->name,
 		    expect->word);
 	else if (!expect_applies(expect, &disk->link))
-		say(0, "No: %s has no %s link.", disk->name,
-		    expect_kind(expect));
+		say(0, "No: %s has no %s link.", disk->name, expect->kind);
 	else if (verdict >= VERDICT_UNSTABLE)
 		say(0, "No: the link of %s is %s.", disk->name,
 		    verdict_name(verdict));
@@ -39,7 +84,7 @@ static bool print_lead(const struct links_answer *answer)
 	const struct disk *disk;
 
 	if (expect && !answer->snapshot->disk_count)
-		say(0, "No: there is no %s disk.", expect_kind(expect));
+		say(0, "No: there is no %s disk.", expect->kind);
 	for_each_disk(disk, answer->snapshot)
 		if (expect)
 			print_result(expect, disk);
@@ -75,11 +120,6 @@ void links_print(const struct links_answer *answer)
 		say(0, "No disk has a PCIe, mmc or USB link.");
 }
 
-static json_t *result_json(enum expect_result result)
-{
-	return json_string(result_names[result]);
-}
-
 json_t *links_json(const struct links_answer *answer)
 {
 	const struct snapshot *snapshot = answer->snapshot;
@@ -91,19 +131,17 @@ json_t *links_json(const struct links_answer *answer)
 		const struct disk *disk = &snapshot->disks[i];
 		json_t *object = json_array_get(disks, i);
 
-		link_json_add_sharing(json_object_get(object, "link"), disk,
-				      &answer->neighbours);
+		json_set(object, "link", link_json(disk, &answer->neighbours));
 		if (expect)
-			json_object_set_new(
-				object, "expect",
-				result_json(expect_judge(expect, &disk->link)));
+			json_set(object, "expect",
+				 json_string(result_names[expect_judge(
+					 expect, &disk->link)]));
 	}
 	if (expect)
-		json_object_set_new(
-			document, "expect",
-			result_json(expect_judge_all(expect, snapshot)));
-	json_object_set_new(
-		document, "advice",
-		json_text(answer->missing ? answer->missing->no_link : ""));
+		json_set(document, "expect",
+			 json_string(result_names[expect_judge_all(expect,
+								   snapshot)]));
+	json_set(document, "advice",
+		 json_text(answer->missing ? answer->missing->no_link : ""));
 	return document;
 }

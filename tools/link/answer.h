@@ -4,9 +4,27 @@
 #define BLKLAT_LINK_ANSWER_H
 
 #include "link/board.h"
-#include "link/expect.h"
-#include "link/neighbours.h"
+#include "link/text.h"
+#include "link/transport.h"
 #include "view/json.h"
+
+#define EXPECT_EXAMPLES "gen3, gen3x4, x4, 8GT/s, sdr104, hs400 or usb3"
+
+enum expect_result {
+	EXPECT_MET,
+	EXPECT_UNMET,
+	EXPECT_UNKNOWN,
+};
+
+/* False if @word means nothing. */
+bool expect_parse(struct expectation *expect, const char *word);
+/* The link is of that kind. */
+bool expect_applies(const struct expectation *expect, const struct link *link);
+enum expect_result expect_judge(const struct expectation *expect,
+				const struct link *link);
+/* Unmet if any disk's is, or there is no disk; else unknown if any disk's is. */
+enum expect_result expect_judge_all(const struct expectation *expect,
+				    const struct snapshot *snapshot);
 
 /**
  * struct links_answer - the disks, and what was asked about them

@@ -5,6 +5,7 @@
 
 static const struct board boards[] = {
 	{
+		.type = LINK_PCIE,
 		.compatible = "brcm,bcm2712-pcie",
 		.models = { "Raspberry Pi 5", "Raspberry Pi Compute Module 5" },
 		.maker = "Raspberry Pi",

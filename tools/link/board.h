@@ -3,8 +3,11 @@
 #ifndef BLKLAT_LINK_BOARD_H
 #define BLKLAT_LINK_BOARD_H
 
+#include "link/link.h"
+
 /**
  * struct board - a row of the table
+ * @type: of the port that its drive is on
  * @compatible: of its PCIe controller, in the device tree
  * @models: how the device tree's model starts; ends with NULL
  * @maker: who certifies it
@@ -17,6 +20,7 @@
  * @no_link: that there is no drive, and what to do about it, as sentences
  */
 struct board {
+	enum link_type type;
 	const char *compatible;
 	const char *models[3];
 	const char *maker;

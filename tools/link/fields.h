@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Every fact of a link, with its netlink attribute and its JSON key. Decoding,
- * writing and reading all walk these tables, so a new fact is one row.
+ * A link's facts as tables. Decoding netlink, and writing and reading a capture,
+ * all walk them, so a new fact is one row.
  */
 #ifndef BLKLAT_LINK_FIELDS_H
 #define BLKLAT_LINK_FIELDS_H
 
-#include "link/link.h"
+#include "base/base.h"
+#include "uapi/blklat_link.h"
+
+#define LINK_NAME_SIZE 24
 
 enum link_field_type {
 	LINK_FIELD_NUMBER, /* uint32_t or uint64_t */
@@ -18,13 +21,12 @@ enum link_field_type {
 
 /**
  * struct link_field - a member of a struct; a table ends with a NULL @key
- * @key: in JSON, and the member's own name
+ * @key: in a capture, and the member's own name
  * @attr: 0 if it does not come from the module
  * @type: of the member, or of an array's elements
  * @offset: in the struct
  * @size: of the member, or of an element
  * @capacity: of an array; otherwise 0
- * @only: the one type of link that has it; LINK_NONE for all
  * @count_offset: of an array's uint32_t count; 0 if the array is always full
  * @names: an enum's; ends with NULL
  * @members: a nest's
@@ -36,16 +38,27 @@ struct link_field {
 	size_t offset;
 	size_t size;
 	uint32_t capacity;
-	enum link_type only;
 	size_t count_offset;
 	const char *const *names;
 	const struct link_field *members;
 };
 
-extern const struct link_field link_fields[];
-extern const char *const pcie_kind_names[];
-extern const char *const pcie_state_names[];
-extern const char *const mmc_mode_keys[];
+#define BLKLAT_A_NONE 0
+#define MEMBER(owner, member) (((struct owner *)0)->member)
+#define FIELD(kind, owner, member, attribute, ...)  \
+	{ .key = #member,                           \
+	  .attr = (attribute),                      \
+	  .type = LINK_FIELD_##kind,                \
+	  .offset = offsetof(struct owner, member), \
+	  __VA_ARGS__ }
+#define ONE(kind, owner, member, attribute, ...)         \
+	FIELD(kind, owner, member, BLKLAT_A_##attribute, \
+	      .size = sizeof(MEMBER(owner, member)), __VA_ARGS__)
+#define MANY(kind, owner, member, attribute, ...)        \
+	FIELD(kind, owner, member, BLKLAT_A_##attribute, \
+	      .size = sizeof(MEMBER(owner, member)[0]),  \
+	      .capacity = ARRAY_SIZE(MEMBER(owner, member)), __VA_ARGS__)
+#define COUNTED_BY(owner, count) .count_offset = offsetof(struct owner, count)
 
 /* @base is the struct, and @index is 0 unless the field is an array. */
 void *link_field_at(const struct link_field *field, const void *base,

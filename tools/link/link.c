@@ -1,84 +1,229 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A link's error counters, and their rise over a window. */
+/* The rules and the words that every type of link shares. */
 #include <string.h>
 
-#include "base/base.h"
-#include "link/link.h"
-#include "link/pcie.h"
+#include "link/transport.h"
+#include "uapi/blklat.h"
 
-/* A counter that fell has started again: its device was found anew. */
-static uint64_t rise_of(uint64_t now, uint64_t before)
+#define UNSTABLE_CHANGES 3
+#define UNSTABLE_CHANGES_NS (600 * NS_PER_S)
+
+static struct label plain_state(uint32_t rate_kts, uint32_t width)
 {
-	return now >= before ? now - before : now;
+	return label("%g MT/s x%u", rate_kts / 1e3, width);
 }
 
-static void add_errors(struct link_errors *sum, const struct link_errors *more)
+static const struct transport no_transport = {
+	.name = "none",
+	.long_stall_ms = BLKLAT_LONG_MS,
+	.state = plain_state,
+};
+
+const struct transport *const transports[LINK_TYPES] = {
+	[LINK_NONE] = &no_transport,
+	[LINK_PCIE] = &pcie_transport,
+	[LINK_MMC] = &mmc_transport,
+	[LINK_USB] = &usb_transport,
+};
+
+const struct link_field link_fields[] = {
+	ONE(NUMBER, link, window_ns, NONE),
+	ONE(NUMBER, link, changes, LINK_CHANGES),
+	MANY(NUMBER, link, change_ages_ns, LINK_CHANGE_AGE_NS,
+	     COUNTED_BY(link, nr_change_ages)),
+	{ NULL },
+};
+
+static const char *const verdict_names[] = {
+	[VERDICT_OK] = "ok",
+	[VERDICT_LIMITED] = "limited",
+	[VERDICT_UNKNOWN] = "unknown",
+	[VERDICT_DEGRADED] = "degraded",
+	[VERDICT_UNSTABLE] = "unstable",
+	[VERDICT_DOWN] = "down",
+};
+
+/* In an answer, the phrase follows the verdict's name. */
+static const struct {
+	enum link_verdict verdict;
+	const char *name;
+	const char *phrase;
+} causes[] = {
+	[CAUSE_DRIVE] = { VERDICT_OK, "drive", ": the drive's best" },
+	[CAUSE_PORT] = { VERDICT_OK, "port", ": the port's best" },
+	[CAUSE_SWITCH] = { VERDICT_OK, "switch", NULL },
+	[CAUSE_CONFIG] = { VERDICT_LIMITED, "config", " by configuration" },
+	[CAUSE_TUNNEL] = { VERDICT_UNKNOWN, "tunnel", ": behind a tunnel" },
+	[CAUSE_ASLEEP] = { VERDICT_UNKNOWN, "asleep", ": asleep" },
+	[CAUSE_NO_LINK_INFO] = { VERDICT_UNKNOWN, "no_link_info",
+				 ": too few facts" },
+	[CAUSE_TRAINING] = { VERDICT_DEGRADED, "training",
+			     ": below what both ends allow" },
+	[CAUSE_NOT_APPLIED] = { VERDICT_DEGRADED, "not_applied",
+				": the setting was not applied" },
+	[CAUSE_ERRORS] = { VERDICT_UNSTABLE, "errors", ": errors are rising" },
+	[CAUSE_RETRAINS] = { VERDICT_UNSTABLE, "retrains",
+			     ": it keeps changing" },
+	[CAUSE_UNREACHABLE] = { VERDICT_DOWN, "unreachable", ": no answer" },
+};
+
+const char *link_type_name(enum link_type type)
 {
-	sum->corrected += more->corrected;
-	sum->uncorrected += more->uncorrected;
-	for (int i = 0; i < LINK_ERROR_KINDS; i++)
-		sum->kinds[i] += more->kinds[i];
+	return transports[type]->name;
 }
 
-static bool same_path(const struct pcie_link *a, const struct pcie_link *b)
+enum link_type link_type_named(const char *name)
 {
-	if (a->nr_hops != b->nr_hops)
-		return false;
-	for (unsigned int i = 0; i < a->nr_hops; i++)
-		if (a->hops[i].counted != b->hops[i].counted ||
-		    strcmp(a->hops[i].below.address,
-			   b->hops[i].below.address) != 0)
-			return false;
-	return true;
+	enum link_type type = LINK_TYPES - 1;
+
+	while (type && strcmp(name, link_type_name(type)) != 0)
+		type--;
+	return type;
+}
+
+enum link_type link_type_numbered(uint64_t number)
+{
+	return number < LINK_TYPES ? (enum link_type)number : LINK_NONE;
+}
+
+const char *verdict_name(enum link_verdict verdict)
+{
+	return verdict_names[verdict];
+}
+
+const char *cause_name(enum link_cause cause)
+{
+	return causes[cause].name;
+}
+
+bool verdict_is_fault(enum link_verdict verdict)
+{
+	return verdict >= VERDICT_DEGRADED;
+}
+
+void verdict_set(struct verdict *verdict, enum link_cause cause, int hop)
+{
+	verdict->verdict = causes[cause].verdict;
+	verdict->cause = cause;
+	verdict->cause_hop = hop;
+}
+
+static bool keeps_changing(const struct link *link)
+{
+	return link->nr_change_ages >= UNSTABLE_CHANGES &&
+	       link->change_ages_ns[UNSTABLE_CHANGES - 1] <=
+		       UNSTABLE_CHANGES_NS;
+}
+
+struct verdict link_judge(const struct link *link)
+{
+	struct verdict verdict = { .hop = -1 };
+
+	verdict_set(&verdict, CAUSE_NO_LINK_INFO, -1);
+	if (link->type == LINK_NONE)
+		return verdict;
+	transports[link->type]->judge(link, &verdict);
+	if (verdict.verdict < VERDICT_UNSTABLE && keeps_changing(link))
+		verdict_set(&verdict, CAUSE_RETRAINS, -1);
+	return verdict;
+}
+
+struct label link_label(const struct link *link)
+{
+	WORDS(words);
+	const struct sheet sheet = { link, link_judge(link), .words = &words };
+
+	if (link->type == LINK_NONE)
+		return label("-");
+	transports[link->type]->label(&sheet, false);
+	return label("%s", words_text(&words));
+}
+
+const char *link_mode(const struct link *link)
+{
+	return link->type ? transports[link->type]->mode(link) : "";
+}
+
+bool link_same_mode(const struct link *a, const struct link *b)
+{
+	return a->type == b->type &&
+	       link_judge(a).mode_on == link_judge(b).mode_on;
+}
+
+bool link_was_seen(const struct link *link)
+{
+	struct verdict verdict = link_judge(link);
+
+	return verdict.hop >= 0 || verdict.verdict == VERDICT_DOWN ||
+	       link->type == LINK_NONE;
+}
+
+bool link_same_speed(const struct link *a, const struct link *b)
+{
+	struct verdict one = link_judge(a), other = link_judge(b);
+
+	return a->type == b->type && one.variant == other.variant &&
+	       one.signalling == other.signalling && one.width == other.width;
+}
+
+const char *link_answer(struct words *words, const struct link *link,
+			const char *separator)
+{
+	const struct transport *transport = transports[link->type];
+	struct verdict verdict = link_judge(link);
+	const struct sheet sheet = { link, verdict, .words = words };
+
+	if (link->type == LINK_NONE) {
+		put(&sheet, "no PCIe, mmc or USB link of its own");
+		return words_text(words);
+	}
+	transport->label(&sheet, true);
+	put(&sheet, "%s%s", separator, verdict_name(verdict.verdict));
+	if (verdict.cause == CAUSE_SWITCH)
+		put(&sheet, ": the %s's best", transport->hub);
+	else
+		put(&sheet, "%s", causes[verdict.cause].phrase);
+	return words_text(words);
+}
+
+const char *link_remedy(struct words *words, const struct link *link)
+{
+	struct verdict verdict = link_judge(link);
+	const struct sheet sheet = { link, verdict, .words = words };
+
+	if (link->type == LINK_NONE)
+		return words_text(words);
+	if (verdict.cause == CAUSE_RETRAINS)
+		tell(&sheet,
+		     "The link has changed %d times or more in ten minutes; \"sudo blklat events\" shows when.",
+		     UNSTABLE_CHANGES);
+	else if (verdict.cause == CAUSE_TRAINING && link->nr_change_ages)
+		tell(&sheet,
+		     "The link changed %s ago; \"sudo blklat events\" shows from what.",
+		     duration(link->change_ages_ns[0]).text);
+	transports[link->type]->remedy(&sheet);
+	return words_text(words);
 }
 
 void link_subtract(struct link *now, const struct link *before,
 		   uint64_t elapsed_ns)
 {
-	if (now->type != LINK_PCIE || !same_path(&now->pcie, &before->pcie))
-		return;
-
-	now->window_ns = elapsed_ns;
-	for (unsigned int i = 0; i < now->pcie.nr_hops; i++) {
-		const struct link_errors *old = &before->pcie.hops[i].errors;
-		struct pcie_hop *hop = &now->pcie.hops[i];
-
-		hop->rise.corrected =
-			rise_of(hop->errors.corrected, old->corrected);
-		hop->rise.uncorrected =
-			rise_of(hop->errors.uncorrected, old->uncorrected);
-		for (int kind = 0; kind < LINK_ERROR_KINDS; kind++)
-			hop->rise.kinds[kind] = rise_of(hop->errors.kinds[kind],
-							old->kinds[kind]);
-	}
+	if (now->type == before->type && transports[now->type]->subtract)
+		transports[now->type]->subtract(now, before, elapsed_ns);
 }
 
-static void add_rises(struct link *total, const struct link *next)
+static void carry(struct link *total, const struct link *next, bool unseen)
 {
 	struct link sum = *next;
 
-	if (same_path(&total->pcie, &next->pcie)) {
-		sum.window_ns += total->window_ns;
-		for (unsigned int i = 0; i < sum.pcie.nr_hops; i++)
-			add_errors(&sum.pcie.hops[i].rise,
-				   &total->pcie.hops[i].rise);
-	}
+	if (sum.type == total->type && transports[sum.type]->carry)
+		transports[sum.type]->carry(&sum, total, unseen);
 	*total = sum;
 }
 
 void link_accumulate(struct link *total, const struct link *next)
 {
-	struct link news = *next;
-
-	if (total->type == next->type && same_path(&total->pcie, &next->pcie) &&
-	    !link_was_seen(next) && link_was_seen(total)) {
-		news.mmc = total->mmc;
-		for (unsigned int i = 0; i < news.pcie.nr_hops; i++) {
-			news.pcie.hops[i].above = total->pcie.hops[i].above;
-			news.pcie.hops[i].below = total->pcie.hops[i].below;
-		}
-	}
-	add_rises(total, &news);
+	carry(total, next, !link_was_seen(next) && link_was_seen(total));
 }
 
 void recent_link_add(struct recent_link *recent, const struct link *next,
@@ -88,44 +233,26 @@ void recent_link_add(struct recent_link *recent, const struct link *next,
 		recent->earlier = recent->later;
 		recent->later = (struct link){};
 	}
-	add_rises(&recent->later, next);
+	carry(&recent->later, next, false);
 	*sum = recent->earlier;
-	add_rises(sum, &recent->later);
+	carry(sum, &recent->later, false);
+}
+
+static bool count_errors(const struct link *link, struct link_errors *total,
+			 struct link_errors *rise)
+{
+	*total = *rise = (struct link_errors){};
+	return transports[link->type]->errors &&
+	       transports[link->type]->errors(link, total, rise);
 }
 
 bool link_errors_total(const struct link *link, struct link_errors *total)
 {
-	bool counted = false;
-
-	*total = (struct link_errors){ 0 };
-	if (link->type != LINK_PCIE)
-		return false;
-	for (unsigned int i = 0; i < link->pcie.nr_hops; i++) {
-		counted |= link->pcie.hops[i].counted;
-		add_errors(total, &link->pcie.hops[i].errors);
-	}
-	return total->corrected || total->uncorrected ||
-	       (counted && pcie_reports_errors(&link->pcie));
+	return count_errors(link, total, &(struct link_errors){});
 }
 
 bool link_errors_rise(const struct link *link, struct link_errors *rise)
 {
-	bool known = link_errors_total(link, rise) && link->window_ns;
-
-	*rise = (struct link_errors){ 0 };
-	if (link->type != LINK_PCIE || !link->window_ns)
-		return false;
-	for (unsigned int i = 0; i < link->pcie.nr_hops; i++)
-		add_errors(rise, &link->pcie.hops[i].rise);
-	return known;
-}
-
-bool link_aspm_on(const struct link *link)
-{
-	if (link->type != LINK_PCIE)
-		return false;
-	for (unsigned int i = 0; i < link->pcie.nr_hops; i++)
-		if (pcie_hop_aspm(&link->pcie.hops[i]))
-			return true;
-	return false;
+	return count_errors(link, &(struct link_errors){}, rise) &&
+	       link->window_ns;
 }

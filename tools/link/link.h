@@ -9,97 +9,18 @@
 #ifndef BLKLAT_LINK_LINK_H
 #define BLKLAT_LINK_LINK_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
 #include "base/units.h"
-#include "base/words.h"
-#include "uapi/blklat_link.h"
+#include "link/mmc.h"
+#include "link/pcie.h"
+#include "link/usb.h"
 
-#define LINK_NAME_SIZE 24
-#define LINK_ERROR_KINDS 8
-
+/* Numbered as enum blklat_link_type. */
 enum link_type {
 	LINK_NONE,
 	LINK_PCIE,
 	LINK_MMC,
 	LINK_USB,
-};
-
-struct link_errors {
-	uint64_t corrected;
-	uint64_t uncorrected;
-	uint64_t kinds[LINK_ERROR_KINDS]; /* of corrected ones */
-};
-
-struct pcie_end {
-	char address[LINK_NAME_SIZE];
-	enum blklat_pcie_kind kind;
-	enum blklat_pcie_state state;
-	bool external;
-	bool aer;
-	uint32_t devctl;
-	uint32_t lnkcap;
-	uint32_t lnkctl;
-	uint32_t lnksta;
-	uint32_t lnkcap2;
-	uint32_t lnkctl2;
-	uint32_t lnksta2;
-	uint32_t aer_cor_status;
-	uint32_t aer_uncor_status;
-	uint32_t aer_root_command;
-};
-
-struct pcie_hop {
-	struct pcie_end above;
-	struct pcie_end below;
-	bool counted; /* the kernel keeps counters for an end */
-	struct link_errors errors; /* of both ends, since boot */
-	struct link_errors rise; /* over the link's window */
-};
-
-struct pcie_link {
-	char dt_compatible[64];
-	uint32_t dt_max_link_speed;
-	uint32_t nr_hops;
-	struct pcie_hop hops[BLKLAT_LINK_MAX_HOPS];
-};
-
-struct mmc_link {
-	char host[LINK_NAME_SIZE];
-	bool emmc;
-	bool asleep;
-	bool card_may_hide_modes;
-	bool command_queue;
-	enum blklat_mmc_mode mode;
-	uint32_t width;
-	uint32_t signal_mv;
-	uint32_t clock_hz;
-	uint32_t actual_clock_hz;
-	uint32_t host_modes;
-	uint32_t host_width;
-	uint32_t card_modes;
-	uint32_t card_width;
-};
-
-struct usb_hop {
-	char address[LINK_NAME_SIZE];
-	uint32_t vendor;
-	uint32_t product;
-	uint32_t kbps;
-	uint32_t max_kbps;
-};
-
-struct usb_link {
-	char host[LINK_NAME_SIZE];
-	char driver[LINK_NAME_SIZE];
-	bool host_lacks_uas;
-	bool offers_uas;
-	bool gone;
-	uint32_t host_max_kbps;
-	uint32_t nr_hops;
-	struct usb_hop hops[BLKLAT_LINK_MAX_HOPS];
+	LINK_TYPES
 };
 
 struct link {
@@ -155,6 +76,10 @@ struct verdict {
 	double speed_gts;
 	uint64_t wire_bytes_per_s;
 	uint64_t data_bytes_per_s;
+	uint32_t speed; /* in the unit of its type's --expect words */
+	uint32_t signalling; /* differs between two speeds of one type */
+	bool variant; /* the second kind of its type, as eMMC is of mmc */
+	bool mode_on; /* what link_mode() tells of */
 	int hop; /* the one that limits, or -1 */
 	int cause_hop; /* the one that the cause is about, or -1 */
 };
@@ -165,6 +90,9 @@ struct verdict link_judge(const struct link *link);
 bool verdict_is_fault(enum link_verdict verdict);
 
 const char *link_type_name(enum link_type type);
+/* A type that a later version has added is none. */
+enum link_type link_type_named(const char *name);
+enum link_type link_type_numbered(uint64_t number);
 const char *verdict_name(enum link_verdict verdict);
 const char *cause_name(enum link_cause cause);
 
@@ -201,6 +129,5 @@ void recent_link_add(struct recent_link *recent, const struct link *next,
 /* Over the whole path. False if they are not known: zero then proves nothing. */
 bool link_errors_total(const struct link *link, struct link_errors *total);
 bool link_errors_rise(const struct link *link, struct link_errors *rise);
-bool link_aspm_on(const struct link *link);
 
 #endif

@@ -1,18 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The facts of an SD card or eMMC. */
 #ifndef BLKLAT_LINK_MMC_H
 #define BLKLAT_LINK_MMC_H
 
-#include "link/link.h"
+#include "link/fields.h"
 
-#define MMC_MODES (BLKLAT_MMC_MODE_HS400 + 1)
-
-/* As the standards write it: "SDR104". */
-const char *mmc_mode_name(enum blklat_mmc_mode mode);
-/* Its millions of transfers a second on each line, at the full clock. */
-unsigned int mmc_mode_mts(enum blklat_mmc_mode mode);
-/* The fastest in a set of modes that works on @width lines. */
-enum blklat_mmc_mode mmc_best_mode(uint32_t set, unsigned int width);
-/* The actual clock, where the host's driver gives it. */
-uint32_t mmc_clock_hz(const struct mmc_link *mmc);
+struct mmc_link {
+	char host[LINK_NAME_SIZE];
+	bool emmc;
+	bool asleep;
+	bool card_may_hide_modes;
+	bool command_queue;
+	enum blklat_mmc_mode mode;
+	uint32_t width;
+	uint32_t signal_mv;
+	uint32_t clock_hz;
+	uint32_t actual_clock_hz;
+	uint32_t host_modes;
+	uint32_t host_width;
+	uint32_t card_modes;
+	uint32_t card_width;
+};
 
 #endif

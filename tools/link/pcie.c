@@ -1,33 +1,75 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
 #include <linux/pci_regs.h>
 
 #include "link/board.h"
-#include "link/ceiling.h"
-#include "link/pcie.h"
 #include "link/transport.h"
 
 #define LNKSTA2_EQUALIZED 0x0002
 #define WIDTH_SHIFT 4
 #define PAYLOAD_SHIFT 5
+/* Framing, sequence number, a header with a 64-bit address, and the CRC. */
+#define PCIE_PACKET_OVERHEAD 24
+/* What acknowledgements, flow control and NVMe's own queues leave. */
+#define PCIE_USABLE_PERMILLE 985
 
-const struct aer_bit aer_corrected[LINK_ERROR_KINDS] = {
-	{ "RxErr", 0 },	      { "BadTLP", 6 },	  { "BadDLLP", 7 },
-	{ "Rollover", 8 },    { "Timeout", 12 },  { "NonFatalErr", 13 },
-	{ "CorrIntErr", 14 }, { "HeaderOF", 15 },
+static const struct {
+	uint64_t mts;
+	unsigned int data_bits;
+	unsigned int line_bits;
+} pcie_gens[PCIE_MAX_GEN + 1] = {
+	[0] = { 0, 1, 1 },	   [1] = { 2500, 8, 10 },
+	[2] = { 5000, 8, 10 },	   [3] = { 8000, 128, 130 },
+	[4] = { 16000, 128, 130 }, [5] = { 32000, 128, 130 },
+	[6] = { 64000, 242, 256 }, /* a flit, less its CRC and FEC */
 };
 
-static const struct aer_bit aer_uncorrected[] = {
-	{ "DLP", 4 },	    { "SDES", 5 },     { "TLP", 12 },
-	{ "FCP", 13 },	    { "CmpltTO", 14 }, { "CmpltAbrt", 15 },
-	{ "UnxCmplt", 16 }, { "RxOF", 17 },    { "MalfTLP", 18 },
-	{ "ECRC", 19 },	    { "ACSViol", 21 }, { "UncorrIntErr", 22 },
+const char *const pcie_kind_names[] = { "none", "root", "switch", "drive",
+					NULL };
+const char *const pcie_state_names[] = { "unread", "read", "asleep", "gone",
+					 NULL };
+
+static const struct link_field error_fields[] = {
+	ONE(NUMBER, link_errors, corrected, NONE),
+	ONE(NUMBER, link_errors, uncorrected, NONE),
+	MANY(NUMBER, link_errors, kinds, NONE),
+	{ NULL },
 };
 
-static bool was_read(const struct pcie_end *end)
-{
-	return end->state == BLKLAT_PCIE_STATE_READ;
-}
+static const struct link_field end_fields[] = {
+	ONE(TEXT, pcie_end, address, PCIE_END_ADDRESS),
+	ONE(ENUM, pcie_end, kind, PCIE_END_KIND, .names = pcie_kind_names),
+	ONE(ENUM, pcie_end, state, PCIE_END_STATE, .names = pcie_state_names),
+	ONE(FLAG, pcie_end, external, PCIE_END_EXTERNAL),
+	ONE(NUMBER, pcie_end, devctl, PCIE_END_DEVCTL),
+	ONE(NUMBER, pcie_end, lnkcap, PCIE_END_LNKCAP),
+	ONE(NUMBER, pcie_end, lnkctl, PCIE_END_LNKCTL),
+	ONE(NUMBER, pcie_end, lnksta, PCIE_END_LNKSTA),
+	ONE(NUMBER, pcie_end, lnkcap2, PCIE_END_LNKCAP2),
+	ONE(NUMBER, pcie_end, lnkctl2, PCIE_END_LNKCTL2),
+	ONE(NUMBER, pcie_end, lnksta2, PCIE_END_LNKSTA2),
+	ONE(FLAG, pcie_end, aer, PCIE_END_AER),
+	ONE(NUMBER, pcie_end, aer_cor_status, PCIE_END_AER_COR_STATUS),
+	ONE(NUMBER, pcie_end, aer_uncor_status, PCIE_END_AER_UNCOR_STATUS),
+	ONE(NUMBER, pcie_end, aer_root_command, PCIE_END_AER_ROOT_COMMAND),
+	{ NULL },
+};
+
+static const struct link_field pcie_hop_fields[] = {
+	ONE(NEST, pcie_hop, above, PCIE_HOP_ABOVE, .members = end_fields),
+	ONE(NEST, pcie_hop, below, PCIE_HOP_BELOW, .members = end_fields),
+	ONE(FLAG, pcie_hop, counted, NONE),
+	ONE(NEST, pcie_hop, errors, NONE, .members = error_fields),
+	ONE(NEST, pcie_hop, rise, NONE, .members = error_fields),
+	{ NULL },
+};
+
+const struct link_field pcie_fields[] = {
+	ONE(TEXT, pcie_link, dt_compatible, PCIE_DT_COMPATIBLE),
+	ONE(NUMBER, pcie_link, dt_max_link_speed, PCIE_DT_MAX_LINK_SPEED),
+	MANY(NEST, pcie_link, hops, PCIE_HOP, .members = pcie_hop_fields,
+	     COUNTED_BY(pcie_link, nr_hops)),
+	{ NULL },
+};
 
 static unsigned int gen_in(uint32_t reg)
 {
@@ -42,7 +84,7 @@ static struct pcie_speed speed_in(const struct pcie_end *end, uint32_t reg)
 	unsigned int width = (reg & PCI_EXP_LNKCAP_MLW) >> WIDTH_SHIFT;
 	bool defined = width == 12 || (width && !(width & (width - 1)));
 
-	if (!was_read(end) || !gen_in(reg) || !defined)
+	if (!pcie_was_read(end) || !gen_in(reg) || !defined)
 		return (struct pcie_speed){ 0 };
 	return (struct pcie_speed){ gen_in(reg), width };
 }
@@ -72,7 +114,7 @@ struct pcie_reading pcie_read_hop(const struct pcie_link *pcie,
 		hop.now = speed_in(below, below->lnksta);
 	hop.above = ability(above, hop.now);
 	hop.below = ability(below, hop.now);
-	if (was_read(above))
+	if (pcie_was_read(above))
 		hop.target = gen_in(above->lnkctl2);
 	if (above->kind == BLKLAT_PCIE_KIND_ROOT) {
 		if (board && hop.above.gen && hop.above.gen < board->max_gen)
@@ -90,9 +132,22 @@ struct pcie_reading pcie_read_hop(const struct pcie_link *pcie,
 	return hop;
 }
 
+double pcie_gts(unsigned int gen)
+{
+	return (double)pcie_gens[gen].mts / 1000;
+}
+
 uint64_t pcie_rate(struct pcie_speed speed)
 {
-	return pcie_wire_rate(speed.gen, speed.width);
+	return pcie_gens[speed.gen].mts * 1000000 / 8 *
+	       pcie_gens[speed.gen].data_bits / pcie_gens[speed.gen].line_bits *
+	       speed.width;
+}
+
+uint64_t pcie_data_rate(uint64_t wire, unsigned int payload_bytes)
+{
+	return wire * payload_bytes / (payload_bytes + PCIE_PACKET_OVERHEAD) *
+	       PCIE_USABLE_PERMILLE / 1000;
 }
 
 unsigned int pcie_payload_bytes(const struct pcie_link *pcie)
@@ -104,18 +159,19 @@ unsigned int pcie_payload_bytes(const struct pcie_link *pcie)
 		return 0;
 	drive = &pcie->hops[pcie->nr_hops - 1].below;
 	code = (drive->devctl & PCI_EXP_DEVCTL_PAYLOAD) >> PAYLOAD_SHIFT;
-	return was_read(drive) && code <= 5 ? 128U << code : 0;
+	return pcie_was_read(drive) && code <= 5 ? 128U << code : 0;
 }
 
 const char *pcie_hop_aspm(const struct pcie_hop *hop)
 {
 	static const char *const names[] = { NULL, "L0s", "L1", "L0s L1" };
-	uint32_t above = was_read(&hop->above) ? hop->above.lnkctl : 0;
-	uint32_t below = was_read(&hop->below) ? hop->below.lnkctl : 0;
+	uint32_t above = pcie_was_read(&hop->above) ? hop->above.lnkctl : 0;
+	uint32_t below = pcie_was_read(&hop->below) ? hop->below.lnkctl : 0;
 	uint32_t on = (above | below) & PCI_EXP_LNKCTL_ASPMC;
 
 	/* L0s is each transmitter's own affair, but L1 takes both. */
-	if (was_read(&hop->above) && !(above & below & PCI_EXP_LNKCTL_ASPM_L1))
+	if (pcie_was_read(&hop->above) &&
+	    !(above & below & PCI_EXP_LNKCTL_ASPM_L1))
 		on &= ~PCI_EXP_LNKCTL_ASPM_L1;
 	return names[on];
 }
@@ -125,49 +181,10 @@ bool pcie_hop_equalized(const struct pcie_hop *hop)
 	return (hop->above.lnksta2 | hop->below.lnksta2) & LNKSTA2_EQUALIZED;
 }
 
-/* An error is counted only if its end sends it and the root interrupts. */
-bool pcie_reports_errors(const struct pcie_link *pcie)
+bool pcie_aspm_on(const struct pcie_link *pcie)
 {
-	const struct pcie_end *root = &pcie->hops[0].above;
-
-	return pcie->nr_hops && was_read(root) && root->aer &&
-	       (root->devctl & PCI_EXP_DEVCTL_CERE) &&
-	       (root->aer_root_command & PCI_ERR_ROOT_CMD_COR_EN);
-}
-
-/*
- * Probing for devices that are not there sets UnsupReq and NonFatalErr on a
- * healthy link, so both are left out.
- */
-unsigned int pcie_latched(const struct pcie_end *end,
-			  const char *names[PCIE_MAX_LATCHED])
-{
-	uint32_t corrected = end->aer_cor_status & ~PCI_ERR_COR_ADV_NFAT;
-	unsigned int count = 0;
-
-	if (!was_read(end) || !end->aer)
-		return 0;
-	for (size_t i = 0; i < LINK_ERROR_KINDS; i++)
-		if (corrected >> aer_corrected[i].bit & 1)
-			names[count++] = aer_corrected[i].name;
-	for (size_t i = 0; i < sizeof(aer_uncorrected) / sizeof(struct aer_bit);
-	     i++)
-		if (end->aer_uncor_status >> aer_uncorrected[i].bit & 1)
-			names[count++] = aer_uncorrected[i].name;
-	return count;
-}
-
-void pcie_add_error_kinds(struct words *words, const struct link_errors *errors)
-{
-	bool any = false;
-
-	for (int i = 0; i < LINK_ERROR_KINDS; i++) {
-		if (!errors->kinds[i])
-			continue;
-		words_add(words, "%s%s %" PRIu64, any ? ", " : " (",
-			  aer_corrected[i].name, errors->kinds[i]);
-		any = true;
-	}
-	if (any)
-		words_add(words, ")");
+	for (unsigned int i = 0; i < pcie->nr_hops; i++)
+		if (pcie_hop_aspm(&pcie->hops[i]))
+			return true;
+	return false;
 }

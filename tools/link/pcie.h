@@ -1,11 +1,52 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What PCIe registers mean. A number is 0 where they do not say. */
+/* The facts of a PCIe path, and what they mean. A number is 0 if not known. */
 #ifndef BLKLAT_LINK_PCIE_H
 #define BLKLAT_LINK_PCIE_H
 
-#include "link/link.h"
+#include "base/words.h"
+#include "link/fields.h"
 
-struct words;
+#define PCIE_MAX_GEN 6
+#define LINK_ERROR_KINDS 8
+
+struct link_errors {
+	uint64_t corrected;
+	uint64_t uncorrected;
+	uint64_t kinds[LINK_ERROR_KINDS]; /* of corrected ones */
+};
+
+struct pcie_end {
+	char address[LINK_NAME_SIZE];
+	enum blklat_pcie_kind kind;
+	enum blklat_pcie_state state;
+	bool external;
+	bool aer;
+	uint32_t devctl;
+	uint32_t lnkcap;
+	uint32_t lnkctl;
+	uint32_t lnksta;
+	uint32_t lnkcap2;
+	uint32_t lnkctl2;
+	uint32_t lnksta2;
+	uint32_t aer_cor_status;
+	uint32_t aer_uncor_status;
+	uint32_t aer_root_command;
+};
+
+struct pcie_hop {
+	struct pcie_end above;
+	struct pcie_end below;
+	bool counted; /* the kernel keeps counters for an end */
+	struct link_errors errors; /* of both ends, since boot */
+	struct link_errors rise; /* over the link's window */
+};
+
+struct pcie_link {
+	char dt_compatible[64];
+	uint32_t dt_max_link_speed;
+	uint32_t nr_hops;
+	struct pcie_hop hops[BLKLAT_LINK_MAX_HOPS];
+};
 
 struct pcie_speed {
 	unsigned int gen;
@@ -40,12 +81,21 @@ struct aer_bit {
 	unsigned int bit;
 };
 
-/* In the order of link_errors.kinds. */
-extern const struct aer_bit aer_corrected[LINK_ERROR_KINDS];
+/* The corrected kinds, in the order of link_errors.kinds, and then the others. */
+#define AER_BITS 20
+extern const struct aer_bit aer_bits[AER_BITS];
+
+static inline bool pcie_was_read(const struct pcie_end *end)
+{
+	return end->state == BLKLAT_PCIE_STATE_READ;
+}
 
 struct pcie_reading pcie_read_hop(const struct pcie_link *pcie,
 				  unsigned int index);
+double pcie_gts(unsigned int gen);
+/* In bytes a second. docs/links.md has the arithmetic. */
 uint64_t pcie_rate(struct pcie_speed speed);
+uint64_t pcie_data_rate(uint64_t wire, unsigned int payload_bytes);
 /* It trained below what both ends allow and what was asked for. */
 bool pcie_undertrained(const struct pcie_reading *hop);
 /* The path's wire rate if settings allowed up to @gen. */
@@ -55,16 +105,29 @@ unsigned int pcie_payload_bytes(const struct pcie_link *pcie);
 /* "L1", "L0s" or "L0s L1"; NULL if it is off or was not read. */
 const char *pcie_hop_aspm(const struct pcie_hop *hop);
 bool pcie_hop_equalized(const struct pcie_hop *hop);
+bool pcie_aspm_on(const struct pcie_link *pcie);
 bool pcie_reports_errors(const struct pcie_link *pcie);
 
-#define PCIE_MAX_LATCHED 32
-/* Names the error bits that are set at an end. Returns how many. */
-unsigned int pcie_latched(const struct pcie_end *end,
-			  const char *names[PCIE_MAX_LATCHED]);
+/* The errors that are latched at an end, as a set of indexes in aer_bits. */
+uint32_t pcie_latched(const struct pcie_end *end);
 /* " (BadTLP 12, Timeout 3)", or nothing. */
 void pcie_add_error_kinds(struct words *words,
 			  const struct link_errors *errors);
 
+/* Its hooks, which link/transport.h describes. */
+struct link;
+struct sheet;
+struct verdict;
+
+extern const struct link_field pcie_fields[];
+extern const char *const pcie_kind_names[], *const pcie_state_names[];
+
 void pcie_judge(const struct link *link, struct verdict *verdict);
+void pcie_remedy(const struct sheet *sheet);
+bool pcie_errors(const struct link *link, struct link_errors *total,
+		 struct link_errors *rise);
+void pcie_subtract(struct link *now, const struct link *before,
+		   uint64_t elapsed_ns);
+void pcie_carry(struct link *now, const struct link *earlier, bool unseen);
 
 #endif

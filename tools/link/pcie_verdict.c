@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The rules for a PCIe path, in the order of docs/links.md. */
-#include "link/ceiling.h"
-#include "link/pcie.h"
 #include "link/transport.h"
 
 #define USUAL_PAYLOAD_BYTES 256
+#define UNSTABLE_ERRORS_SECONDS 2
 
 static bool both_ends_known(const struct pcie_reading *hop)
 {
@@ -43,39 +42,17 @@ uint64_t pcie_lifted_rate(const struct pcie_link *pcie, unsigned int gen)
 	return least;
 }
 
-static int hop_in_state(const struct pcie_link *pcie,
-			enum blklat_pcie_state state)
+/* Returns true if some end is in @state, which settles the verdict. */
+static bool judge_silence(const struct pcie_link *pcie,
+			  enum blklat_pcie_state state, struct verdict *verdict,
+			  enum link_cause cause)
 {
 	for (unsigned int i = 0; i < pcie->nr_hops; i++) {
 		const struct pcie_hop *hop = &pcie->hops[i];
 
 		if (hop->below.state == state ||
-		    (hop->above.kind && hop->above.state == state))
-			return (int)i;
-	}
-	return -1;
-}
-
-/* Returns true if some end gave no registers, which settles the verdict. */
-static bool judge_silence(const struct pcie_link *pcie, struct verdict *verdict)
-{
-	static const struct {
-		enum blklat_pcie_state state;
-		enum link_verdict verdict;
-		enum link_cause cause;
-	} rules[] = {
-		{ BLKLAT_PCIE_STATE_GONE, VERDICT_DOWN, CAUSE_UNREACHABLE },
-		{ BLKLAT_PCIE_STATE_ASLEEP, VERDICT_UNKNOWN, CAUSE_ASLEEP },
-		{ BLKLAT_PCIE_STATE_UNREAD, VERDICT_UNKNOWN,
-		  CAUSE_NO_LINK_INFO },
-	};
-
-	for (size_t i = 0; i < sizeof(rules) / sizeof(*rules); i++) {
-		int hop = hop_in_state(pcie, rules[i].state);
-
-		if (hop >= 0) {
-			verdict_set(verdict, rules[i].verdict, rules[i].cause,
-				    hop);
+		    (hop->above.kind && hop->above.state == state)) {
+			verdict_set(verdict, cause, (int)i);
 			return true;
 		}
 	}
@@ -116,7 +93,7 @@ static void set_figures(struct verdict *verdict, const struct pcie_link *pcie,
 	struct pcie_speed speed = hops[verdict->hop].now;
 	unsigned int payload = pcie_payload_bytes(pcie) ?: USUAL_PAYLOAD_BYTES;
 
-	verdict->gen = speed.gen;
+	verdict->gen = verdict->signalling = speed.gen;
 	verdict->width = speed.width;
 	verdict->speed_gts = pcie_gts(speed.gen);
 	for (unsigned int i = 0; i < pcie->nr_hops; i++)
@@ -132,7 +109,7 @@ static bool judge_unknowns(const struct pcie_reading *hops, int count,
 {
 	for (int i = 0; i < count; i++) {
 		if (hops[i].tunnelled) {
-			verdict_set(verdict, VERDICT_UNKNOWN, CAUSE_TUNNEL, i);
+			verdict_set(verdict, CAUSE_TUNNEL, i);
 			return true;
 		}
 	}
@@ -142,8 +119,7 @@ static bool judge_unknowns(const struct pcie_reading *hops, int count,
 		if (!hop->now.gen ||
 		    (i == verdict->hop && !both_ends_known(hop) &&
 		     (!hop->able.gen || below_ability(hop)))) {
-			verdict_set(verdict, VERDICT_UNKNOWN,
-				    CAUSE_NO_LINK_INFO, i);
+			verdict_set(verdict, CAUSE_NO_LINK_INFO, i);
 			return true;
 		}
 	}
@@ -173,14 +149,18 @@ static bool not_applied(const struct pcie_reading *root)
 	       root->now.gen < root->dt_gen;
 }
 
-void pcie_judge(const struct link *link, struct verdict *verdict)
+static void judge_path(const struct pcie_link *pcie, struct verdict *verdict)
 {
 	struct pcie_reading hops[BLKLAT_LINK_MAX_HOPS] = { 0 };
-	const struct pcie_link *pcie = &link->pcie;
 	int count = (int)pcie->nr_hops;
 	int slowest;
 
-	if (judge_silence(pcie, verdict))
+	if (judge_silence(pcie, BLKLAT_PCIE_STATE_GONE, verdict,
+			  CAUSE_UNREACHABLE) ||
+	    judge_silence(pcie, BLKLAT_PCIE_STATE_ASLEEP, verdict,
+			  CAUSE_ASLEEP) ||
+	    judge_silence(pcie, BLKLAT_PCIE_STATE_UNREAD, verdict,
+			  CAUSE_NO_LINK_INFO))
 		return;
 	for (int i = 0; i < count; i++)
 		hops[i] = pcie_read_hop(pcie, i);
@@ -193,13 +173,49 @@ void pcie_judge(const struct link *link, struct verdict *verdict)
 	set_figures(verdict, pcie, hops);
 
 	if (pcie_undertrained(&hops[slowest]))
-		verdict_set(verdict, VERDICT_DEGRADED, CAUSE_TRAINING, slowest);
+		verdict_set(verdict, CAUSE_TRAINING, slowest);
 	else if (not_applied(&hops[0]))
-		verdict_set(verdict, VERDICT_DEGRADED, CAUSE_NOT_APPLIED, 0);
+		verdict_set(verdict, CAUSE_NOT_APPLIED, 0);
 	else if (pcie_lifted_rate(pcie, PCIE_MAX_GEN) >
 		 pcie_rate(hops[slowest].now))
-		verdict_set(verdict, VERDICT_LIMITED, CAUSE_CONFIG, slowest);
+		verdict_set(verdict, CAUSE_CONFIG, slowest);
 	else if (!judge_unknowns(hops, count, verdict))
-		verdict_set(verdict, VERDICT_OK,
-			    limiting_part(pcie, hops, slowest), slowest);
+		verdict_set(verdict, limiting_part(pcie, hops, slowest),
+			    slowest);
+}
+
+/* A shorter window must hold as many errors as would fill two seconds. */
+static bool errors_are_rising(const struct link *link)
+{
+	uint64_t seconds = link->window_ns / NS_PER_S;
+	struct link_errors rise;
+
+	link_errors_rise(link, &rise);
+	return rise.uncorrected || (rise.corrected >= seconds &&
+				    rise.corrected >= UNSTABLE_ERRORS_SECONDS);
+}
+
+static int noisiest_hop(const struct pcie_link *pcie)
+{
+	unsigned int worst = 0;
+
+	for (unsigned int i = 0; i < pcie->nr_hops; i++) {
+		if (pcie->hops[i].rise.uncorrected)
+			return (int)i;
+		if (pcie->hops[i].rise.corrected >
+		    pcie->hops[worst].rise.corrected)
+			worst = i;
+	}
+	return (int)worst;
+}
+
+void pcie_judge(const struct link *link, struct verdict *verdict)
+{
+	judge_path(&link->pcie, verdict);
+	verdict->mode_on = pcie_aspm_on(&link->pcie);
+	/* An unknown verdict means that part of the path is hidden. */
+	if (verdict->verdict != VERDICT_UNKNOWN)
+		verdict->speed = verdict->gen;
+	if (verdict->verdict != VERDICT_DOWN && errors_are_rising(link))
+		verdict_set(verdict, CAUSE_ERRORS, noisiest_hop(&link->pcie));
 }

@@ -3,21 +3,20 @@
 #ifndef BLKLAT_LINK_TEXT_H
 #define BLKLAT_LINK_TEXT_H
 
-#include <jansson.h>
-
+#include "base/json.h"
 #include "base/print.h"
-#include "link/neighbours.h"
+#include "model/disk.h"
+
+/* Every disk's path in sysfs, to tell which of them share a hop. */
+struct neighbours {
+	char **places;
+	size_t count;
+};
 
 /* The answer, a row for each part, and the remedy. @neighbours may be NULL. */
 void link_print(const struct disk *disk, const struct neighbours *neighbours);
+json_t *link_json(const struct disk *disk, const struct neighbours *neighbours);
 
 enum colour verdict_colour(enum link_verdict verdict);
-
-json_t *link_json(const struct link *link);
-/* Give each hop in @json, which link_json() made, its "shared_with". */
-void link_json_add_sharing(json_t *json, const struct disk *disk,
-			   const struct neighbours *neighbours);
-/* Only its "facts": all that link_from_json() needs, and far shorter. */
-json_t *link_facts_json(const struct link *link);
 
 #endif

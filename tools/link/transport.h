@@ -1,42 +1,115 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each type of link gives verdict.c, and what they share. */
+/* All that differs between types of link. link.c has a row for each. */
 #ifndef BLKLAT_LINK_TRANSPORT_H
 #define BLKLAT_LINK_TRANSPORT_H
 
+#include "base/json.h"
 #include "link/link.h"
 
-typedef void link_words_fn(struct words *words, const struct link *link,
-			   const struct verdict *verdict);
+struct neighbours;
 
 /**
- * struct link_transport - the rules and the words for one type of link
- * @name: for JSON
- * @judge: fills in a verdict that starts as unknown; verdict.c adds unstable
- * @label: at most 16 columns
- * @detail: what follows the label in the answer
- * @remedy: why, and what to try
- * @hub: what a switch is called
+ * struct expectation - the least that a link should be
+ * @word: as it was given
+ * @kind: of link, for people: "PCIe", "SD"
+ * @variant: as in struct verdict
+ * @speed: a PCIe generation, an mmc mode's MT/s or USB's kb/s; 0 for any
+ * @width: PCIe lanes; 0 for any
  */
-struct link_transport {
-	const char *name;
-	void (*judge)(const struct link *link, struct verdict *verdict);
-	link_words_fn *label;
-	link_words_fn *detail;
-	link_words_fn *remedy;
-	const char *hub;
+struct expectation {
+	const char *word;
+	const char *kind;
+	enum link_type type;
+	bool variant;
+	uint32_t speed;
+	uint32_t width;
 };
 
-extern const struct link_transport pcie_transport;
-extern const struct link_transport mmc_transport;
-extern const struct link_transport usb_transport;
+/* A link being put into @words or JSON. @neighbours may be NULL. */
+struct sheet {
+	const struct link *link;
+	struct verdict verdict;
+	struct words *words;
+	const char *disk;
+	const struct neighbours *neighbours;
+};
 
-static inline void verdict_set(struct verdict *verdict, enum link_verdict value,
-			       enum link_cause cause, int hop)
+/**
+ * struct transport - one type of link
+ * @name: in JSON, metrics and captures
+ * @facts: its member of struct link, as a table of one row
+ * @hub: what a switch is called
+ * @duplex: it carries its full rate in each direction at once
+ * @fixed_medium: its disk has no sectors only when it is dead
+ * @pauses_on_writes: by its standard, so a slow write is no sign of sleep
+ * @long_stall_ms: the shortest stall that is a fault
+ * @judge: fills in a verdict that starts as unknown; link_judge() adds changes
+ * @label: at most 16 columns, unless @detailed
+ * @remedy: why, and what to try
+ * @print: the rows of "blklat link"
+ * @json: adds its own keys to @object, and its hops to @hops
+ * @state: as an event gives it
+ * @mode: see link_mode()
+ * @parse: fills in @expect if its word is one of this type's
+ * @idle_experiment: how to rule out power saving; may be NULL, as may the rest
+ * @errors: adds up its counters; false if zero would prove nothing
+ * @subtract: see link_subtract()
+ * @carry: adds @earlier's rises to @now, and its state too if @now was @unseen
+ */
+struct transport {
+	const char *name;
+	struct link_field facts[2];
+	const char *hub;
+	bool duplex;
+	bool fixed_medium;
+	bool pauses_on_writes;
+	unsigned int long_stall_ms;
+	void (*judge)(const struct link *link, struct verdict *verdict);
+	void (*label)(const struct sheet *sheet, bool detailed);
+	void (*remedy)(const struct sheet *sheet);
+	void (*print)(const struct sheet *sheet);
+	void (*json)(const struct sheet *sheet, json_t *object, json_t *hops);
+	struct label (*state)(uint32_t rate_kts, uint32_t width);
+	const char *(*mode)(const struct link *link);
+	bool (*parse)(struct expectation *expect);
+	const char *(*idle_experiment)(const struct link *link);
+	bool (*errors)(const struct link *link, struct link_errors *total,
+		       struct link_errors *rise);
+	void (*subtract)(struct link *now, const struct link *before,
+			 uint64_t elapsed_ns);
+	void (*carry)(struct link *now, const struct link *earlier,
+		      bool unseen);
+};
+
+extern const struct transport pcie_transport, mmc_transport, usb_transport;
+extern const struct transport *const transports[LINK_TYPES];
+/* The facts that every type has. */
+extern const struct link_field link_fields[];
+
+/* Add to a sheet: bare text, a sentence, or an item of a list. */
+#define put(sheet, ...) words_add((sheet)->words, __VA_ARGS__)
+#define tell(sheet, ...) words_say((sheet)->words, __VA_ARGS__)
+#define item(sheet, ...) words_list((sheet)->words, __VA_ARGS__)
+
+/* Print the sheet's words as a row, and clear them. */
+void sheet_row(const struct sheet *sheet, const char *tag);
+/* List the other disks that lie behind the device at @address. */
+void sheet_add_sharing(const struct sheet *sheet, const char *address);
+/* Returns @hop, which now names them too. */
+json_t *sheet_shared(const struct sheet *sheet, json_t *hop,
+		     const char *address);
+/* Sets "gen", "width" and "speed_gts". */
+void json_set_speed(json_t *object, unsigned int gen, unsigned int width,
+		    double gts);
+
+/* In a link, a figure is 0 when it is not known. */
+static inline json_t *json_known(uint64_t figure)
 {
-	verdict->verdict = value;
-	verdict->cause = cause;
-	verdict->cause_hop = hop;
+	return json_figure(figure ?: UNKNOWN);
 }
+
+/* Each cause has one verdict. @hop is the one that it is about, or -1. */
+void verdict_set(struct verdict *verdict, enum link_cause cause, int hop);
 
 /* The lesser of two values, or the one that is not 0. */
 static inline unsigned int least_known(unsigned int a, unsigned int b)

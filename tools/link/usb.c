@@ -5,16 +5,58 @@
  */
 #include <string.h>
 
-#include "link/ceiling.h"
 #include "link/transport.h"
-#include "link/usb.h"
+#include "uapi/blklat.h"
+
+#define USB3_USABLE_PERCENT 90
+
+static const struct link_field usb_hop_fields[] = {
+	ONE(TEXT, usb_hop, address, USB_HOP_ADDRESS),
+	ONE(NUMBER, usb_hop, vendor, USB_HOP_VENDOR),
+	ONE(NUMBER, usb_hop, product, USB_HOP_PRODUCT),
+	ONE(NUMBER, usb_hop, kbps, USB_HOP_KBPS),
+	ONE(NUMBER, usb_hop, max_kbps, USB_HOP_MAX_KBPS),
+	{ NULL },
+};
+
+static const struct link_field usb_fields[] = {
+	ONE(TEXT, usb_link, host, USB_HOST),
+	ONE(NUMBER, usb_link, host_max_kbps, USB_HOST_MAX_KBPS),
+	ONE(FLAG, usb_link, host_lacks_uas, USB_HOST_LACKS_UAS),
+	ONE(TEXT, usb_link, driver, USB_DRIVER),
+	ONE(FLAG, usb_link, offers_uas, USB_OFFERS_UAS),
+	ONE(FLAG, usb_link, gone, USB_GONE),
+	MANY(NEST, usb_link, hops, USB_HOP, .members = usb_hop_fields,
+	     COUNTED_BY(usb_link, nr_hops)),
+	{ NULL },
+};
+
+static uint64_t wire_rate(uint32_t kbps)
+{
+	uint64_t line = kbps * 1000ULL / 8;
+
+	if (kbps >= 2 * USB3_KBPS)
+		return line * 128 / 132;
+	if (kbps >= USB3_KBPS)
+		return line * 8 / 10;
+	return line;
+}
+
+static uint64_t data_rate(uint32_t kbps)
+{
+	if (kbps >= USB3_KBPS)
+		return wire_rate(kbps) * USB3_USABLE_PERCENT / 100;
+	/* USB 2 is half duplex, and its host polls for every packet. */
+	return wire_rate(kbps) * 2 / 3;
+}
 
 static const struct usb_hop *drive_of(const struct usb_link *usb)
 {
 	return &usb->hops[usb->nr_hops - 1];
 }
 
-uint32_t usb_path_kbps(const struct usb_link *usb)
+/* The slowest hop's speed, or 0 if any is unknown. */
+static uint32_t path_kbps(const struct usb_link *usb)
 {
 	uint32_t least = UINT32_MAX;
 
@@ -38,7 +80,7 @@ static int slowest_hop(const struct usb_link *usb)
 {
 	int hop = 0;
 
-	while (usb->hops[hop].kbps != usb_path_kbps(usb))
+	while (usb->hops[hop].kbps != path_kbps(usb))
 		hop++;
 	return hop;
 }
@@ -47,7 +89,7 @@ static int limiting_hub(const struct usb_link *usb)
 {
 	for (unsigned int i = 0; i + 1 < usb->nr_hops; i++)
 		if (usb->hops[i].max_kbps &&
-		    usb->hops[i].max_kbps <= usb_path_kbps(usb))
+		    usb->hops[i].max_kbps <= path_kbps(usb))
 			return (int)i;
 	return -1;
 }
@@ -60,42 +102,42 @@ static bool uas_unused(const struct usb_link *usb)
 static void judge(const struct link *link, struct verdict *verdict)
 {
 	const struct usb_link *usb = &link->usb;
-	uint32_t kbps = usb_path_kbps(usb);
+	uint32_t kbps = path_kbps(usb);
 	uint32_t drive_best;
 	int hop;
 
+	verdict->speed = verdict->signalling = kbps;
+	verdict->mode_on = !strcmp(usb->driver, "uas");
 	if (usb->gone)
-		verdict_set(verdict, VERDICT_DOWN, CAUSE_UNREACHABLE, -1);
+		verdict_set(verdict, CAUSE_UNREACHABLE, -1);
 	if (!kbps)
 		return;
 
 	hop = slowest_hop(usb);
 	drive_best = drive_of(usb)->max_kbps;
 	verdict->hop = hop;
-	verdict->wire_bytes_per_s = usb_wire_rate(kbps);
-	verdict->data_bytes_per_s = usb_data_rate(kbps);
+	verdict->wire_bytes_per_s = wire_rate(kbps);
+	verdict->data_bytes_per_s = data_rate(kbps);
 
 	if (drive_best && usb->host_max_kbps && kbps < common_kbps(usb))
-		verdict_set(verdict, VERDICT_DEGRADED, CAUSE_TRAINING, hop);
+		verdict_set(verdict, CAUSE_TRAINING, hop);
 	else if (uas_unused(usb) && !usb->host_lacks_uas)
-		verdict_set(verdict, VERDICT_LIMITED, CAUSE_CONFIG, hop);
+		verdict_set(verdict, CAUSE_CONFIG, hop);
 	else if (drive_best && kbps >= drive_best)
-		verdict_set(verdict, VERDICT_OK, CAUSE_DRIVE, hop);
+		verdict_set(verdict, CAUSE_DRIVE, hop);
 	else if (usb->host_max_kbps && kbps >= usb->host_max_kbps)
-		verdict_set(verdict, VERDICT_OK, CAUSE_PORT, hop);
+		verdict_set(verdict, CAUSE_PORT, hop);
 	else if (limiting_hub(usb) >= 0)
-		verdict_set(verdict, VERDICT_OK, CAUSE_SWITCH,
-			    limiting_hub(usb));
+		verdict_set(verdict, CAUSE_SWITCH, limiting_hub(usb));
 	else
-		verdict_set(verdict, VERDICT_UNKNOWN, CAUSE_NO_LINK_INFO, hop);
+		verdict_set(verdict, CAUSE_NO_LINK_INFO, hop);
 }
 
-void usb_add_speed(struct words *words, uint32_t kbps)
+static struct label speed(uint32_t kbps)
 {
 	if (kbps >= 1000000)
-		words_add(words, "%.4g Gb/s", kbps / 1e6);
-	else
-		words_add(words, "%.4g Mb/s", kbps / 1e3);
+		return label("%.4g Gb/s", kbps / 1e6);
+	return label(kbps ? "%.4g Mb/s" : "unknown", kbps / 1e3);
 }
 
 static unsigned int version_of(uint32_t kbps)
@@ -105,111 +147,169 @@ static unsigned int version_of(uint32_t kbps)
 	return kbps >= USB2_KBPS ? 2 : 1;
 }
 
-static void add_label(struct words *words, const struct link *link,
-		      const struct verdict *verdict)
+static void add_label(const struct sheet *sheet, bool detailed)
 {
-	(void)verdict;
-	words_add(words, "USB");
-	if (usb_path_kbps(&link->usb)) {
-		words_add(words, " ");
-		usb_add_speed(words, usb_path_kbps(&link->usb));
-	}
+	uint32_t kbps = sheet->verdict.speed;
+
+	put(sheet, kbps ? "USB %s" : "USB", speed(kbps).text);
+	if (kbps && detailed)
+		put(sheet, " (USB %u)", version_of(kbps));
 }
 
-static void detail(struct words *words, const struct link *link,
-		   const struct verdict *verdict)
+static void say_training(const struct sheet *sheet, const struct usb_link *usb)
 {
-	if (verdict->wire_bytes_per_s)
-		words_add(words, " (USB %u)",
-			  version_of(usb_path_kbps(&link->usb)));
-}
-
-static void say_speed(struct words *words, const char *before, uint32_t kbps,
-		      const char *after)
-{
-	words_say(words, "%s", before);
-	usb_add_speed(words, kbps);
-	words_add(words, "%s", after);
-}
-
-static void say_training(struct words *words, const struct usb_link *usb)
-{
-	uint32_t kbps = usb_path_kbps(usb), best = common_kbps(usb);
+	uint32_t kbps = path_kbps(usb), best = common_kbps(usb);
 
 	if (version_of(kbps) < version_of(best))
-		words_say(words,
-			  "This is a USB %u device on a USB %u connection.",
-			  version_of(best), version_of(kbps));
+		tell(sheet, "This is a USB %u device on a USB %u connection.",
+		     version_of(best), version_of(kbps));
 	else
-		say_speed(words, "The drive and the host's best port can do ",
-			  best, ".");
-	words_say(words,
-		  "Try another port or cable, or turn a USB-C plug over.");
+		tell(sheet, "The drive and the host's best port can do %s.",
+		     speed(best).text);
+	tell(sheet, "Try another port or cable, or turn a USB-C plug over.");
 }
 
-static void say_no_info(struct words *words, const struct usb_link *usb)
+static void say_no_info(const struct sheet *sheet, const struct usb_link *usb)
 {
-	uint32_t kbps = usb_path_kbps(usb);
+	uint32_t kbps = path_kbps(usb);
 
 	if (!kbps) {
-		words_say(words, "The kernel gives no speed for this device.");
+		tell(sheet, "The kernel gives no speed for this device.");
 		return;
 	}
-	words_say(words, "This is USB %u: ", version_of(kbps));
-	words_add(words, "%s", ceiling_rate(usb_wire_rate(kbps)).text);
-	words_add(words, " on the wire, about ");
-	words_add(words, "%s", ceiling_rate(usb_data_rate(kbps)).text);
-	words_add(words,
-		  " in practice. The %s does not say whether it can do more.",
-		  drive_of(usb)->max_kbps ? "host" : "device");
+	tell(sheet,
+	     "This is USB %u: %s on the wire, about %s in practice. The %s does not say whether it can do more.",
+	     version_of(kbps), ceiling_rate(wire_rate(kbps)).text,
+	     ceiling_rate(data_rate(kbps)).text,
+	     drive_of(usb)->max_kbps ? "host" : "device");
 }
 
-static void remedy(struct words *words, const struct link *link,
-		   const struct verdict *verdict)
+static void remedy(const struct sheet *sheet)
 {
-	const struct usb_link *usb = &link->usb;
-	uint32_t kbps = usb_path_kbps(usb);
+	const struct usb_link *usb = &sheet->link->usb;
+	uint32_t kbps = sheet->verdict.speed;
 
-	switch (verdict->cause) {
+	switch (sheet->verdict.cause) {
 	case CAUSE_DRIVE:
-		say_speed(words, "The drive itself stops at ", kbps, ".");
+		tell(sheet, "The drive itself stops at %s.", speed(kbps).text);
 		break;
 	case CAUSE_PORT:
-		say_speed(words, "", kbps, " is the best this host can do.");
+		tell(sheet, "%s is the best this host can do.",
+		     speed(kbps).text);
 		break;
 	case CAUSE_SWITCH:
-		say_speed(
-			words, "The hub stops at ", kbps,
-			", which all devices behind it share. Try the drive without it.");
+		tell(sheet,
+		     "The hub stops at %s, which all devices behind it share. Try the drive without it.",
+		     speed(kbps).text);
 		break;
 	case CAUSE_CONFIG:
-		words_say(
-			words,
-			"The drive offers UAS but %s drives it, so one command runs at a time. A quirk, the kernel's own or usb-storage.quirks, may be working around a faulty bridge: see dmesg, and back up before you remove one.",
-			usb->driver);
+		tell(sheet,
+		     "The drive offers UAS but %s drives it, so one command runs at a time. A quirk, the kernel's own or usb-storage.quirks, may be working around a faulty bridge: see dmesg, and back up before you remove one.",
+		     usb->driver);
 		break;
 	case CAUSE_TRAINING:
-		say_training(words, usb);
+		say_training(sheet, usb);
 		break;
 	case CAUSE_UNREACHABLE:
-		words_say(words, "The drive no longer answers.");
+		tell(sheet, "The drive no longer answers.");
 		/* fall through */
 	case CAUSE_RETRAINS:
-		words_say(words, "Check its cable and its power supply.");
+		tell(sheet, "Check its cable and its power supply.");
 		break;
 	default:
-		say_no_info(words, usb);
+		say_no_info(sheet, usb);
 	}
-	if (verdict->verdict == VERDICT_OK && uas_unused(usb))
-		words_say(words,
-			  "The drive offers UAS, but this host cannot use it.");
+	if (sheet->verdict.verdict == VERDICT_OK && uas_unused(usb))
+		tell(sheet,
+		     "The drive offers UAS, but this host cannot use it.");
 }
 
-const struct link_transport usb_transport = {
+static void print_usb(const struct sheet *sheet)
+{
+	const struct usb_link *usb = &sheet->link->usb;
+
+	put(sheet, "%s  best port %s", usb->host,
+	    speed(usb->host_max_kbps).text);
+	sheet_row(sheet, "host");
+
+	for (unsigned int i = 0; i < usb->nr_hops; i++) {
+		const struct usb_hop *hop = &usb->hops[i];
+
+		put(sheet, "%s  %04x:%04x, speed %s, best %s", hop->address,
+		    hop->vendor, hop->product, speed(hop->kbps).text,
+		    speed(hop->max_kbps).text);
+		sheet_add_sharing(sheet, hop->address);
+		sheet_row(sheet, hop == drive_of(usb) ? "drive" : "hub");
+	}
+
+	put(sheet, "%s", usb->driver);
+	if (!usb->offers_uas)
+		item(sheet, "as the drive does not offer UAS");
+	sheet_row(sheet, "driver");
+}
+
+static json_t *usb_hop_json(const struct usb_hop *hop)
+{
+	return json_pack("{so so so so}", "address", json_text(hop->address),
+			 "id",
+			 json_sprintf("%04x:%04x", hop->vendor, hop->product),
+			 "bits_per_s", json_known(hop->kbps * 1000ULL),
+			 "max_bits_per_s", json_known(hop->max_kbps * 1000ULL));
+}
+
+static void add_json(const struct sheet *sheet, json_t *object, json_t *hops)
+{
+	const struct usb_link *usb = &sheet->link->usb;
+
+	for (unsigned int i = 0; i < usb->nr_hops; i++)
+		json_append(hops,
+			    sheet_shared(sheet, usb_hop_json(&usb->hops[i]),
+					 usb->hops[i].address));
+	json_set(object, "host_max_bits_per_s",
+		 json_known(usb->host_max_kbps * 1000ULL));
+	json_set(object, "driver", json_text(usb->driver));
+	json_set(object, "offers_uas", json_boolean(usb->offers_uas));
+}
+
+static struct label state(uint32_t rate_kts, uint32_t width)
+{
+	return label("%g Mb/s", rate_kts / 1e3 * width);
+}
+
+static const char *driver(const struct link *link)
+{
+	return link->usb.driver;
+}
+
+static bool parse(struct expectation *expect)
+{
+	static const struct {
+		const char *word;
+		uint32_t kbps;
+	} words[] = {
+		{ "usb2", USB2_KBPS },	     { "usb3", USB3_KBPS },
+		{ "480Mb/s", USB2_KBPS },    { "5Gb/s", USB3_KBPS },
+		{ "10Gb/s", 2 * USB3_KBPS }, { "20Gb/s", 4 * USB3_KBPS },
+	};
+
+	expect->kind = "USB";
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (!strcasecmp(expect->word, words[i].word))
+			expect->speed = words[i].kbps;
+	return expect->speed;
+}
+
+const struct transport usb_transport = {
 	.name = "usb",
+	.facts = { ONE(NEST, link, usb, LINK_USB, .members = usb_fields) },
+	.hub = "hub",
+	.long_stall_ms = BLKLAT_LONG_MS,
 	.judge = judge,
 	.label = add_label,
-	.detail = detail,
 	.remedy = remedy,
-	.hub = "hub",
+	.print = print_usb,
+	.json = add_json,
+	.state = state,
+	.mode = driver,
+	.parse = parse,
 };

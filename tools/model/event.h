@@ -4,6 +4,7 @@
 #define BLKLAT_MODEL_EVENT_H
 
 #include "base/base.h"
+#include "link/link.h"
 #include "uapi/blklat.h"
 
 #define EVENT_KINDS (BLKLAT_EVENT_KIND_DISK + 1)
@@ -39,7 +40,7 @@ struct event {
 
 	bool present;
 
-	enum blklat_link_type link_type;
+	enum link_type link_type;
 	char where[24];
 	struct event_link_state from, to;
 };

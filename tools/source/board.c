@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "source/board.h"
+#include "source/link.h"
 #include "source/sysfs.h"
 
 #define NVME_CLASS "0x010802"

@@ -140,7 +140,7 @@ uint64_t decode_event(struct event *event, bool *known, struct nl_msg *reply)
 		.silent_ns = NUMBER(EVENT_SILENT_NS, UNKNOWN),
 		.error = NUMBER(EVENT_ERRNO, 0),
 		.present = NUMBER(EVENT_PRESENT, 0),
-		.link_type = NUMBER(EVENT_LINK_TYPE, 0),
+		.link_type = link_type_numbered(NUMBER(EVENT_LINK_TYPE, 0)),
 		.from.rate_kts = NUMBER(EVENT_FROM_RATE_KTS, 0),
 		.from.width = NUMBER(EVENT_FROM_WIDTH, 0),
 		.to.rate_kts = NUMBER(EVENT_TO_RATE_KTS, 0),

@@ -1,26 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What fills a link: the module's reply and sysfs, or a capture. */
+/* What fills a link: the module's reply and sysfs. */
 #ifndef BLKLAT_SOURCE_LINK_H
 #define BLKLAT_SOURCE_LINK_H
 
-#include <jansson.h>
 #include <netlink/msg.h>
 
-#include "link/link.h"
-#include "link/neighbours.h"
+#include "link/board.h"
+#include "link/text.h"
 
 void link_decode(struct link *link, struct nl_msg *reply);
 /* Add the AER counters, which only sysfs has. Reading them wakes nothing. */
 void link_read_sysfs(struct link *link);
-/* It has counted errors, and only a second reading can tell if they are old. */
-bool link_errors_need_resample(const struct link *link);
-
-/*
- * Takes what link_json() or link_facts_json() made, and skips what a later
- * version adds. Returns false, and no link, if it is malformed.
- */
-bool link_from_json(struct link *link, const json_t *json);
 
 void find_neighbours(struct neighbours *neighbours);
+void neighbours_free(struct neighbours *neighbours);
+
+/* A link that never came up leaves only the board: NULL if it has a drive. */
+const struct board *board_without_nvme(void);
+/* The best generation that the device tree asks of @board's ports, or 0. */
+unsigned int board_gen_asked(const struct board *board);
 
 #endif

@@ -187,10 +187,13 @@ void live_watch_link_errors(const struct live *live, struct snapshot *snapshot)
 {
 	struct disk *disk, *later_disk;
 	struct snapshot later;
+	struct link_errors total;
 	bool needed = false;
 
+	/* Only a second reading can tell whether counted errors are old. */
 	for_each_disk(disk, snapshot)
-		needed |= link_errors_need_resample(&disk->link);
+		needed |= link_errors_total(&disk->link, &total) &&
+			  (total.corrected || total.uncorrected);
 	if (!needed)
 		return;
 

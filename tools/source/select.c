@@ -8,7 +8,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/print.h"
-#include "source/board.h"
+#include "source/link.h"
 #include "source/select.h"
 #include "source/sysfs.h"
 

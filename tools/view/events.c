@@ -3,6 +3,7 @@
 
 #include "base/print.h"
 #include "base/units.h"
+#include "link/transport.h"
 #include "view/events.h"
 #include "view/notes.h"
 
@@ -49,19 +50,12 @@ static void describe_slow(struct words *to, const struct event *event,
 		words_add(to, "%s", clauses[i].text);
 }
 
-static void describe_link_state(struct words *to, enum blklat_link_type type,
-				const struct event_link_state *state)
+static struct label link_state(enum link_type type,
+			       const struct event_link_state *state)
 {
 	if (!state->width)
-		words_add(to, "no answer");
-	else if (type == BLKLAT_LINK_TYPE_PCIE)
-		words_add(to, "%g GT/s x%u", state->rate_kts / 1e6,
-			  state->width);
-	else if (type == BLKLAT_LINK_TYPE_MMC)
-		words_add(to, "%g MT/s, %u-bit", state->rate_kts / 1e3,
-			  state->width);
-	else
-		words_add(to, "%g Mb/s", state->rate_kts / 1e3 * state->width);
+		return label("no answer");
+	return transports[type]->state(state->rate_kts, state->width);
 }
 
 static void describe(struct words *to, const struct event *event, size_t room)
@@ -83,10 +77,9 @@ static void describe(struct words *to, const struct event *event, size_t room)
 		words_add(to, ": still in flight");
 		break;
 	case BLKLAT_EVENT_KIND_LINK:
-		words_add(to, "%s went from ", event->where);
-		describe_link_state(to, event->link_type, &event->from);
-		words_add(to, " to ");
-		describe_link_state(to, event->link_type, &event->to);
+		words_add(to, "%s went from %s to %s", event->where,
+			  link_state(event->link_type, &event->from).text,
+			  link_state(event->link_type, &event->to).text);
 		return;
 	case BLKLAT_EVENT_KIND_DISK:
 		words_add(to, event->present ? "came" : "went away");

@@ -138,7 +138,7 @@ static json_t *disk_json(const struct snapshot *snapshot,
 	if (parts & (JSON_HISTS | JSON_EVENTS))
 		json_set(object, "trouble", trouble_json(&disk->trouble));
 	if (parts & JSON_LINKS)
-		json_set(object, "link", link_json(&disk->link));
+		json_set(object, "link", link_json(disk, NULL));
 	return object;
 }
 

@@ -30,7 +30,7 @@ static void log_each_kind(struct tape *tape)
 		event->idle_ns = event->silent_ns = 800 * NS_PER_MS;
 		event->error = 61;
 		event->present = true;
-		event->link_type = BLKLAT_LINK_TYPE_MMC;
+		event->link_type = LINK_MMC;
 		event->from = (struct event_link_state){ 50000, 4 };
 		COPY_TEXT(event->where, "mmc0");
 	}
@@ -173,7 +173,8 @@ TEST(a_long_timeline_is_bounded_and_keeps_what_stood_out)
 	int i;
 
 	for (i = 0; i < 10000; i++) {
-		serve(disk, BLKLAT_OP_READ, 4096, 900 + i % 7, i == 13 ? 2 * NS_PER_MS : NS_PER_MS + i % 11 * 10000);
+		serve(disk, BLKLAT_OP_READ, 4096, 900 + i % 7,
+		      i == 13 ? 2 * NS_PER_MS : NS_PER_MS + i % 11 * 10000);
 		if (i == 700)
 			log_event(&tape, BLKLAT_EVENT_KIND_ERROR);
 		tick(&tape);

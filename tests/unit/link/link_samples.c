@@ -4,6 +4,7 @@
 
 #include "link/fields.h"
 #include "link/text.h"
+#include "link/transport.h"
 #include "link_samples.h"
 
 static uint32_t below(unsigned int *seed, uint32_t limit)
@@ -56,8 +57,6 @@ static void fill_value(const struct link_field *field, void *at,
 static void fill(const struct link_field *field, void *base, unsigned int *seed)
 {
 	for (; field->key; field++) {
-		if (field->only && field->only != ((struct link *)base)->type)
-			continue;
 		link_field_set_count(field, base,
 				     below(seed, field->capacity + 1));
 		for (uint32_t i = 0; i < link_field_count(field, base); i++)
@@ -101,7 +100,9 @@ static void make_plausible(struct link *link, unsigned int *seed)
 void sample_random_link(struct link *link, unsigned int *seed)
 {
 	memset(link, 0, sizeof(*link));
+	link->type = below(seed, LINK_TYPES);
 	fill(link_fields, link, seed);
+	fill(transports[link->type]->facts, link, seed);
 	if (below(seed, 2))
 		make_plausible(link, seed);
 }

@@ -4,11 +4,13 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "link/ceiling.h"
-#include "link/expect.h"
+#include "capture/link.h"
+#include "link/answer.h"
 #include "link_samples.h"
+#include "source/decode.h"
 #include "source/link.h"
 #include "source/netlink.h"
+#include "view/events.h"
 
 #include <cmocka.h>
 
@@ -16,29 +18,40 @@
 #define HEALTHY(speed, ...) \
 	PCIE(HOP(speed, ROOT, speed, 0, DRIVE, speed, __VA_ARGS__))
 
+static uint64_t usb_wire_mb(uint32_t mbps)
+{
+	const struct link link = { USB(0, "uas", USB_HOP(mbps, 0)) };
+
+	return MB(link_judge(&link).wire_bytes_per_s);
+}
+
 static void wire_rates_are_the_standards(void **state)
 {
-	static const unsigned int lane_mb[] = { 0,    250,  500,  985,
-						1969, 3938, 7563, 0 };
+	static const unsigned int lane_mb[] = { 0,    250,  500, 985,
+						1969, 3938, 7563 };
+	const struct link sd = { MMC(SDR104, 4, 208000000, 0, 0, SD_CARD) };
 
 	(void)state;
 	for (unsigned int gen = 0; gen < ARRAY_SIZE(lane_mb); gen++)
-		assert_int_equal(MB(pcie_wire_rate(gen, 1)), lane_mb[gen]);
-	assert_int_equal(MB(pcie_wire_rate(3, 16)), 15754);
-	assert_int_equal(mmc_wire_rate(208000000, 4), 104000000);
-	assert_int_equal(MB(usb_wire_rate(480000)), 60);
-	assert_int_equal(MB(usb_wire_rate(5000000)), 500);
-	assert_int_equal(MB(usb_wire_rate(10000000)), 1212);
+		assert_int_equal(MB(pcie_rate((struct pcie_speed){ gen, 1 })),
+				 lane_mb[gen]);
+	assert_int_equal(MB(pcie_rate((struct pcie_speed){ 3, 16 })), 15754);
+	assert_int_equal(link_judge(&sd).wire_bytes_per_s, 104000000);
+	assert_int_equal(usb_wire_mb(480), 60);
+	assert_int_equal(usb_wire_mb(5000), 500);
+	assert_int_equal(usb_wire_mb(10000), 1212);
 }
 
 /* Owners measure 449 and about 875 MB/s, which a ceiling must just clear. */
 static void a_pi5s_ceilings_are_just_above_what_it_reads(void **state)
 {
 	(void)state;
-	assert_in_range(MB(pcie_data_rate(pcie_wire_rate(2, 1), 256)), 449,
-			458);
-	assert_in_range(MB(pcie_data_rate(pcie_wire_rate(3, 1), 256)), 875,
-			892);
+	assert_in_range(
+		MB(pcie_data_rate(pcie_rate((struct pcie_speed){ 2, 1 }), 256)),
+		449, 458);
+	assert_in_range(
+		MB(pcie_data_rate(pcie_rate((struct pcie_speed){ 3, 1 }), 256)),
+		875, 892);
 }
 
 static void the_drives_payload_sets_the_data_rate(void **state)
@@ -175,12 +188,12 @@ static void malformed_json_is_refused(void **state)
 		"{\"type\": \"pcie\", \"changes\": -1}",
 		"{\"changes\": 1.5}",
 		"{\"change_ages_ns\": [1, 2, 3, 4]}",
-		"{\"pcie\": {\"hops\": [{}, {}, {}, {}, {}, {}, {}, {}, {}]}}",
-		"{\"pcie\": {\"hops\": {}}}",
-		"{\"pcie\": {\"hops\": [7]}}",
-		"{\"mmc\": {\"width\": 4294967296}}",
-		"{\"mmc\": {\"emmc\": \"yes\"}}",
-		"{\"usb\": {\"driver\": null}}",
+		"{\"type\": \"pcie\", \"pcie\": {\"hops\": [{}, {}, {}, {}, {}, {}, {}, {}, {}]}}",
+		"{\"type\": \"pcie\", \"pcie\": {\"hops\": {}}}",
+		"{\"type\": \"pcie\", \"pcie\": {\"hops\": [7]}}",
+		"{\"type\": \"mmc\", \"mmc\": {\"width\": 4294967296}}",
+		"{\"type\": \"mmc\", \"mmc\": {\"emmc\": \"yes\"}}",
+		"{\"type\": \"usb\", \"usb\": {\"driver\": null}}",
 	};
 	struct link link;
 
@@ -234,6 +247,59 @@ static void a_later_modules_reply_is_read_safely(void **state)
 	assert_int_equal(link_judge(&link).verdict, VERDICT_UNKNOWN);
 }
 
+static void a_later_modules_type_of_link_is_none(void **state)
+{
+	struct nl_msg *reply = nlmsg_alloc(), *news = nlmsg_alloc();
+	struct event event;
+	struct link link;
+	bool known;
+	WORDS(words);
+
+	(void)state;
+	genlmsg_put(reply, 0, 0, NLMSG_MIN_TYPE, 0, 0, 0, 1);
+	nla_put_u32(reply, BLKLAT_A_LINK_TYPE, LINK_TYPES);
+	link_decode(&link, reply);
+	nlmsg_free(reply);
+	assert_int_equal(link.type, LINK_NONE);
+
+	genlmsg_put(news, 0, 0, NLMSG_MIN_TYPE, 0, 0, 0, 1);
+	nla_put_u32(news, BLKLAT_A_EVENT_KIND, BLKLAT_EVENT_KIND_LINK);
+	nla_put_u32(news, BLKLAT_A_EVENT_LINK_TYPE, LINK_TYPES);
+	nla_put_string(news, BLKLAT_A_EVENT_WHERE, "ata1");
+	nla_put_u32(news, BLKLAT_A_EVENT_FROM_RATE_KTS, 6000000);
+	nla_put_u32(news, BLKLAT_A_EVENT_FROM_WIDTH, 1);
+	decode_event(&event, &known, news);
+	nlmsg_free(news);
+	assert_string_equal(link_type_name(event.link_type), "none");
+	assert_string_equal(event_describe(&words, &event, SIZE_MAX),
+			    "ata1 went from 6000 MT/s x1 to no answer");
+}
+
+/* A key is its member's name, so this is what stops a member being renamed. */
+static void a_captures_keys_stay_as_they_are(void **state)
+{
+	static const char *const links[] = {
+		"{'type':'pcie','window_ns':1,'changes':1,'change_ages_ns':[1],'pcie':{'dt_compatible':'a','dt_max_link_speed':1,'hops':[{'above':{'address':'a','kind':'root','state':'read','external':true,'devctl':1,'lnkcap':1,'lnkctl':1,'lnksta':1,'lnkcap2':1,'lnkctl2':1,'lnksta2':1,'aer':true,'aer_cor_status':1,'aer_uncor_status':1,'aer_root_command':1},'below':{'kind':'drive'},'counted':true,'errors':{'corrected':1,'kinds':[1,0,0,0,0,0,0,0]},'rise':{'uncorrected':1}}]}}",
+		"{'type':'mmc','mmc':{'host':'a','emmc':true,'asleep':true,'mode':'hs400','width':1,'signal_mv':1,'clock_hz':1,'actual_clock_hz':1,'host_modes':1,'host_width':1,'card_modes':1,'card_width':1,'card_may_hide_modes':true,'command_queue':true}}",
+		"{'type':'usb','usb':{'host':'a','host_max_kbps':1,'host_lacks_uas':true,'driver':'a','offers_uas':true,'gone':true,'hops':[{'address':'a','vendor':1,'product':1,'kbps':1,'max_kbps':1}]}}",
+	};
+	char text[1024], back[sizeof(text)] = "", *quote;
+	struct link link;
+	json_t *json;
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(links); i++) {
+		COPY_TEXT(text, links[i]);
+		while ((quote = strchr(text, '\'')))
+			*quote = '"';
+		assert_true(parse(&link, text));
+		json = link_facts_json(&link);
+		back[json_dumpb(json, back, sizeof(back), JSON_COMPACT)] = '\0';
+		json_decref(json);
+		assert_string_equal(back, text);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -248,6 +314,8 @@ int main(void)
 		cmocka_unit_test(malformed_json_is_refused),
 		cmocka_unit_test(json_from_a_later_version_is_read_safely),
 		cmocka_unit_test(a_later_modules_reply_is_read_safely),
+		cmocka_unit_test(a_later_modules_type_of_link_is_none),
+		cmocka_unit_test(a_captures_keys_stay_as_they_are),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "capture/link.h"
 #include "link/pcie.h"
 #include "link/text.h"
 #include "link_samples.h"
@@ -140,7 +141,8 @@ static void every_fact_survives_json(void **state)
 	(void)state;
 	for (int i = 0; i < ROUNDS / 5; i++) {
 		sample_random_link(&link, &seed);
-		json = i % 2 ? link_json(&link) : link_facts_json(&link);
+		json = i % 2 ? link_json(&(struct disk){ .link = link }, NULL) :
+			       link_facts_json(&link);
 		text = json_dumps(json, 0);
 		json_decref(json);
 		json = json_loads(text, 0, NULL);

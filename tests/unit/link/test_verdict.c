@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "capture/link.h"
 #include "link/text.h"
 #include "link_samples.h"
 #include "source/link.h"

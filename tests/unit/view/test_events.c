@@ -78,13 +78,13 @@ TEST(a_status_has_the_kernels_name)
 TEST(a_link_change_is_in_its_own_units)
 {
 	struct event event = { .kind = BLKLAT_EVENT_KIND_LINK,
-			       .link_type = BLKLAT_LINK_TYPE_PCIE,
+			       .link_type = LINK_PCIE,
 			       .where = "port",
 			       .from = { 8000000, 4 },
 			       .to = { 2500000, 1 } };
 
 	expect_words(&event, "port went from 8 GT/s x4 to 2.5 GT/s x1");
-	event.link_type = BLKLAT_LINK_TYPE_MMC;
+	event.link_type = LINK_MMC;
 	event.from.rate_kts = 208000;
 	event.to.width = 0;
 	expect_words(&event, "port went from 208 MT/s, 4-bit to no answer");

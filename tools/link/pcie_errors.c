@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A PCIe path's error counters and latched bits, and their rise over a window. */
+#include <inttypes.h>
+#include <linux/pci_regs.h>
+#include <string.h>
+
+#include "link/link.h"
+
+const struct aer_bit aer_bits[AER_BITS] = {
+	{ "RxErr", 0 },	      { "BadTLP", 6 },	      { "BadDLLP", 7 },
+	{ "Rollover", 8 },    { "Timeout", 12 },      { "NonFatalErr", 13 },
+	{ "CorrIntErr", 14 }, { "HeaderOF", 15 },     { "DLP", 4 },
+	{ "SDES", 5 },	      { "TLP", 12 },	      { "FCP", 13 },
+	{ "CmpltTO", 14 },    { "CmpltAbrt", 15 },    { "UnxCmplt", 16 },
+	{ "RxOF", 17 },	      { "MalfTLP", 18 },      { "ECRC", 19 },
+	{ "ACSViol", 21 },    { "UncorrIntErr", 22 },
+};
+
+/* A counter that fell has started again: its device was found anew. */
+static uint64_t rise_of(uint64_t now, uint64_t before)
+{
+	return now >= before ? now - before : now;
+}
+
+static void add_errors(struct link_errors *sum, const struct link_errors *more)
+{
+	sum->corrected += more->corrected;
+	sum->uncorrected += more->uncorrected;
+	for (int i = 0; i < LINK_ERROR_KINDS; i++)
+		sum->kinds[i] += more->kinds[i];
+}
+
+static bool same_path(const struct pcie_link *a, const struct pcie_link *b)
+{
+	if (a->nr_hops != b->nr_hops)
+		return false;
+	for (unsigned int i = 0; i < a->nr_hops; i++)
+		if (a->hops[i].counted != b->hops[i].counted ||
+		    strcmp(a->hops[i].below.address,
+			   b->hops[i].below.address) != 0)
+			return false;
+	return true;
+}
+
+void pcie_subtract(struct link *now, const struct link *before,
+		   uint64_t elapsed_ns)
+{
+	if (!same_path(&now->pcie, &before->pcie))
+		return;
+
+	now->window_ns = elapsed_ns;
+	for (unsigned int i = 0; i < now->pcie.nr_hops; i++) {
+		const struct link_errors *old = &before->pcie.hops[i].errors;
+		struct pcie_hop *hop = &now->pcie.hops[i];
+
+		hop->rise.corrected =
+			rise_of(hop->errors.corrected, old->corrected);
+		hop->rise.uncorrected =
+			rise_of(hop->errors.uncorrected, old->uncorrected);
+		for (int kind = 0; kind < LINK_ERROR_KINDS; kind++)
+			hop->rise.kinds[kind] = rise_of(hop->errors.kinds[kind],
+							old->kinds[kind]);
+	}
+}
+
+void pcie_carry(struct link *now, const struct link *earlier, bool unseen)
+{
+	if (!same_path(&now->pcie, &earlier->pcie))
+		return;
+	now->window_ns += earlier->window_ns;
+	for (unsigned int i = 0; i < now->pcie.nr_hops; i++) {
+		const struct pcie_hop *old = &earlier->pcie.hops[i];
+		struct pcie_hop *hop = &now->pcie.hops[i];
+
+		add_errors(&hop->rise, &old->rise);
+		if (unseen) {
+			hop->above = old->above;
+			hop->below = old->below;
+		}
+	}
+}
+
+bool pcie_errors(const struct link *link, struct link_errors *total,
+		 struct link_errors *rise)
+{
+	bool counted = false;
+
+	for (unsigned int i = 0; i < link->pcie.nr_hops; i++) {
+		counted |= link->pcie.hops[i].counted;
+		add_errors(total, &link->pcie.hops[i].errors);
+		if (link->window_ns)
+			add_errors(rise, &link->pcie.hops[i].rise);
+	}
+	return total->corrected || total->uncorrected ||
+	       (counted && pcie_reports_errors(&link->pcie));
+}
+
+/* An error is counted only if its end sends it and the root interrupts. */
+bool pcie_reports_errors(const struct pcie_link *pcie)
+{
+	const struct pcie_end *root = &pcie->hops[0].above;
+
+	return pcie->nr_hops && pcie_was_read(root) && root->aer &&
+	       (root->devctl & PCI_EXP_DEVCTL_CERE) &&
+	       (root->aer_root_command & PCI_ERR_ROOT_CMD_COR_EN);
+}
+
+/*
+ * Probing for devices that are not there sets UnsupReq and NonFatalErr on a
+ * healthy link, so both are left out.
+ */
+uint32_t pcie_latched(const struct pcie_end *end)
+{
+	uint32_t corrected = end->aer_cor_status & ~PCI_ERR_COR_ADV_NFAT;
+	uint32_t set = 0;
+
+	for (int i = 0; i < AER_BITS; i++)
+		if ((i < LINK_ERROR_KINDS ? corrected :
+					    end->aer_uncor_status) >>
+			    aer_bits[i].bit &
+		    1)
+			set |= 1U << i;
+	return pcie_was_read(end) && end->aer ? set : 0;
+}
+
+void pcie_add_error_kinds(struct words *words, const struct link_errors *errors)
+{
+	WORDS(kinds);
+
+	for (int i = 0; i < LINK_ERROR_KINDS; i++)
+		if (errors->kinds[i])
+			words_list(&kinds, "%s %" PRIu64, aer_bits[i].name,
+				   errors->kinds[i]);
+	words_add(words, kinds.length ? " (%s)" : "", words_text(&kinds));
+}
