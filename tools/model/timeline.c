@@ -217,8 +217,7 @@ void timeline_add(struct timeline *timeline, const struct snapshot *window)
 	for_each_disk(sum, &timeline->total) {
 		now = snapshot_find(window, sum->name);
 		if (now || !window->partial)
-			add_moment(timeline, sum, now,
-				   moment);
+			add_moment(timeline, sum, now, moment);
 	}
 	mark_events(timeline, window);
 }

@@ -45,8 +45,8 @@ struct disk *start(struct tape *tape)
 	return tape->now.disks;
 }
 
-void serve(struct disk *disk, enum blklat_op op, uint32_t bytes,
-		  uint64_t count, uint64_t ns)
+void serve(struct disk *disk, enum blklat_op op, uint32_t bytes, uint64_t count,
+	   uint64_t ns)
 {
 	struct size_stats *size = &disk->ops[op].sizes[blklat_size(bytes)];
 	struct hist more = { .sum_ns = count * ns, .min_ns = ns, .max_ns = ns };

@@ -21,8 +21,8 @@ struct tape {
 
 struct disk *add_disk(struct tape *tape, const char *name);
 struct disk *start(struct tape *tape);
-void serve(struct disk *disk, enum blklat_op op, uint32_t bytes,
-		  uint64_t count, uint64_t ns);
+void serve(struct disk *disk, enum blklat_op op, uint32_t bytes, uint64_t count,
+	   uint64_t ns);
 void tick(struct tape *tape);
 struct timeline *play(struct tape *tape);
 void discard(struct tape *tape);

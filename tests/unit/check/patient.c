@@ -45,7 +45,7 @@ static void add_times(struct hist *hist, uint64_t count, uint64_t ns)
 }
 
 void add_queued(struct disk *to, enum blklat_op op, uint64_t count,
-		       uint32_t bytes, uint64_t device_ns, uint64_t queue_ns)
+		uint32_t bytes, uint64_t device_ns, uint64_t queue_ns)
 {
 	struct op_stats *stats = &to->ops[op];
 	struct size_stats *size = &stats->sizes[blklat_size(bytes)];

@@ -27,7 +27,7 @@ extern struct checkup checkup;
 /* An NVMe drive at its best, Gen3 x1, that has done nothing yet. */
 void start_over(void);
 void add_queued(struct disk *to, enum blklat_op op, uint64_t count,
-		       uint32_t bytes, uint64_t device_ns, uint64_t queue_ns);
+		uint32_t bytes, uint64_t device_ns, uint64_t queue_ns);
 /* One after the other. */
 void add(enum blklat_op op, uint64_t count, uint32_t bytes, uint64_t ns);
 void start_in_use(void);
@@ -43,7 +43,8 @@ const char *standing(const char *subject);
 #define expect_text(index, wanted) \
 	assert_string_equal(words_text(&checkup.findings[index].text), wanted)
 #define expect_advice(index, part) \
-	assert_non_null(strstr(words_text(&checkup.findings[index].advice), part))
+	assert_non_null(           \
+		strstr(words_text(&checkup.findings[index].advice), part))
 #define expect_standing(subject, text) \
 	assert_string_equal(standing(subject), text)
 

@@ -9,7 +9,8 @@
 
 static struct link link_at(unsigned int gen)
 {
-	return (struct link){ PCIE(HOP(GEN(gen, 1), ROOT, GEN(3, 1), 3, DRIVE, GEN(3, 1), REPORTING)) };
+	return (struct link){ PCIE(HOP(GEN(gen, 1), ROOT, GEN(3, 1), 3, DRIVE,
+				       GEN(3, 1), REPORTING)) };
 }
 
 static struct disk *start_at_gen3(struct tape *tape)
@@ -23,20 +24,23 @@ static struct disk *start_at_gen3(struct tape *tape)
 static void read_for(struct tape *tape, int seconds)
 {
 	while (seconds--) {
-		serve(tape->now.disks, BLKLAT_OP_READ, 1000000, 400, 20 * NS_PER_MS);
+		serve(tape->now.disks, BLKLAT_OP_READ, 1000000, 400,
+		      20 * NS_PER_MS);
 		tape->now.disks->busy_ns += NS_PER_S;
 		tick(tape);
 	}
 }
 
-static void assert_findings(const struct timeline *timeline, const char *expected)
+static void assert_findings(const struct timeline *timeline,
+			    const char *expected)
 {
 	CHECKUP(checkup, timeline, timeline->total.disks);
 	const struct finding *finding;
 	WORDS(found);
 
 	for_each_finding(finding, &checkup)
-		words_say(&found, "%s:%s", severity_name(finding->severity), finding->id);
+		words_say(&found, "%s:%s", severity_name(finding->severity),
+			  finding->id);
 	assert_string_equal(words_text(&found), expected);
 }
 
@@ -90,7 +94,10 @@ TEST(a_temperature_peak_in_the_middle)
 	const int32_t readings[] = { 40000, 75000, 45000 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(readings); i++) {
-		disk->temperature = (struct temperature){ SENSOR_READ, readings[i], readings[i], readings[i], 70000, 85000 };
+		disk->temperature =
+			(struct temperature){ SENSOR_READ, readings[i],
+					      readings[i], readings[i],
+					      70000,	   85000 };
 		tick(&tape);
 	}
 	end_with(&tape, "warning:temperature");
@@ -108,7 +115,8 @@ TEST(a_fall_in_the_last_second_leaves_the_drive_the_limit)
 }
 
 /* Compares a steady run with @tape, which it ends. */
-static void assert_compares(struct tape *tape, const char *link, const char *verdict, bool differs)
+static void assert_compares(struct tape *tape, const char *link,
+			    const char *verdict, bool differs)
 {
 	struct comparison comparison;
 	struct timeline captures[2];
@@ -139,7 +147,8 @@ TEST(a_spell_at_gen1_shows_in_a_comparison)
 	disk->link = link_at(3);
 	read_for(&tape, 2);
 	assert_findings(&tape.live, "warning:link-lapsed");
-	assert_compares(&tape, "PCIe Gen3 x1 for 4 s, PCIe Gen1 x1 for 6 s", "degraded", true);
+	assert_compares(&tape, "PCIe Gen3 x1 for 4 s, PCIe Gen1 x1 for 6 s",
+			"degraded", true);
 }
 
 TEST(a_drive_that_ends_asleep_keeps_its_link)
@@ -180,7 +189,8 @@ int main(void)
 		cmocka_unit_test(a_reload_loses_no_disk_but_a_return_does),
 		cmocka_unit_test(a_burst_of_link_errors),
 		cmocka_unit_test(a_temperature_peak_in_the_middle),
-		cmocka_unit_test(a_fall_in_the_last_second_leaves_the_drive_the_limit),
+		cmocka_unit_test(
+			a_fall_in_the_last_second_leaves_the_drive_the_limit),
 		cmocka_unit_test(a_spell_at_gen1_shows_in_a_comparison),
 		cmocka_unit_test(a_drive_that_ends_asleep_keeps_its_link),
 		cmocka_unit_test(a_disk_that_is_not_shown_fails_no_check),

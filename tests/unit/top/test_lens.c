@@ -107,7 +107,8 @@ TEST(hours_of_steps_stay_exact_in_bounded_memory)
 	assert_in_range(bench.timeline.tracks->moment_count, 700, 2048);
 	for (lens.zoom = 1; lens.zoom < LENS_ZOOMS; lens.zoom++)
 		for (unsigned int age = 0; age < LENS_STEPS; age++)
-			expect_span(&bench.timeline, lens, age, 1, steps[lens.zoom], steps[lens.zoom] * 3 / 2);
+			expect_span(&bench.timeline, lens, age, 1,
+				    steps[lens.zoom], steps[lens.zoom] * 3 / 2);
 	expect_span(&bench.timeline, reads, LENS_STEPS - 1, 1, 1, 2);
 	finish(&bench);
 }
@@ -125,7 +126,8 @@ TEST(a_span_has_the_percentiles_of_its_requests)
 	read_at(&bench, 2);
 
 	expect_span(&bench.timeline, reads, 0, 2, 2, 5000000000);
-	span = lens_span(&bench.timeline, bench.timeline.total.disks, &all, 0, 2);
+	span = lens_span(&bench.timeline, bench.timeline.total.disks, &all, 0,
+			 2);
 	assert_in_range(hist_percentile_ns(&span.hist, P50), 98400, 101600);
 	assert_in_range(hist_percentile_ns(&span.hist, P99), 7530000, 7654321);
 	assert_int_equal(hist_max_ns(&span.hist), 7654321);
@@ -144,7 +146,8 @@ TEST(a_discard_is_a_request_but_no_throughput)
 	complete(&bench, BLKLAT_OP_DISCARD, NS_PER_MS, 9);
 	read_at(&bench, 1);
 
-	span = lens_span(&bench.timeline, bench.timeline.total.disks, &all, 0, 1);
+	span = lens_span(&bench.timeline, bench.timeline.total.disks, &all, 0,
+			 1);
 	assert_int_equal(span.requests, 10);
 	assert_int_equal(span.bytes, 4096);
 	hist_free(&span.hist);
