@@ -40,4 +40,5 @@ run() {
 		".disks[] | select(.name == \"$silent\").findings[0].id" link-down
 	expect_exit 1 blklat check --load "$failed"
 	expect_match "$OUT" '\[timeouts\]'
+	expect_no_match "$OUT" 'needs root'
 }
