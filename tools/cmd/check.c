@@ -187,7 +187,6 @@ static int check_under_load(struct timeline *timeline, struct live *live,
 	struct disk *disk;
 	int status = 0;
 
-	timeline->detailed = true;
 	timeline->total.host = live->latest.host;
 	timeline->total.time_ns = live->latest.time_ns;
 	for_each_disk(disk, &live->latest) {

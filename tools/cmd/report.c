@@ -80,7 +80,6 @@ static int load(struct timeline *capture, const char *path,
 		.name = path,
 		.only_disk = disk ? basename(disk) : NULL,
 		.named = true,
-		.detailed = args_flag(args, "html"),
 	};
 	if (capture_load(capture))
 		return EXIT_UNABLE;

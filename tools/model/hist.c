@@ -60,8 +60,11 @@ void hist_merge(struct hist *total, const struct hist *part)
 		total->min_ns = part->min_ns;
 	total->max_ns = max_u64(total->max_ns, part->max_ns);
 	total->sum_ns += part->sum_ns;
+	total->count += part->count;
+	if (!total->buckets)
+		total->buckets = alloc_zeroed(BLKLAT_BUCKETS, sizeof(uint64_t));
 	for (bucket = 0; bucket < BLKLAT_BUCKETS; bucket++)
-		hist_add_bucket(total, bucket, part->buckets[bucket]);
+		total->buckets[bucket] += part->buckets[bucket];
 }
 
 void hist_subtract(struct hist *now, const struct hist *before)

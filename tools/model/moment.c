@@ -19,7 +19,7 @@ _Static_assert(BLKLAT_BUCKETS <= 1 << INDEX_BITS, "an index must fit");
 	for_each(tally, (moment)->tallies, (moment)->tally_count)
 
 static void note_times(struct moment *moment, struct tally tally,
-		       const struct hist *hist, bool detailed)
+		       const struct hist *hist)
 {
 	unsigned int i;
 
@@ -27,7 +27,7 @@ static void note_times(struct moment *moment, struct tally tally,
 	tally.sum_ns = hist->sum_ns;
 	tally.min_ns = hist->min_ns;
 	tally.max_ns = hist->max_ns;
-	for (i = 0; detailed && hist->count && i < BLKLAT_BUCKETS; i++)
+	for (i = 0; hist->count && i < BLKLAT_BUCKETS; i++)
 		if (hist->buckets[i])
 			*APPEND(tally.buckets, tally.bucket_count) =
 				hist->buckets[i] << INDEX_BITS | i;
@@ -35,8 +35,7 @@ static void note_times(struct moment *moment, struct tally tally,
 		*APPEND(moment->tallies, moment->tally_count) = tally;
 }
 
-void moment_fill(struct moment *moment, const struct disk *window,
-		 bool detailed)
+void moment_fill(struct moment *moment, const struct disk *window)
 {
 	const struct op_stats *stats;
 	enum blklat_op op;
@@ -55,15 +54,15 @@ void moment_fill(struct moment *moment, const struct disk *window,
 				   (struct tally){
 					   op, size,
 					   .bytes = stats->sizes[size].bytes },
-				   &stats->sizes[size].device, detailed);
+				   &stats->sizes[size].device);
 		note_times(moment, (struct tally){ op, .series = SERIES_QUEUE },
-			   &stats->queue, detailed);
+			   &stats->queue);
 		note_times(moment, (struct tally){ op, .series = SERIES_TOTAL },
-			   &stats->total, detailed);
+			   &stats->total);
 		note_times(moment,
 			   (struct tally){ op, SERIES_UNTIMED,
 					   .count = stats->counts[OP_UNTIMED] },
-			   &(struct hist){}, false);
+			   &(struct hist){});
 	}
 }
 

@@ -19,7 +19,7 @@ enum series {
 	SERIES_DEVICE, /* all sizes together */
 };
 
-/* @buckets has those in use, in order; only a detailed timeline keeps them. */
+/* @buckets has those in use, in order. */
 struct tally {
 	uint8_t op;
 	uint8_t series;
@@ -61,8 +61,7 @@ struct moment {
 };
 
 /* Note in @moment, which has no tallies yet, what @window did. */
-void moment_fill(struct moment *moment, const struct disk *window,
-		 bool detailed);
+void moment_fill(struct moment *moment, const struct disk *window);
 /* Lengthen @sum by a moment that comes after it. */
 void moment_add(struct moment *sum, const struct moment *later);
 /* How much would be lost if these neighbours became one. */

@@ -5,7 +5,7 @@
 #include "model/timeline.h"
 
 /* Each disk gets its share of ALL_MOMENTS, within these limits. */
-#define ALL_MOMENTS 16384
+#define ALL_MOMENTS 8192
 #define MIN_MOMENTS 64
 #define MAX_MOMENTS 2048
 
@@ -173,7 +173,7 @@ static void add_moment(struct timeline *timeline, const struct disk *sum,
 		track_thin(track, timeline->merge_cost, timeline);
 	moment.link = track->link;
 	if (window)
-		moment_fill(&moment, window, timeline->detailed);
+		moment_fill(&moment, window);
 	/* A run's first reading comes before its first window. */
 	if (!track->moment_count && sum->temperature.state == SENSOR_READ) {
 		moment.has_temperature = true;

@@ -11,11 +11,10 @@
 #include "model/track.h"
 
 /**
- * struct timeline - the caller may set the first six members, and zeroes the rest
+ * struct timeline - the caller may set the first five members, and zeroes the rest
  * @name: of the file that it came from
  * @only_disk: the name of the one disk to keep, or NULL for all
  * @named: the disks were chosen, so even those that are switched off are shown
- * @detailed: moments keep their histograms
  * @interval_ns: how long the windows are meant to be, or 0
  * @merge_cost: in the place of moment_merge_cost()
  * @cut_off: the file's last line was incomplete
@@ -28,7 +27,6 @@ struct timeline {
 	const char *name;
 	const char *only_disk;
 	bool named;
-	bool detailed;
 	uint64_t interval_ns;
 	merge_cost_fn merge_cost;
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "check/checkup.h"
-#include "report/measures.h"
+#include "report/comparison.h"
 #include "report/outlier.h"
 
 /* With fewer in less time, a run's mean says too little to call it slow. */
@@ -165,26 +165,32 @@ static void mark_slow_runs(struct comparison *comparison, enum blklat_op op)
 }
 
 /* A row that no run has a value for is left out. */
-static void add_rows(struct comparison *comparison,
-		     const struct measure *measure, enum blklat_op op)
+static void add_rows(struct comparison *comparison, enum blklat_op op)
 {
-	double *values;
+	size_t count = comparison->run_count, i;
+	double(*all)[MEASURES] = alloc_zeroed(count, sizeof(*all));
+	enum measure_id id = op == OPS ? WINDOW : REQUESTS;
+	struct row row = { .op = op };
 	bool known;
-	size_t i;
 
-	for (; measure->key; measure++) {
-		values = alloc_zeroed(comparison->run_count, sizeof(*values));
-		known = false;
-		for (i = 0; i < comparison->run_count; i++) {
-			values[i] = measure->value(&comparison->runs[i], op);
-			known |= !isnan(values[i]);
+	for (i = 0; i < count; i++)
+		if (op == OPS)
+			measure_disk(all[i], &comparison->runs[i]);
+		else
+			measure_op(all[i], &comparison->runs[i], op);
+	for (; id < (op == OPS ? MEASURES : WINDOW); id++) {
+		row.measure = &measures[id];
+		row.values = alloc_zeroed(count, sizeof(*row.values));
+		for (known = false, i = 0; i < count; i++) {
+			row.values[i] = all[i][id];
+			known |= !isnan(all[i][id]);
 		}
 		if (known)
-			*APPEND(comparison->rows, comparison->row_count) =
-				(struct row){ measure, op, values };
+			*APPEND(comparison->rows, comparison->row_count) = row;
 		else
-			free(values);
+			free(row.values);
 	}
+	free(all);
 }
 
 static bool any_run_has(const struct comparison *comparison, enum blklat_op op)
@@ -226,11 +232,11 @@ void compare(struct comparison *comparison, const struct timeline *captures,
 
 	for_each_op(op) {
 		if (any_run_has(comparison, op))
-			add_rows(comparison, op_measures, op);
+			add_rows(comparison, op);
 		if (comparison->across)
 			mark_slow_runs(comparison, op);
 	}
-	add_rows(comparison, disk_measures, OPS);
+	add_rows(comparison, OPS);
 }
 
 void comparison_free(struct comparison *comparison)
@@ -297,13 +303,13 @@ double row_ratio(const struct comparison *comparison, const struct row *row,
 }
 
 const struct row *comparison_row(const struct comparison *comparison,
-				 enum blklat_op op, const char *key)
+				 enum blklat_op op, enum measure_id id)
 {
 	size_t i;
 
 	for (i = 0; i < comparison->row_count; i++)
 		if (comparison->rows[i].op == op &&
-		    !strcmp(comparison->rows[i].measure->key, key))
+		    comparison->rows[i].measure == &measures[id])
 			return &comparison->rows[i];
 	return NULL;
 }

@@ -4,6 +4,7 @@
 #define BLKLAT_REPORT_COMPARISON_H
 
 #include "model/timeline.h"
+#include "report/measures.h"
 
 #define FACT_SIZE 160
 
@@ -40,25 +41,6 @@ struct run {
 	enum blklat_op slow_op;
 };
 
-enum unit {
-	UNIT_COUNT,
-	UNIT_PER_S,
-	UNIT_BYTES,
-	UNIT_BYTES_PER_S,
-	UNIT_NS,
-	UNIT_SHARE,
-	UNIT_CELSIUS,
-};
-
-/* @key is for JSON. @value gives NAN for what is not known. */
-struct measure {
-	const char *key;
-	const char *name;
-	enum unit unit;
-	bool has_ratio;
-	double (*value)(const struct run *run, enum blklat_op op);
-};
-
 /* @op is OPS for a measure of the whole disk. */
 struct row {
 	const struct measure *measure;
@@ -93,6 +75,6 @@ double row_ratio(const struct comparison *comparison, const struct row *row,
 		 size_t run);
 /* NULL if no run has a value for it. */
 const struct row *comparison_row(const struct comparison *comparison,
-				 enum blklat_op op, const char *key);
+				 enum blklat_op op, enum measure_id id);
 
 #endif

@@ -1,17 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
-#include "report/measures.h"
+#include "report/comparison.h"
 #include "report/slowdowns.h"
 
 /* The kernel counts busy time in ticks, so less says little. */
 #define MIN_BUSY_NS (500 * NS_PER_MS)
 
-#define MEASURE(name) \
-	static double name(const struct run *run, enum blklat_op op)
-#define DISK_MEASURE(name)                        \
-	static double name(const struct run *run, \
-			   enum blklat_op op __attribute__((unused)))
+const struct measure measures[MEASURES] = {
+	[REQUESTS] = { "count", "requests", UNIT_COUNT, false },
+	[MEAN_SIZE] = { "mean_bytes", "size", UNIT_BYTES, false },
+	[IOPS] = { "iops", "IOPS", UNIT_PER_S, true },
+	[RATE] = { "bytes_per_s", "MB/s", UNIT_BYTES_PER_S, true },
+	[OF_CEILING] = { "ceiling_share", "of ceiling", UNIT_SHARE, false },
+	[BUSY_RATE] = { "busy_bytes_per_s", "busy MB/s", UNIT_BYTES_PER_S,
+			true },
+	[DEVICE_MEAN] = { "mean_ns", "mean", UNIT_NS, true },
+	[DEVICE_P50] = { "p50_ns", "p50", UNIT_NS, true },
+	[DEVICE_P99] = { "p99_ns", "p99", UNIT_NS, true },
+	[DEVICE_P99_9] = { "p99.9_ns", "p99.9", UNIT_NS, true },
+	[DEVICE_MAX] = { "max_ns", "max", UNIT_NS, true },
+
+	[WINDOW] = { "window_ns", "time", UNIT_NS, false },
+	[BUSY] = { "busy_share", "busy", UNIT_SHARE, false },
+	[ERRORS] = { "errors", "errors", UNIT_COUNT, false },
+	[TIMEOUTS] = { "timeouts", "timeouts", UNIT_COUNT, false },
+	[STALLS] = { "stalls", "stalls", UNIT_COUNT, false },
+	[SLOW_REQUESTS] = { "slow", "slow requests", UNIT_COUNT, false },
+	[SLOW_INTERVALS] = { "slow_intervals", "slow intervals", UNIT_COUNT,
+			     false },
+	[LINK_ERRORS] = { "link_errors", "link errors", UNIT_COUNT, false },
+	[HEAT] = { "peak_c", "temperature", UNIT_CELSIUS, false },
+};
 
 static double figure(uint64_t value)
 {
@@ -23,162 +43,56 @@ static double quotient(double amount, uint64_t whole)
 	return whole ? amount / (double)whole : NAN;
 }
 
-static const struct hist *times(const struct run *run, enum blklat_op op)
+void measure_op(double *values, const struct run *run, enum blklat_op op)
 {
-	return &run->disk->ops[op].device;
+	const struct disk *disk = run->disk;
+	const struct hist *times = &disk->ops[op].device;
+	double bytes = op_moves_data(op) ? (double)disk->ops[op].bytes : NAN;
+	bool was_busy = disk->busy_ns != UNKNOWN &&
+			disk->busy_ns >= MIN_BUSY_NS;
+
+	values[REQUESTS] = (double)op_requests(&disk->ops[op]);
+	values[MEAN_SIZE] = quotient(bytes, times->count);
+	values[IOPS] = quotient(values[REQUESTS] * NS_PER_S, disk->window_ns);
+	values[RATE] = quotient(bytes * NS_PER_S, disk->window_ns);
+	values[OF_CEILING] =
+		run->track->link_moves ?
+			NAN :
+			quotient(values[RATE],
+				 link_judge(&disk->link).data_bytes_per_s);
+	values[BUSY_RATE] =
+		was_busy ? quotient(bytes * NS_PER_S,
+				    min_u64(disk->busy_ns, disk->window_ns)) :
+			   NAN;
+	values[DEVICE_MEAN] = figure(hist_mean_ns(times));
+	values[DEVICE_P50] = figure(hist_percentile_ns(times, P50));
+	values[DEVICE_P99] = figure(hist_percentile_ns(times, P99));
+	values[DEVICE_P99_9] = figure(hist_percentile_ns(times, P99_9));
+	values[DEVICE_MAX] = figure(hist_max_ns(times));
 }
 
-MEASURE(requests)
+void measure_disk(double *values, const struct run *run)
 {
-	return (double)op_requests(&run->disk->ops[op]);
-}
-
-MEASURE(iops)
-{
-	return quotient(requests(run, op) * NS_PER_S, run->disk->window_ns);
-}
-
-static double bytes_moved(const struct run *run, enum blklat_op op)
-{
-	return op_moves_data(op) ? (double)run->disk->ops[op].bytes : NAN;
-}
-
-MEASURE(rate)
-{
-	return quotient(bytes_moved(run, op) * NS_PER_S, run->disk->window_ns);
-}
-
-MEASURE(of_ceiling)
-{
-	if (run->track->link_moves)
-		return NAN;
-	return quotient(rate(run, op),
-			link_judge(&run->disk->link).data_bytes_per_s);
-}
-
-/* A capture that was started by hand has idle time, which says nothing. */
-MEASURE(busy_rate)
-{
-	uint64_t busy_ns = run->disk->busy_ns;
-
-	if (busy_ns == UNKNOWN || busy_ns < MIN_BUSY_NS)
-		return NAN;
-	return quotient(bytes_moved(run, op) * NS_PER_S,
-			min_u64(busy_ns, run->disk->window_ns));
-}
-
-MEASURE(mean_size)
-{
-	return quotient(bytes_moved(run, op), times(run, op)->count);
-}
-
-MEASURE(mean)
-{
-	return figure(hist_mean_ns(times(run, op)));
-}
-
-MEASURE(p50)
-{
-	return figure(hist_percentile_ns(times(run, op), P50));
-}
-
-MEASURE(p99)
-{
-	return figure(hist_percentile_ns(times(run, op), P99));
-}
-
-MEASURE(p99_9)
-{
-	return figure(hist_percentile_ns(times(run, op), P99_9));
-}
-
-MEASURE(longest)
-{
-	return figure(hist_max_ns(times(run, op)));
-}
-
-const struct measure op_measures[] = {
-	{ "count", "requests", UNIT_COUNT, false, requests },
-	{ "mean_bytes", "size", UNIT_BYTES, false, mean_size },
-	{ "iops", "IOPS", UNIT_PER_S, true, iops },
-	{ "bytes_per_s", "MB/s", UNIT_BYTES_PER_S, true, rate },
-	{ "ceiling_share", "of ceiling", UNIT_SHARE, false, of_ceiling },
-	{ "busy_bytes_per_s", "busy MB/s", UNIT_BYTES_PER_S, true, busy_rate },
-	{ "mean_ns", "mean", UNIT_NS, true, mean },
-	{ "p50_ns", "p50", UNIT_NS, true, p50 },
-	{ "p99_ns", "p99", UNIT_NS, true, p99 },
-	{ "p99.9_ns", "p99.9", UNIT_NS, true, p99_9 },
-	{ "max_ns", "max", UNIT_NS, true, longest },
-	{ NULL },
-};
-
-DISK_MEASURE(window)
-{
-	return (double)run->disk->window_ns;
-}
-
-/* In ticks, it can pass the window a little. */
-DISK_MEASURE(busy)
-{
-	double share =
-		quotient(figure(run->disk->busy_ns), run->disk->window_ns);
-
-	return share > 1 ? 1 : share;
-}
-
-DISK_MEASURE(errors)
-{
-	return (double)disk_count(run->disk, OP_ERRORS);
-}
-
-DISK_MEASURE(timeouts)
-{
-	return (double)disk_count(run->disk, OP_TIMEOUTS);
-}
-
-DISK_MEASURE(stalls)
-{
-	return (double)run->disk->trouble.stalls;
-}
-
-DISK_MEASURE(slow_requests)
-{
-	return (double)run->disk->trouble.slow;
-}
-
-DISK_MEASURE(slow_intervals)
-{
+	const struct disk *disk = run->disk;
+	const struct temperature *heat = &disk->temperature;
 	SLOWDOWNS(slow, run->track);
-
-	return (double)slow.intervals;
-}
-
-DISK_MEASURE(link_errors)
-{
 	uint64_t before, after;
 
-	if (!disk_link_errors(run->disk, &before, &after))
-		return NAN;
-	return (double)(after - before);
+	values[WINDOW] = (double)disk->window_ns;
+	/* In ticks, busy time can pass the window a little. */
+	values[BUSY] = disk->busy_ns == UNKNOWN ?
+			       NAN :
+			       quotient((double)min_u64(disk->busy_ns,
+							disk->window_ns),
+					disk->window_ns);
+	values[ERRORS] = (double)disk_count(disk, OP_ERRORS);
+	values[TIMEOUTS] = (double)disk_count(disk, OP_TIMEOUTS);
+	values[STALLS] = (double)disk->trouble.stalls;
+	values[SLOW_REQUESTS] = (double)disk->trouble.slow;
+	values[SLOW_INTERVALS] = (double)slow.intervals;
+	values[LINK_ERRORS] = disk_link_errors(disk, &before, &after) ?
+				      (double)(after - before) :
+				      NAN;
+	values[HEAT] = heat->state == SENSOR_READ ? heat->peak_mc / 1000.0 :
+						    NAN;
 }
-
-DISK_MEASURE(heat)
-{
-	const struct temperature *sensor = &run->disk->temperature;
-
-	return sensor->state == SENSOR_READ ? sensor->peak_mc / 1000.0 : NAN;
-}
-
-const struct measure disk_measures[] = {
-	{ "window_ns", "time", UNIT_NS, false, window },
-	{ "busy_share", "busy", UNIT_SHARE, false, busy },
-	{ "errors", "errors", UNIT_COUNT, false, errors },
-	{ "timeouts", "timeouts", UNIT_COUNT, false, timeouts },
-	{ "stalls", "stalls", UNIT_COUNT, false, stalls },
-	{ "slow", "slow requests", UNIT_COUNT, false, slow_requests },
-	{ "slow_intervals", "slow intervals", UNIT_COUNT, false,
-	  slow_intervals },
-	{ "link_errors", "link errors", UNIT_COUNT, false, link_errors },
-	{ "peak_c", "temperature", UNIT_CELSIUS, false, heat },
-	{ NULL },
-};

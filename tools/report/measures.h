@@ -1,11 +1,56 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The rows of a comparison. Each table ends with a NULL key. */
+/* The figures by which runs are compared. */
 #ifndef BLKLAT_REPORT_MEASURES_H
 #define BLKLAT_REPORT_MEASURES_H
 
-#include "report/comparison.h"
+#include "model/disk.h"
 
-extern const struct measure op_measures[];
-extern const struct measure disk_measures[];
+enum unit {
+	UNIT_COUNT,
+	UNIT_PER_S,
+	UNIT_BYTES,
+	UNIT_BYTES_PER_S,
+	UNIT_NS,
+	UNIT_SHARE,
+	UNIT_CELSIUS,
+};
+
+/* Those of an operation, then from WINDOW on those of the whole disk. */
+enum measure_id {
+	REQUESTS,
+	MEAN_SIZE,
+	IOPS,
+	RATE,
+	OF_CEILING,
+	BUSY_RATE,
+	DEVICE_MEAN,
+	DEVICE_P50,
+	DEVICE_P99,
+	DEVICE_P99_9,
+	DEVICE_MAX,
+	WINDOW,
+	BUSY,
+	ERRORS,
+	TIMEOUTS,
+	STALLS,
+	SLOW_REQUESTS,
+	SLOW_INTERVALS,
+	LINK_ERRORS,
+	HEAT,
+	MEASURES
+};
+
+/* @key is for JSON. */
+extern const struct measure {
+	const char *key;
+	const char *name;
+	enum unit unit;
+	bool has_ratio;
+} measures[MEASURES];
+
+/* Each fills its own part of @values, with NAN for what is not known. */
+struct run;
+void measure_op(double *values, const struct run *run, enum blklat_op op);
+void measure_disk(double *values, const struct run *run);
 
 #endif

@@ -20,7 +20,6 @@ struct report {
 void report_print(const struct report *report);
 json_t *report_json(const struct report *report);
 void report_markdown(FILE *to, const struct report *report);
-/* The captures must be detailed. */
 void report_html(FILE *to, const struct report *report);
 
 #endif

@@ -93,17 +93,14 @@ static enum blklat_op main_op(const struct run *one, const struct run *other)
 	return best;
 }
 
-static const char *speed_key(const struct comparison *comparison, size_t run,
-			     enum blklat_op op)
+static enum measure_id speed_measure(const struct comparison *comparison,
+				     size_t run, enum blklat_op op)
 {
-	const char *busy = "busy_bytes_per_s";
+	const struct row *busy = comparison_row(comparison, op, BUSY_RATE);
 
 	if (!op_moves_data(op))
-		return "iops";
-	return isnan(row_ratio(comparison, comparison_row(comparison, op, busy),
-			       run)) ?
-		       "bytes_per_s" :
-		       busy;
+		return IOPS;
+	return isnan(row_ratio(comparison, busy, run)) ? RATE : BUSY_RATE;
 }
 
 static void tell_ratios(const struct teller *teller,
@@ -111,8 +108,8 @@ static void tell_ratios(const struct teller *teller,
 {
 	const struct run *run = &comparison->runs[index];
 	enum blklat_op op = main_op(comparison->runs, run);
-	const char *keys[] = { speed_key(comparison, index, op), "mean_ns",
-			       "p99_ns" };
+	enum measure_id keys[] = { speed_measure(comparison, index, op),
+				   DEVICE_MEAN, DEVICE_P99 };
 	const struct row *row;
 	struct label ratio;
 	WORDS(ratios);

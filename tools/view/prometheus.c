@@ -95,14 +95,10 @@ static void write_label(FILE *to, char lead, const char *name, const char *text)
 	fputc('"', to);
 }
 
-struct number {
-	char text[24];
-};
-
 /* Exact, which a double is not past 104 days. */
-static struct number seconds(uint64_t ns)
+static struct label seconds(uint64_t ns)
 {
-	struct number made;
+	struct label made;
 	int end =
 		sprintf(made.text, "%llu.%09llu", ns / NS_PER_S, ns % NS_PER_S);
 
@@ -146,7 +142,7 @@ static void write_hist(struct sink *sink, const char *op,
 		       const struct hist *hist, unsigned int step)
 {
 	unsigned int end = blklat_bucket(LEAST_BOUND_NS);
-	struct number bound;
+	struct label bound;
 
 	for (; end <= blklat_bucket(GREATEST_BOUND_NS); end += step) {
 		bound = seconds(blklat_bucket_from_ns(end));

@@ -89,7 +89,6 @@ struct timeline *play(struct tape *tape)
 	fclose(tape->file);
 	file = fmemopen(tape->text, tape->size, "r");
 	tape->capture.name = "tape";
-	tape->capture.detailed = true;
 	assert_int_equal(capture_read(&tape->capture, file), 0);
 	fclose(file);
 	return &tape->capture;

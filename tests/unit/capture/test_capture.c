@@ -247,11 +247,11 @@ TEST(idle_time_does_not_hide_the_faster_run)
 	compare(&comparison, captures, 2);
 	assert_string_equal(comparison.runs[0].disk->name, "nvme0n1");
 	assert_string_equal(comparison.runs[1].label, "run 2");
-	row = comparison_row(&comparison, BLKLAT_OP_READ, "bytes_per_s");
+	row = comparison_row(&comparison, BLKLAT_OP_READ, RATE);
 	assert_true(row->values[0] == 400e6 && row->values[1] == 200e6);
-	row = comparison_row(&comparison, BLKLAT_OP_READ, "busy_bytes_per_s");
+	row = comparison_row(&comparison, BLKLAT_OP_READ, BUSY_RATE);
 	assert_true(row_ratio(&comparison, row, 1) == 2);
-	assert_null(comparison_row(&comparison, BLKLAT_OP_WRITE, "count"));
+	assert_null(comparison_row(&comparison, BLKLAT_OP_WRITE, REQUESTS));
 	comparison_free(&comparison);
 	discard(&one);
 	discard(&other);

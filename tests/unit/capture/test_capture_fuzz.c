@@ -198,7 +198,7 @@ static bool is_accepted(struct timeline pair[2], const json_t *sample)
 	FILE *file = fmemopen(text, size, "r");
 	bool accepted;
 
-	pair[1] = (struct timeline){ .name = "fuzz", .detailed = true };
+	pair[1] = (struct timeline){ .name = "fuzz" };
 	accepted = !capture_read(&pair[1], file) && pair[1].total.disk_count;
 	if (accepted)
 		show(pair + 1, 1);
@@ -237,7 +237,7 @@ static void name_round(void)
 
 TEST(damaged_captures_do_no_harm)
 {
-	struct timeline pair[2] = { { .name = SAMPLE, .detailed = true } };
+	struct timeline pair[2] = { { .name = SAMPLE } };
 	unsigned long rounds = setting("FUZZ_ROUNDS", ROUNDS), accepted = 0, i;
 	FILE *real_out = stdout, *real_err = stderr;
 	json_t *sample = load_sample();
