@@ -14,7 +14,14 @@ enum need {
 	NEEDS_EVENTS
 };
 
-/* A cause comes before the slow requests that it explains. */
+struct claim {
+	size_t cause;
+	const char *symptom;
+	uint64_t from_ns;
+	uint64_t to_ns;
+};
+
+/* In the order of blame: the link, recovery, other work, settings, the drive. */
 static const struct rule {
 	const char *subject;
 	enum need need;
@@ -59,12 +66,72 @@ void raise_finding(struct exam *exam, const char *id, enum severity severity,
 	WORDS_FORMAT(&finding->text, evidence);
 }
 
+static struct finding *just_raised(const struct exam *exam)
+{
+	return &exam->checkup->findings[exam->checkup->finding_count - 1];
+}
+
 void advise(struct exam *exam, const char *advice, ...)
 {
-	struct checkup *checkup = exam->checkup;
+	WORDS_FORMAT(&just_raised(exam)->advice, advice);
+}
 
-	WORDS_FORMAT(&checkup->findings[checkup->finding_count - 1].advice,
-		     advice);
+void happened(struct exam *exam, uint64_t from_ns, uint64_t to_ns)
+{
+	just_raised(exam)->from_ns = from_ns;
+	just_raised(exam)->to_ns = to_ns;
+}
+
+void explains(struct exam *exam, const char *id, uint64_t from_ns,
+	      uint64_t to_ns)
+{
+	*APPEND(exam->claims, exam->claim_count) =
+		(struct claim){ exam->checkup->finding_count - 1, id, from_ns,
+				to_ns };
+}
+
+static struct finding *cause_of(const struct exam *exam,
+				const struct finding *finding)
+{
+	const struct claim *claim;
+
+	for_each(claim, exam->claims, exam->claim_count)
+		if (!strcmp(claim->symptom, finding->id) &&
+		    (!finding->to_ns || (finding->from_ns >= claim->from_ns &&
+					 finding->to_ns <= claim->to_ns)))
+			return &exam->checkup->findings[claim->cause];
+	return NULL;
+}
+
+/* NULL if it has none, or if the claims go round in a circle. */
+static struct finding *first_cause(const struct exam *exam,
+				   const struct finding *finding)
+{
+	struct finding *cause = cause_of(exam, finding);
+	size_t left = exam->claim_count;
+
+	while (cause && cause_of(exam, cause))
+		cause = left-- ? cause_of(exam, cause) : NULL;
+	return cause;
+}
+
+static void settle_claims(struct exam *exam)
+{
+	struct finding *finding, *cause;
+
+	for_each_finding(finding, exam->checkup) {
+		cause = first_cause(exam, finding);
+		if (!cause)
+			continue;
+		finding->explained_by = cause->id;
+		words_clear(&finding->advice);
+		words_say(&cause->symptoms, "%s%s [%s]",
+			  cause->symptoms.length ? "" : "It explains this: ",
+			  words_text(&finding->text), finding->id);
+		if (cause->severity < finding->severity)
+			cause->severity = finding->severity;
+	}
+	free(exam->claims);
 }
 
 static uint64_t age_ns(const struct exam *exam, uint64_t then_ns)
@@ -126,6 +193,11 @@ static const char *unmet_need(const struct exam *exam, enum need need)
 	return NULL;
 }
 
+static unsigned int rank(const struct finding *finding)
+{
+	return 2 * finding->severity + !finding->explained_by;
+}
+
 /* Stable, so that findings of one severity stay in the order of the rules. */
 static void sort_worst_first(struct checkup *checkup)
 {
@@ -134,8 +206,7 @@ static void sort_worst_first(struct checkup *checkup)
 
 	for (i = 1; i < checkup->finding_count; i++) {
 		moved = findings[i];
-		for (to = i; to && findings[to - 1].severity < moved.severity;
-		     to--)
+		for (to = i; to && rank(&findings[to - 1]) < rank(&moved); to--)
 			findings[to] = findings[to - 1];
 		findings[to] = moved;
 	}
@@ -145,9 +216,11 @@ struct checkup checkup_disk(const struct timeline *timeline,
 			    const struct disk *disk)
 {
 	struct checkup checkup = {};
-	struct exam exam = { timeline,	       timeline_track(timeline, disk),
-			     &timeline->total, disk,
-			     &checkup,	       0 };
+	struct exam exam = { .timeline = timeline,
+			     .track = timeline_track(timeline, disk),
+			     .snapshot = &timeline->total,
+			     .disk = disk,
+			     .checkup = &checkup };
 	const struct rule *rule;
 	const char *why;
 	size_t before;
@@ -160,6 +233,7 @@ struct checkup checkup_disk(const struct timeline *timeline,
 			*APPEND(checkup.subjects, checkup.subject_count) =
 				(struct subject){ rule->subject, why };
 	}
+	settle_claims(&exam);
 	sort_worst_first(&checkup);
 	return checkup;
 }
@@ -171,6 +245,7 @@ void checkup_free(struct checkup *checkup)
 	for_each_finding(finding, checkup) {
 		words_clear(&finding->text);
 		words_clear(&finding->advice);
+		words_clear(&finding->symptoms);
 	}
 	free(checkup->findings);
 	free(checkup->subjects);

@@ -11,12 +11,23 @@ enum severity {
 	SEVERITY_ERROR
 };
 
-/* @id is listed in docs/findings.md and never changes. @text is the evidence. */
+/**
+ * struct finding - one thing that is wrong with a disk, or limits it
+ * @id: listed in docs/findings.md, and never changed
+ * @text: the evidence
+ * @from_ns: when it happened, since 1970; 0, as is @to_ns, for a run's average
+ * @explained_by: the id of its cause, or NULL; if set, it has no @advice
+ * @symptoms: the text and id of each finding that it explains
+ */
 struct finding {
 	const char *id;
 	enum severity severity;
 	struct words text;
 	struct words advice;
+	uint64_t from_ns;
+	uint64_t to_ns;
+	const char *explained_by;
+	struct words symptoms;
 };
 
 /* A subject that gave no finding: it is well, unless @unchecked_why is set. */
@@ -35,6 +46,10 @@ struct checkup {
 
 #define for_each_finding(finding, checkup) \
 	for_each(finding, (checkup)->findings, (checkup)->finding_count)
+/* Those that people are told: each has its symptoms within it. */
+#define for_each_cause(finding, checkup)   \
+	for_each_finding(finding, checkup) \
+		if (!(finding)->explained_by)
 
 /* Declares the checkup of @disk, one of @timeline's total, for this block. */
 #define CHECKUP(name, timeline, disk) \

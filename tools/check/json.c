@@ -50,10 +50,11 @@ static json_t *load_json(const struct track *track, const struct disk *disk)
 
 static json_t *finding_json(const struct finding *finding)
 {
-	return json_pack("{ss ss so so}", "id", finding->id, "severity",
+	return json_pack("{ss ss so so ss?}", "id", finding->id, "severity",
 			 severity_name(finding->severity), "text",
 			 json_text(words_text(&finding->text)), "advice",
-			 json_text(words_text(&finding->advice)));
+			 json_text(words_text(&finding->advice)),
+			 "explained_by", finding->explained_by);
 }
 
 static void add_checkup(json_t *object, const struct timeline *timeline,

@@ -23,6 +23,8 @@ struct exam {
 	const struct disk *disk;
 	struct checkup *checkup;
 	size_t first_event;
+	struct claim *claims;
+	size_t claim_count;
 };
 
 PRINTF_LIKE(4)
@@ -30,6 +32,16 @@ void raise_finding(struct exam *exam, const char *id, enum severity severity,
 		   const char *evidence, ...);
 /* What to try about the finding just raised. */
 PRINTF_LIKE(2) void advise(struct exam *exam, const char *advice, ...);
+/* When it happened, since 1970. An average over the run does not say. */
+void happened(struct exam *exam, uint64_t from_ns, uint64_t to_ns);
+/*
+ * It is the cause of the finding @id, if any rule raises that and it happened
+ * within these times. An average is within any, so claim one only for a cause
+ * that took most of the time. The earliest claim wins, and the cause becomes as
+ * severe as its symptom.
+ */
+void explains(struct exam *exam, const char *id, uint64_t from_ns,
+	      uint64_t to_ns);
 
 /* @severity; but in a reading since load, info for what is over a day old. */
 enum severity unless_old(const struct exam *exam, uint64_t last_ns,

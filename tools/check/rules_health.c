@@ -8,6 +8,8 @@
 
 /* Drives commonly begin to slow themselves this far below their warning. */
 #define WARM_MARGIN_MC 5000
+/* A driver's abort, reset and retry are over within this. */
+#define RECOVERY_NS (120 * NS_PER_S)
 
 /* A link that dipped under load and came back is judged well, and must be named. */
 static void note_link_change(struct exam *exam)
@@ -139,6 +141,7 @@ static void raise_errors(struct exam *exam)
 		"%s failed, the latest %s ago%s.",
 		counted(disk_count(exam->disk, OP_ERRORS), "request").text,
 		time_since(exam, last_ns).text, words_text(&detail));
+	happened(exam, last_ns, last_ns);
 	advise(exam, "%s",
 	       grave ? "Back up what matters first. \"sudo blklat events\" lists the sectors, and dmesg and the drive's SMART log say more." :
 		       "None was a read, write or flush; the disk may just lack discard or write-zeroes.");
@@ -173,6 +176,9 @@ const char *rule_timeouts(struct exam *exam)
 		      time_since(exam, last_ns).text);
 	advise(exam,
 	       "dmesg says whether the driver reset it or an interrupt was lost. Check the supply and the cable, and look for newer firmware.");
+	happened(exam, last_ns, last_ns);
+	explains(exam, "stalls", last_ns - min_u64(last_ns, RECOVERY_NS),
+		 last_ns + RECOVERY_NS);
 	return NULL;
 }
 

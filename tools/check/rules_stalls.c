@@ -120,6 +120,7 @@ static void raise_slow_requests(struct exam *exam)
 			"A request took %s, where its like take %s, and the disk was not stalled as a whole.",
 			duration(outlier->max_ns).text,
 			duration(hist_percentile_ns(outlier, P50)).text);
+		happened(exam, trouble->last_long_ns, trouble->last_long_ns);
 		advise(exam,
 		       "\"sudo blklat events\" lists the sectors. If the same ones recur, the drive is struggling to read them.");
 	} else if (!trouble->stalls) {
@@ -129,6 +130,7 @@ static void raise_slow_requests(struct exam *exam)
 			counted(trouble->slow, "request").text,
 			duration(exam->disk->slow_ns).text,
 			time_since(exam, trouble->last_slow_ns).text);
+		happened(exam, trouble->last_slow_ns, trouble->last_slow_ns);
 		advise(exam,
 		       "The disk kept working, so a deep queue can explain it. \"sudo blklat events\" shows each.");
 	}
@@ -176,6 +178,8 @@ static void raise_stalls(struct exam *exam)
 		counted(trouble->stalls, "stall").text,
 		once ? "" : "the latest ",
 		time_since(exam, trouble->last_stall_ns).text);
+	happened(exam, longest ? longest->time_ns : trouble->last_stall_ns,
+		 trouble->last_stall_ns);
 	if (longest && likely_pattern(exam, longest) == SLOW_AFTER_IDLE)
 		advise(exam,
 		       "It had been idle for %s, so it may have been waking or spinning up. See in \"sudo blklat events\" whether it also stalls while busy.",
@@ -248,6 +252,7 @@ static void judge_episodes(struct exam *exam, const struct episode *episodes,
 		      "The disk stalls every %s, for about %s: %s.",
 		      duration(period_ns).text, duration(length_ns).text,
 		      counted(count, "time").text);
+	happened(exam, episodes[0].start_ns, episodes[count - 1].end_ns);
 	advise(exam,
 	       "Look for something with that period: a SMART or temperature poller, a journal commit or a timer. If there is none, it is the drive's firmware.");
 }

@@ -20,16 +20,18 @@ void finding_print(const struct finding *finding, const char *disk)
 	print_tag(severity_name(finding->severity), tints[finding->severity]);
 	say_from(TEXT_INDENT, TEXT_INDENT, "%s%s%s [%s]", disk ? disk : "",
 		 disk ? ": " : "", words_text(&finding->text), finding->id);
+	if (finding->symptoms.length)
+		say(TEXT_INDENT, "%s", words_text(&finding->symptoms));
 }
 
 static void print_answer(const struct checkup *checkup, const struct disk *disk)
 {
 	struct label over = { "" };
+	const struct finding *finding;
 	size_t faults = 0;
 
-	while (faults < checkup->finding_count &&
-	       checkup->findings[faults].severity > SEVERITY_INFO)
-		faults++;
+	for_each_cause(finding, checkup)
+		faults += finding->severity > SEVERITY_INFO;
 	if (disk->window_ns)
 		over = label(" over %s", duration(disk->window_ns).text);
 	say(0, "%s  %s found%s%s%s%s%s%s", disk->name,
@@ -128,7 +130,7 @@ static void print_checkup(const struct timeline *timeline,
 	const struct finding *finding;
 
 	print_answer(&checkup, disk);
-	for_each_finding(finding, &checkup) {
+	for_each_cause(finding, &checkup) {
 		finding_print(finding, NULL);
 		if (finding->advice.length)
 			say(TEXT_INDENT, "%s", words_text(&finding->advice));

@@ -122,15 +122,16 @@ static void put_findings(FILE *to, const struct run *run, bool faults)
 	CHECKUP(checkup, run->capture, run->disk);
 	const char *severity;
 
-	for_each_finding(finding, &checkup) {
+	for_each_cause(finding, &checkup) {
 		if (faults != (finding->severity > SEVERITY_INFO))
 			continue;
 		severity = severity_name(finding->severity);
 		markup(to,
-		       "<p><b class=\"%s\">%s</b> %s: %s %s <small>[%s]</small></p>\n",
+		       "<p><b class=\"%s\">%s</b> %s: %s <small>[%s]</small> %s %s</p>\n",
 		       severity, severity, run->label,
-		       words_text(&finding->text), words_text(&finding->advice),
-		       finding->id);
+		       words_text(&finding->text), finding->id,
+		       words_text(&finding->symptoms),
+		       words_text(&finding->advice));
 	}
 }
 

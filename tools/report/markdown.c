@@ -107,13 +107,15 @@ static void put_findings(FILE *to, const struct run *run)
 	const struct finding *finding;
 	CHECKUP(checkup, run->capture, run->disk);
 
-	for_each_finding(finding, &checkup) {
+	for_each_cause(finding, &checkup) {
 		WORDS(words);
 
-		words_add(&words, "%s (%s): %s %s",
+		words_add(&words, "%s (%s): %s",
 			  severity_name(finding->severity), finding->id,
-			  words_text(&finding->text),
-			  words_text(&finding->advice));
+			  words_text(&finding->text));
+		if (finding->symptoms.length)
+			words_say(&words, "%s", words_text(&finding->symptoms));
+		words_say(&words, "%s", words_text(&finding->advice));
 		put_item(run->label, words_text(&words), to);
 	}
 }

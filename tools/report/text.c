@@ -184,12 +184,12 @@ static void print_run(const struct run *run)
 {
 	const struct timeline *capture = run->capture;
 	CHECKUP(checkup, capture, run->disk);
-	size_t i;
+	const struct finding *finding;
 
 	tell_capture(&teller, run);
 	tell_gaps(&teller, capture, run->disk, run->label);
-	for (i = 0; i < checkup.finding_count; i++)
-		finding_print(&checkup.findings[i], NULL);
+	for_each_cause(finding, &checkup)
+		finding_print(finding, NULL);
 }
 
 static void print_comparison(const struct comparison *comparison)

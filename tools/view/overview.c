@@ -97,7 +97,7 @@ static void print_findings(const struct timeline *timeline)
 	for_each_disk(disk, &timeline->total) {
 		CHECKUP(checkup, timeline, disk);
 
-		for_each_finding(finding, &checkup) {
+		for_each_cause(finding, &checkup) {
 			if (!shown++)
 				printf("\nFindings (\"blklat check\" says what to try):\n");
 			finding_print(finding, disk->name);

@@ -115,10 +115,14 @@ const char *findings(void)
 	checkup = checkup_disk(&timeline, timeline.total.disks);
 	*end = '\0';
 	for (i = 0; i < checkup.finding_count; i++) {
-		assert_true(checkup.findings[i].advice.length > 0);
+		const char *cause = checkup.findings[i].explained_by;
+
+		assert_int_equal(!checkup.findings[i].advice.length, !!cause);
 		end += sprintf(end, "%s%s:%s", i ? " " : "",
 			       severity_name(checkup.findings[i].severity),
 			       checkup.findings[i].id);
+		if (cause)
+			end += sprintf(end, "<%s", cause);
 	}
 	assert_int_equal(timeline_has_fault(&timeline),
 			 strstr(text, "warning:") || strstr(text, "error:"));

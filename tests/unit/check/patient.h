@@ -34,7 +34,7 @@ void start_in_use(void);
 struct event *add_event(enum blklat_event_kind kind, uint64_t ago_ns);
 /* A read during which nothing else completed, as the module tells of it. */
 void add_stall(uint64_t ago_ns, uint64_t length_ns, uint64_t idle_ns);
-/* All of them in order, as "error:stuck info:queued". */
+/* All of them in order, as "error:timeouts warning:stalls<timeouts". */
 const char *findings(void);
 /* "well", why it was not checked, or "found" if it gave a finding. */
 const char *standing(const char *subject);

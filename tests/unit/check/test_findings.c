@@ -117,6 +117,19 @@ TEST(timeouts_and_failovers)
 	expect("info:failovers info:timeouts");
 }
 
+TEST(a_timeout_explains_its_own_stall_and_no_other)
+{
+	start_in_use();
+	add_stall(S, 30 * S, 0);
+	disk->ops[READ].counts[OP_TIMEOUTS] = 1;
+	disk->trouble.last_timeout_ns = NOW - 2 * S;
+	expect("error:timeouts warning:stalls<timeouts");
+	assert_non_null(strstr(words_text(&checkup.findings[0].symptoms),
+			       "completed nothing for 30 s"));
+	disk->trouble.last_timeout_ns = NOW - 30 * DAY;
+	expect("warning:stalls info:timeouts");
+}
+
 TEST(stuck)
 {
 	start_in_use();
@@ -519,6 +532,7 @@ int main(void)
 		cmocka_unit_test(link_verdicts),
 		cmocka_unit_test(io_errors),
 		cmocka_unit_test(timeouts_and_failovers),
+		cmocka_unit_test(a_timeout_explains_its_own_stall_and_no_other),
 		cmocka_unit_test(stuck),
 		cmocka_unit_test(stalls),
 		cmocka_unit_test(a_stall_stops_being_a_warning_after_a_day),
