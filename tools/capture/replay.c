@@ -110,6 +110,20 @@ static struct temperature read_temperature(struct fields from)
 	};
 }
 
+static void read_queue(struct fields from, struct queue *queue)
+{
+	size_t i;
+
+	if (!from.object)
+		return;
+	COPY_TEXT(queue->scheduler, field_string(from, "scheduler"));
+	for (i = 0; i < QUEUE_SETTINGS; i++) {
+		queue->values[i] = field_number(from, queue_setting_names[i],
+						INT64_MAX, UNKNOWN);
+		queue->known[i] = queue->values[i] != UNKNOWN;
+	}
+}
+
 static void read_facts(struct fields from, struct disk *disk)
 {
 	const json_t *link = field_object(from, "link").object;
@@ -129,6 +143,7 @@ static void read_facts(struct fields from, struct disk *disk)
 		if (field->is_time)
 			field_time(from, field->key,
 				   &FIGURE_AT(&disk->trouble, field));
+	read_queue(field_object(from, "settings"), &disk->queue);
 	if (link && !link_from_json(&disk->link, link))
 		lines_refuse(from.lines, "the \"link\" of %s is malformed",
 			     disk->name);

@@ -130,6 +130,20 @@ static json_t *timeless_link(const struct link *link)
 	return link_facts_json(&timeless);
 }
 
+static json_t *queue_facts(const struct queue *queue)
+{
+	json_t *facts = json_object();
+	size_t i;
+
+	if (queue->scheduler[0])
+		json_set(facts, "scheduler", json_text(queue->scheduler));
+	for (i = 0; i < QUEUE_SETTINGS; i++)
+		if (queue->known[i])
+			json_set(facts, queue_setting_names[i],
+				 json_figure(queue->values[i]));
+	return facts;
+}
+
 /* No serial number, and no name that a user chose: people post captures. */
 static json_t *disk_facts(const struct disk *disk)
 {
@@ -146,6 +160,7 @@ static json_t *disk_facts(const struct disk *disk)
 		if (field->is_time)
 			json_set(facts, field->key,
 				 json_time(FIGURE_AT(&disk->trouble, field)));
+	set_unless_empty(facts, "settings", queue_facts(&disk->queue));
 	json_set(facts, "link", timeless_link(&disk->link));
 	return facts;
 }

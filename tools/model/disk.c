@@ -3,6 +3,13 @@
 
 #include "model/disk.h"
 
+const char *const queue_setting_names[QUEUE_SETTINGS] = {
+	"rotational",	     "discard_max_bytes", "max_sectors_kb",
+	"max_hw_sectors_kb", "max_segments",	  "max_segment_size",
+	"read_ahead_kb",     "nr_requests",	  "wbt_lat_usec",
+	"queue_depth",
+};
+
 const char *op_name(enum blklat_op op)
 {
 	static const char *const names[OPS] = {
@@ -235,6 +242,7 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	total->slow_ns = next->slow_ns;
 	total->rows_bytes = next->rows_bytes;
 	total->slots_bytes = next->slots_bytes;
+	total->queue = next->queue;
 
 	total->window_ns += next->window_ns;
 	total->busy_ns = add_known(total->busy_ns, next->busy_ns);

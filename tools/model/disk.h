@@ -5,6 +5,7 @@
 
 #include "link/link.h"
 #include "model/hist.h"
+#include "model/queue.h"
 #include "uapi/blklat.h"
 
 #define OPS (BLKLAT_OP_OTHER + 1)
@@ -101,6 +102,7 @@ struct disk {
 	uint64_t slow_ns;
 	uint64_t rows_bytes;
 	uint64_t slots_bytes;
+	struct queue queue;
 
 	uint64_t window_ns;
 	uint64_t busy_ns;

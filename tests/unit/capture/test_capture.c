@@ -79,6 +79,24 @@ TEST(a_capture_gives_what_the_windows_gave)
 	discard(&tape);
 }
 
+TEST(a_setting_lasts_and_one_that_is_unknown_stays_so)
+{
+	struct tape tape = {};
+	struct queue *queue = &start(&tape)->queue;
+
+	COPY_TEXT(queue->scheduler, "bfq");
+	queue->known[QUEUE_ROTATIONAL] = queue->known[QUEUE_DEPTH] = true;
+	queue->values[QUEUE_DEPTH] = 32;
+	tick(&tape);
+	tick(&tape);
+	queue = &play(&tape)->total.disks->queue;
+	assert_string_equal(queue->scheduler, "bfq");
+	assert_int_equal(queue_get(queue, QUEUE_DEPTH), 32);
+	assert_int_equal(queue_get(queue, QUEUE_ROTATIONAL), 0);
+	assert_int_equal(queue_get(queue, QUEUE_DISCARD_MAX_BYTES), UNKNOWN);
+	discard(&tape);
+}
+
 TEST(an_idle_line_is_short_however_many_disks_there_are)
 {
 	struct tape tape = {};
@@ -272,6 +290,8 @@ int main(void)
 		cmocka_unit_test(
 			a_flood_of_events_keeps_the_rare_and_the_slowest),
 		cmocka_unit_test(idle_time_does_not_hide_the_faster_run),
+		cmocka_unit_test(
+			a_setting_lasts_and_one_that_is_unknown_stays_so),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

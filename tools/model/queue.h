@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The settings of a disk's queue, as sysfs has them. */
+#ifndef BLKLAT_MODEL_QUEUE_H
+#define BLKLAT_MODEL_QUEUE_H
+
+#include "base/base.h"
+
+enum queue_setting {
+	QUEUE_ROTATIONAL, /* also set for much flash behind USB or a hypervisor */
+	QUEUE_DISCARD_MAX_BYTES, /* 0 if it takes no discards */
+	QUEUE_MAX_SECTORS_KB,
+	QUEUE_MAX_HW_SECTORS_KB,
+	QUEUE_MAX_SEGMENTS,
+	QUEUE_MAX_SEGMENT_SIZE,
+	QUEUE_READ_AHEAD_KB,
+	QUEUE_NR_REQUESTS,
+	QUEUE_WBT_LAT_USEC,
+	QUEUE_DEPTH, /* a SCSI device's own */
+	QUEUE_SETTINGS
+};
+
+/* Each is the name of its file in sysfs, and its key in a capture. */
+extern const char *const queue_setting_names[QUEUE_SETTINGS];
+
+/* Zeroed, nothing is known. */
+struct queue {
+	char scheduler[16];
+	bool known[QUEUE_SETTINGS];
+	uint64_t values[QUEUE_SETTINGS];
+};
+
+static inline uint64_t queue_get(const struct queue *queue,
+				 enum queue_setting setting)
+{
+	return queue->known[setting] ? queue->values[setting] : UNKNOWN;
+}
+
+#endif
