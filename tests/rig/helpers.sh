@@ -141,6 +141,8 @@ monitor_port_opens() {
 }
 
 # qemu_monitor COMMAND...: send a command to QEMU's monitor, and print the reply
+# One at a time. Deleting a busy uas disk aborts QEMU 7.2, so pull it with
+# "qom-set NAME attached false".
 qemu_monitor() {
 	local id=$RANDOM$RANDOM command="$*" port reply
 
