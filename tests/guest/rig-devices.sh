@@ -19,8 +19,16 @@ unreaped_process() {
 	expect_exit 1 is_running "$child"
 }
 
+# The rest of the watcher is tested on the host, in rig-assertions.
+watched_as_any_user() {
+	as_user blklat --typo 2>/dev/null || true
+	expect_match "$(CHECKS=/dev/null judge_watched 2>&1)" "'blklat --typo' ended with 2"
+	rm "$WATCHED"/*
+}
+
 run() {
 	unreaped_process
+	watched_as_any_user
 	expect_eq "$(driver_of plain device/device)" nvme
 	expect_eq "$(driver_of sd device)" mmcblk
 	expect_eq "$(driver_of uas device/../../..)" uas

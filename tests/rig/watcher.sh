@@ -5,7 +5,7 @@
 
 # start_watcher LIBRARY DIR: for all that this shell starts, as whichever user
 start_watcher() {
-	if ! mkdir -pm 777 "$2/ends" || ! install -m 755 "$1" "$2/watcher.so"; then
+	if ! install -d -m 777 "$2/ends" || ! install -m 755 "$1" "$2/watcher.so"; then
 		fail "cannot set up $1 in $2"
 	fi
 	export WATCHED=$2/ends LD_PRELOAD=$2/watcher.so
