@@ -62,7 +62,7 @@ run() {
 		'.info | [.version, .buckets, ."sub-bits", ."unit-shift"]' \
 		"[\"$(</sys/module/blklat/version)\",992,5,3]" \
 		'.disks | keys[]' "$(cd /sys/block && echo *)" \
-		".disks.$sd | [.enabled, .\"slow-ns\", .stuck]" '[0,7000000,null]' \
+		".disks.$sd | [.enabled, .\"slow-ns\", has(\"stuck\")]" '[0,7000000,false]' \
 		".disks.$null.counts[] | select(.errors > 0) | [.op, .errors]" '["write",1]' \
 		"[$reads | .counts[]] | add" "$(disk_stat "$null" reads)" \
 		"[$reads | .bytes] | add" $(($(disk_stat "$null" read_sectors) * 512)) \
