@@ -4,6 +4,8 @@
 # line in $CHECKS, a file, so that those in pipelines and subshells count.
 
 : "${CHECKS:=/tmp/.checks}"
+# Read now, since a scenario may hide the checkout.
+STRICT_KEYS=$(<"$SRC/tests/rig/strict-keys.awk")
 
 passed() {
 	echo ok >>"$CHECKS"
@@ -133,7 +135,7 @@ expect_json() {
 	for ((index = 1; index < $#; index += 2)); do
 		filters+=("${!index}")
 	done
-	program=$(awk -f "$SRC/tests/rig/strict-keys.awk" -- "${filters[@]}")
+	program=$(awk "$STRICT_KEYS" "${filters[@]}")
 	jq -r "$program" <<<"$json" >"$log.results" 2>"$log.jq" ||
 		echo "jq exits $?" >>"$log.jq"
 	mapfile -t results <"$log.results"
