@@ -21,8 +21,9 @@ a disk's sectors or to a device's registers.
 
 _DISK_ is a name (nvme0n1, nvme0), a device (/dev/nvme0n1p2, or a link in
 /dev/disk), or any path on a mounted file system (/). A path has a slash in it,
-or is a single dot. A dm, md or multipath device stands for the disks under it.
-With no _DISK_, a command takes all of them.
+or is a single dot. A dm, md or multipath device stands for the disks under it,
+and a path on an overlay for its upper directory's.
+With no _DISK_, a command takes all but those switched off and unconnected nbd.
 
 A request's _queue_ time runs until its first hand-over to the driver, and its
 _device_ time from then until it completes. Its _total_ time is both.
@@ -94,7 +95,7 @@ Whether a disk is healthy and as fast as its link allows, and if not, why. It
 judges what the disk has done since the module was loaded, or while _CMD_ runs.
 
 *--load*
-	Judge by a load of its own instead: about 10 seconds of reads for each
+	Judge by a benchmark instead: about 10 seconds of reads for each
 	disk, which is opened read-only.
 
 ## top [DISK...] [-i SECS]
@@ -107,7 +108,7 @@ A live heat map of latency over time. Its last line lists the keys.
 ## record -o FILE [--force] [DISK...] [-i SECS] [-c N] [--no-sensors] [-- CMD...]
 
 Write a capture of histograms, links, temperatures and events: for _N_
-intervals, for the time that _CMD_ runs, or until SIGINT or SIGTERM.
+intervals, for the time that _CMD_ runs, or until SIGINT, SIGTERM or SIGHUP.
 
 *-o*, *--output* _FILE_
 	Where to write. With -, the capture goes to standard output and the output
@@ -160,6 +161,11 @@ last until the disk goes or the module is unloaded.
 
 *--on*, *--off*
 	Count the disk's requests, or stop. Loop devices start switched off.
+
+# SIGNALS
+
+SIGINT, SIGTERM and SIGHUP are passed on to _CMD_, whose end is awaited. If
+standard output fails, *blklat* says so and stops, and _CMD_ gets SIGTERM.
 
 # EXIT STATUS
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/print.h"
 #include "base/spelling.h"
@@ -94,14 +95,14 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	int status;
+	int status, fd;
 
 	/* For the character set alone: numbers are written one way for all. */
 	setlocale(LC_CTYPE, "");
+	/* Were one closed, its text would go to the next socket or file opened. */
+	for (fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_PATH | O_CLOEXEC);
 	status = dispatch(argc, argv);
-	if (fflush(stdout) || ferror(stdout)) {
-		fail("cannot write the output: %s", strerror(errno));
-		return remedy("Check where it goes, and that there is room.");
-	}
-	return status;
+	return flush_output() ?: status;
 }

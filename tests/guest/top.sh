@@ -48,7 +48,7 @@ check_map() {
 	start 'blklat top'
 	see "^$null \(1 of 2\).*no PCIe.*whole map( +[0-9.]+){2} +- +[0-9.]+ms .*q quit$"
 	expect_eq "$(wc -l <<<"$SCREEN")" 24 lines
-	expect_match "$SCREEN" 'all operations, device time, 1 s a column +░ 1 ▒'
+	expect_match "$SCREEN" 'all operations, device time, 1 s a column; requests ░ 1\+ ▒'
 	read -r _ _ iops _ _ p50 _ < <(grep '^whole map' <<<"$SCREEN")
 	read -r from below < <(awk '/│/ { if (/│ *[^ ]/) row = $1 + 0 " " above
 		above = $1 + 0 } END { print row }' <<<"$SCREEN")

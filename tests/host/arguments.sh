@@ -15,6 +15,7 @@ run() {
 	refused 'unknown option --int; did you mean --interval?' hist --int 1
 	refused '--json takes no value' hist --json=yes
 	refused '--interval needs a value' hist -i
+	refused '--disk takes one value, not both sda and sdb' report --disk sda --disk sdb x
 	refused 'no command follows --' hist --
 	refused 'the interval must be from 0.01 to 86400 seconds, not "0"' hist -i 0
 	refused 'the count must be a whole number from 1, not "-1"' hist -c -1

@@ -122,6 +122,9 @@ check_arguments() {
 	expect_exit 0 blklat report --html page one
 	expect_exit 0 blklat report --html page one one
 	expect_match "$(<page)" '2 captures compared'
+	cp page kept
+	expect_exit 2 bash -c 'ulimit -f 1; trap "" XFSZ; exec blklat report --html page one'
+	expect_exit 0 cmp page kept
 	expect_exit 2 blklat report --html /dev/full one
 	expect_match "$ERR" 'cannot write /dev/full: No space'
 	expect_exit 2 blklat report --disk sdz one

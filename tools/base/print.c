@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <langinfo.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -112,11 +113,25 @@ void say_from(int column, int indent, const char *format, ...)
 	wrap(stdout, column, indent, &words);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): it tells only once */
+int flush_output(void)
+{
+	static bool told;
+
+	if (!told && (fflush(stdout) || ferror(stdout))) {
+		told = true;
+		fail("cannot write the output: %s", strerror(errno));
+		remedy("Check where it goes, and that there is room.");
+	}
+	return told ? EXIT_UNABLE : 0;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
 int fail(const char *format, ...)
 {
 	WORDS(words);
 
-	fflush(stdout);
+	flush_output();
 	WORDS_FORMAT(&words, format);
 	wrap(stderr, fprintf(stderr, "blklat: "), 0, &words);
 	return EXIT_UNABLE;

@@ -39,6 +39,9 @@ PRINTF_LIKE(2) void say(int indent, const char *format, ...);
 /* The same where the caller has already filled the first line to @column. */
 PRINTF_LIKE(3) void say_from(int column, int indent, const char *format, ...);
 
+/* Returns 0, or EXIT_UNABLE once it has said why standard output failed. */
+int flush_output(void);
+
 /*
  * An error is its cause, then its remedy, both on standard error. Each returns
  * EXIT_UNABLE; fail() alone also serves for a warning.

@@ -205,7 +205,7 @@ static json_t *disk_entries(struct capture_writer *writer,
 
 	for_each_disk(disk, window) {
 		told = json_object_get(writer->disks, disk->name);
-		if (!told && !writer->named && disk_is_dormant(disk))
+		if (!told && !writer->named && disk_is_unused(disk))
 			continue;
 		facts = disk_facts(disk);
 		add_disk(entries, facts, told, disk, length_ns);

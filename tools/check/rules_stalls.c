@@ -136,19 +136,6 @@ static void raise_slow_requests(struct exam *exam)
 	}
 }
 
-/* On a quiet system most writes follow a pause, and a card stalls on writes. */
-static enum slow_pattern likely_pattern(const struct exam *exam,
-					const struct event *event)
-{
-	enum slow_pattern pattern = event_pattern(event);
-
-	if (pattern == SLOW_AFTER_IDLE &&
-	    transports[exam->disk->link.type]->pauses_on_writes &&
-	    event->op != BLKLAT_OP_READ)
-		return SLOW_STALL;
-	return pattern;
-}
-
 /* The request that waited through the longest stall, if the log has it. */
 static const struct event *longest_stalled(const struct exam *exam)
 {
@@ -180,7 +167,7 @@ static void raise_stalls(struct exam *exam)
 		time_since(exam, trouble->last_stall_ns).text);
 	happened(exam, longest ? longest->time_ns : trouble->last_stall_ns,
 		 trouble->last_stall_ns);
-	if (longest && likely_pattern(exam, longest) == SLOW_AFTER_IDLE)
+	if (longest && event_pattern(longest) == SLOW_AFTER_IDLE)
 		advise(exam,
 		       "It had been idle for %s, so it may have been waking or spinning up. See in \"sudo blklat events\" whether it also stalls while busy.",
 		       duration(longest->idle_ns).text);
@@ -211,7 +198,7 @@ static size_t find_episodes(const struct exam *exam, struct episode **found)
 	size_t count = 0;
 
 	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW) {
-		if (likely_pattern(exam, event) != SLOW_STALL)
+		if (event_pattern(event) != SLOW_STALL)
 			continue;
 		if (!last || issued_ns(event) > last->end_ns) {
 			last = APPEND(episodes, count);
@@ -287,7 +274,7 @@ const char *rule_idle(struct exam *exam)
 		last_end_ns = event->time_ns;
 		if (overlaps)
 			continue;
-		if (likely_pattern(exam, event) != SLOW_AFTER_IDLE) {
+		if (event_pattern(event) != SLOW_AFTER_IDLE) {
 			others++;
 			continue;
 		}

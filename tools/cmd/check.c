@@ -255,10 +255,10 @@ const struct command check_command = {
 	.name = "check",
 	.usage = "[DISK...] [--load] [--json] [-- CMD...]",
 	.summary = "is a disk healthy and as fast as its link allows; if not, why",
-	.about = "Judge each disk by what it has done since the module was loaded, or while CMD runs, or under a load of its own. The exit status is 1 if there is a warning or an error.",
+	.about = "Judge each disk by what it has done since the module was loaded, or while CMD runs, or in a read benchmark (--load). The exit status is 1 if there is a warning or an error, and 2 if a named disk could not be checked.",
 	.example = "sudo blklat check --load nvme0n1",
 	.flags = {
-		{ "load", 0, NULL, "read each disk for 10 s; nothing is written" },
+		{ "load", 0, NULL, "benchmark each disk: 10 s of sequential and random reads; nothing is written" },
 		JSON_FLAG,
 	},
 	.wraps = true,

@@ -100,6 +100,12 @@ static int take_option(struct args *args, int option, char **argv)
 		return args_fail(args, "unknown option %s; did you mean --%s?",
 				 word, flag->name);
 
+	if (flag->value && args->values[index] &&
+	    strcmp(args->values[index], optarg) != 0)
+		return args_fail(args,
+				 "--%s takes one value, not both %s and %s",
+				 flag->name, args->values[index], optarg);
+
 	if (flag == &help_flag)
 		args->help = true;
 	else

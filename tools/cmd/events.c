@@ -17,7 +17,7 @@ static int show_news(struct snapshot *window, void *json)
 	if (*(bool *)json)
 		json_print(snapshot_json(window, JSON_EVENTS));
 	else
-		events_print_news(window);
+		events_print_news(window, false);
 	return 0;
 }
 
@@ -39,13 +39,12 @@ static int show(struct live *live, const struct args *args)
 	if (json)
 		json_print(snapshot_json(&live->latest, JSON_EVENTS));
 	else
-		events_print(&live->latest, args->operands[0]);
+		events_print(&live->latest, args->operands[0], false);
 	if (!args_flag(args, "follow"))
 		return 0;
 
-	fflush(stdout);
 	live->survives_unload = true;
-	return watch_run(&watch, live);
+	return flush_output() ?: watch_run(&watch, live);
 }
 
 /* A disk that has dropped off is the one that its owner most wants to ask about. */

@@ -1,61 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <limits.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "base/file.h"
 #include "base/print.h"
 #include "cmd/command.h"
 #include "source/live.h"
 #include "view/prometheus.h"
 
-/* Closes @fd. Returns 0 or an errno, as does the next. */
-static int fill_file(int fd, const struct live *live)
+static void put_metrics(FILE *file, const void *data)
 {
-	FILE *file = must(fdopen(fd, "w"));
-	mode_t mask = umask(0);
-	int error = 0;
+	const struct live *live = data;
 
-	umask(mask);
-	/* node_exporter runs as another user. Some file systems have no modes. */
-	fchmod(fd, 0666 & ~mask);
 	prometheus_write(file, &live->latest, live->selection.count);
-	if (fflush(file) || ferror(file))
-		error = errno;
-	if (fclose(file) && !error)
-		error = errno;
-	return error;
-}
-
-/*
- * A reader sees the old file or the new one, and the collector ignores the
- * draft, whose name does not end in .prom. There is no fsync: a flush at every
- * run would wear an SD card and show in its own figures.
- */
-static int replace_file(const char *path, const struct live *live)
-{
-	char draft[PATH_MAX];
-	int fd, error;
-
-	if (snprintf(draft, sizeof(draft), "%s.XXXXXX", path) >= PATH_MAX)
-		return ENAMETOOLONG;
-	fd = mkstemp(draft);
-	if (fd < 0)
-		return errno;
-	error = fill_file(fd, live);
-	if (!error && rename(draft, path))
-		error = errno;
-	if (error)
-		unlink(draft);
-	return error;
 }
 
 static int write_file(const char *path, const struct live *live)
 {
-	sigset_t all, original;
 	struct stat old;
 	int error;
 
@@ -66,11 +27,7 @@ static int write_file(const char *path, const struct live *live)
 			"Name a file such as blklat.prom, or leave out -o to print the metrics.");
 	}
 
-	/* A signal must not leave the draft behind. */
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &original);
-	error = replace_file(path, live);
-	sigprocmask(SIG_SETMASK, &original, NULL);
+	error = file_replace(path, put_metrics, live);
 	if (!error)
 		return EXIT_FINE;
 	fail("cannot write %s: %s", path, strerror(error));
@@ -93,7 +50,7 @@ static int run(const struct args *args)
 	if (path && strcmp(path, "-") != 0)
 		status = write_file(path, &live);
 	else
-		prometheus_write(stdout, &live.latest, live.selection.count);
+		put_metrics(stdout, &live);
 	live_close(&live);
 	return status;
 }

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/print.h"
 #include "capture/read.h"
 #include "cmd/command.h"
@@ -30,23 +31,27 @@ static bool may_overwrite(const char *path)
 	return !strcmp(start, REPORT_PAGE_START);
 }
 
+static void put_page(FILE *file, const void *report)
+{
+	report_html(file, report);
+}
+
 static int write_page(const struct report *report, const char *path)
 {
-	FILE *file;
-	bool failed;
+	char real[PATH_MAX];
+	const char *target = realpath(path, real) ?: path;
+	struct stat old;
+	int error = 0;
 
-	if (!strcmp(path, "-")) {
-		report_html(stdout, report);
+	if (!strcmp(path, "-"))
+		put_page(stdout, report);
+	else if (!lstat(target, &old) && !S_ISREG(old.st_mode))
+		error = file_fill(fopen(path, "we"), put_page, report);
+	else
+		error = file_replace(target, put_page, report);
+	if (!error)
 		return 0;
-	}
-	file = fopen(path, "we");
-	if (file) {
-		report_html(file, report);
-		failed = ferror(file);
-		if (!fclose(file) && !failed)
-			return 0;
-	}
-	fail("cannot write %s: %s", path, strerror(errno));
+	fail("cannot write %s: %s", path, strerror(error));
 	return remedy(
 		"Name a file in a directory that you may write to, and that has room.");
 }

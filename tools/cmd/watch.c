@@ -65,7 +65,6 @@ static int start_wrapped(const struct watch *watch, const sigset_t *mask,
 	posix_spawnattr_setsigmask(&attributes, mask);
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
 
-	fflush(stdout);
 	error = posix_spawnp(child, watch->wrapped[0], &actions, &attributes,
 			     watch->wrapped, environ);
 	posix_spawnattr_destroy(&attributes);
@@ -111,8 +110,8 @@ static enum wakening sleep_until(struct watch *watch, const sigset_t *signals,
 			continue;
 		if (!child)
 			return TOLD_TO_STOP;
-		/* One from the terminal has reached the command already. */
-		if (info.si_code != SI_KERNEL)
+		/* Ctrl-C has reached the command already; a hangup need not have. */
+		if (info.si_code != SI_KERNEL || caught == SIGHUP)
 			kill(child, caught);
 	}
 }
@@ -140,10 +139,7 @@ static int deliver_window(struct watch *watch, struct live *live)
 	if (!status)
 		status = watch->take(&window, watch->data);
 	snapshot_free(&window);
-	/* main() reports it. */
-	if (fflush(stdout) && !status)
-		return EXIT_UNABLE;
-	return status;
+	return status ?: flush_output();
 }
 
 static int deliver_windows(struct watch *watch, struct live *live,
@@ -167,14 +163,19 @@ static int deliver_windows(struct watch *watch, struct live *live,
 			status = deliver_window(watch, live);
 	} while (!status && !live->ending);
 
-	if (child && woken != WRAPPED_ENDED)
-		sleep_until(watch, signals, UNKNOWN, child);
+	if (!child || woken == WRAPPED_ENDED)
+		return status;
+	/* As in a pipeline, it ends when the output has nowhere to go. */
+	if (flush_output() || (status && watch->divert_output))
+		kill(child, SIGTERM);
+	sleep_until(watch, signals, UNKNOWN, child);
 	return status;
 }
 
 int watch_run(struct watch *watch, struct live *live)
 {
 	sigset_t signals, original;
+	struct sigaction hangup;
 	pid_t child = 0;
 	int status = 0;
 
@@ -184,12 +185,18 @@ int watch_run(struct watch *watch, struct live *live)
 	sigaddset(&signals, SIGCHLD);
 	sigaddset(&signals, SIGINT);
 	sigaddset(&signals, SIGTERM);
+	/* Under nohup it is to stay ignored. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&signals, SIGHUP);
 	sigprocmask(SIG_BLOCK, &signals, &original);
 
 	if (watch->wrapped)
 		status = start_wrapped(watch, &original, &child);
 	if (!status)
 		status = deliver_windows(watch, live, &signals, child);
+	/* One that came as the watch ended must not cost its result. */
+	while (sigtimedwait(&signals, NULL, &(struct timespec){}) > 0)
+		;
 	sigprocmask(SIG_SETMASK, &original, NULL);
 	return status;
 }

@@ -102,7 +102,7 @@ void links_print(const struct links_answer *answer)
 	stacking_print(answer->snapshot);
 	for_each_disk(disk, answer->snapshot) {
 		if (disk->link.type == LINK_NONE && !answer->named) {
-			if (!disk_is_dormant(disk))
+			if (!disk_is_unused(disk))
 				words_list(&linkless, "%s", disk->name);
 			continue;
 		}

@@ -350,7 +350,6 @@ static void carry(struct link *now, const struct link *earlier, bool unseen)
 const struct transport mmc_transport = {
 	.name = "mmc",
 	.facts = { ONE(NEST, link, mmc, LINK_MMC, .members = mmc_fields) },
-	.pauses_on_writes = true,
 	.long_stall_ms = BLKLAT_LONG_MS,
 	.judge = judge,
 	.label = add_label,

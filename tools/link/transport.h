@@ -41,7 +41,6 @@ struct sheet {
  * @hub: what a switch is called
  * @duplex: it carries its full rate in each direction at once
  * @fixed_medium: its disk has no sectors only when it is dead
- * @pauses_on_writes: by its standard, so a slow write is no sign of sleep
  * @long_stall_ms: the shortest stall that is a fault
  * @judge: fills in a verdict that starts as unknown; link_judge() adds changes
  * @label: at most 16 columns, unless @detailed
@@ -62,7 +61,6 @@ struct transport {
 	const char *hub;
 	bool duplex;
 	bool fixed_medium;
-	bool pauses_on_writes;
 	unsigned int long_stall_ms;
 	void (*judge)(const struct link *link, struct verdict *verdict);
 	void (*label)(const struct sheet *sheet, bool detailed);

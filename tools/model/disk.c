@@ -107,6 +107,13 @@ bool disk_is_dormant(const struct disk *disk)
 	return !disk->enabled && !disk->window_ns;
 }
 
+bool disk_is_unused(const struct disk *disk)
+{
+	return disk_is_dormant(disk) ||
+	       (disk->unconnected && !disk_requests(disk) &&
+		!disk->trouble.stuck);
+}
+
 void disk_sum_sizes(struct disk *disk)
 {
 	struct op_stats *stats;
@@ -239,6 +246,7 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	COPY_TEXT(total->model, next->model);
 	COPY_TEXT(total->firmware, next->firmware);
 	total->enabled = next->enabled;
+	total->unconnected = next->unconnected;
 	total->slow_ns = next->slow_ns;
 	total->rows_bytes = next->rows_bytes;
 	total->slots_bytes = next->slots_bytes;

@@ -88,6 +88,7 @@ enum load_phase {
  * struct disk - zeroed, it is a window in which nothing happened
  * @id: new each time the counters start from zero
  * @under: the dm, md or multipath device through which it was named, or ""
+ * @unconnected: an nbd disk with no server
  * @window_ns: the time it was watched, which leaves out time switched off
  * @busy_ns: how much of that it had a request; UNKNOWN with iostats off
  * @phase: of the load in this window; LOAD_NONE in a sum of windows
@@ -99,6 +100,7 @@ struct disk {
 	char model[64];
 	char firmware[24];
 	bool enabled;
+	bool unconnected;
 	uint64_t slow_ns;
 	uint64_t rows_bytes;
 	uint64_t slots_bytes;
@@ -146,6 +148,8 @@ bool disk_link_errors(const struct disk *disk, uint64_t *before,
 		      uint64_t *after);
 /* Switched off and never on in this window, as loop devices are. */
 bool disk_is_dormant(const struct disk *disk);
+/* Shown only if named: dormant, or unconnected with nothing to tell. */
+bool disk_is_unused(const struct disk *disk);
 
 void disk_sum_sizes(struct disk *disk);
 /* Turn @now into the window since @before, an earlier reading of the same id. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
+#include <string.h>
 
 #include "base/units.h"
 #include "model/disk.h"
@@ -47,19 +47,36 @@ struct label event_request(const struct event *event)
 	return label("%s", words_text(&words));
 }
 
+uint64_t event_total_ns(const struct event *event)
+{
+	return (event->device_ns == UNKNOWN ? 0 : event->device_ns) +
+	       (event->queue_ns == UNKNOWN ? 0 : event->queue_ns);
+}
+
 /* Those that end together with it, when a stall is over, do not count. */
 bool event_others_completed(const struct event *event)
 {
 	return event->silent_ns < event->device_ns / 2;
 }
 
+/*
+ * On a quiet system most writes follow a pause, and a card stalls on writes by
+ * its standard. An event outlives its disk and link, so the name has to tell.
+ */
+static bool is_card_write(const struct event *event)
+{
+	return !strncmp(event->disk, "mmcblk", 6) &&
+	       event->op != BLKLAT_OP_READ;
+}
+
 enum slow_pattern event_pattern(const struct event *event)
 {
 	if (event->queue_ns != UNKNOWN && event->queue_ns > event->device_ns)
 		return SLOW_QUEUED;
-	if (event_others_completed(event))
+	if (event_others_completed(event) || op_is_bulk(event->op))
 		return SLOW_ALONE;
-	if (event->idle_ns != UNKNOWN && event->idle_ns >= IDLE_ENOUGH_NS)
+	if (event->idle_ns != UNKNOWN && event->idle_ns >= IDLE_ENOUGH_NS &&
+	    !is_card_write(event))
 		return SLOW_AFTER_IDLE;
 	return SLOW_STALL;
 }

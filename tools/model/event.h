@@ -48,7 +48,7 @@ struct event {
 /* How a slow request came to be slow. */
 enum slow_pattern {
 	SLOW_QUEUED, /* most of its time passed before the device had it */
-	SLOW_ALONE, /* the disk went on completing others */
+	SLOW_ALONE, /* the disk went on completing others, or it is a bulk one */
 	SLOW_AFTER_IDLE, /* it found the disk idle, which then took its time */
 	SLOW_STALL, /* the disk had been at work, and completed nothing */
 };
@@ -61,6 +61,8 @@ const char *event_kind_name(enum blklat_event_kind kind);
 bool event_has_request(const struct event *event);
 /* As "read of 4 KiB at sector 8". */
 struct label event_request(const struct event *event);
+/* Its time in the queue and the device, as far as that is known. */
+uint64_t event_total_ns(const struct event *event);
 bool event_others_completed(const struct event *event);
 enum slow_pattern event_pattern(const struct event *event);
 const char *slow_pattern_name(enum slow_pattern pattern);

@@ -27,7 +27,7 @@ struct track *timeline_track(const struct timeline *timeline,
 
 bool timeline_shows(const struct timeline *timeline, const struct disk *disk)
 {
-	return timeline->named || !disk_is_dormant(disk);
+	return timeline->named || !disk_is_unused(disk);
 }
 
 static bool is_wanted(const struct timeline *timeline, const char *disk)

@@ -53,7 +53,7 @@ static void print_capture(const struct run *run)
 	hists_print(total, "in the capture", true);
 	putchar('\n');
 	if (total->has_events)
-		events_print(total, true);
+		events_print(total, true, true);
 	else
 		say(0, "Events were not recorded: that takes root.");
 }

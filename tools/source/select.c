@@ -2,9 +2,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libmount.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/sysmacros.h>
 
 #include "base/print.h"
@@ -167,7 +169,25 @@ static int add_named(struct selection *selection, const char *name,
 	return remedy(LIST_THE_DISKS " A path needs a slash, as in ./data.");
 }
 
+/* Where an overlay's writes go, if that is still its path here; else NULL. */
+static const char *upper_directory(struct libmnt_fs *mount, struct words *path)
+{
+	struct statfs upper;
+	size_t length;
+	char *value;
+
+	if (mnt_fs_get_option(mount, "upperdir", &value, &length) || !value ||
+	    *value != '/')
+		return NULL;
+	words_add(path, "%.*s", (int)length, value);
+	if (statfs(words_text(path), &upper) ||
+	    upper.f_type == OVERLAYFS_SUPER_MAGIC)
+		return NULL;
+	return words_text(path);
+}
+
 /* For a file system whose device number is no disk's. */
+/* NOLINTNEXTLINE(misc-no-recursion): an upper directory is on no overlay */
 static int add_mounted(struct selection *selection, const char *path,
 		       uint64_t mount_id)
 {
@@ -175,12 +195,15 @@ static int add_mounted(struct selection *selection, const char *path,
 	struct libmnt_iter *walk = must(mnt_new_iter(MNT_ITER_FORWARD));
 	struct libmnt_fs *mount, *sought = NULL;
 	int status = 0;
+	WORDS(upper);
 
 	while (!sought && !mnt_table_next_fs(table, walk, &mount))
 		if ((uint64_t)mnt_fs_get_id(mount) == mount_id)
 			sought = mount;
-	if (!sought || !add_mount(selection, sought)) {
-		fail("%s is on %s, which has no disk of its own on this machine",
+	if (sought && upper_directory(sought, &upper)) {
+		status = selection_add(selection, words_text(&upper));
+	} else if (!sought || !add_mount(selection, sought)) {
+		fail("%s is on %s, which has no disk that can be seen from here",
 		     path,
 		     sought ? mnt_fs_get_fstype(sought) : "a file system");
 		status = remedy(
@@ -191,6 +214,7 @@ static int add_mounted(struct selection *selection, const char *path,
 	return status;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static int add_path(struct selection *selection, const char *path)
 {
 	char name[DISK_NAME_SIZE];
@@ -217,6 +241,7 @@ static int add_path(struct selection *selection, const char *path)
 	return add_mounted(selection, path, file.stx_mnt_id);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 int selection_add(struct selection *selection, const char *argument)
 {
 	if (strchr(argument, '/') || !strcmp(argument, "."))

@@ -102,6 +102,8 @@ void sysfs_read_identity(struct disk *disk)
 	};
 	size_t i;
 
+	disk->unconnected = !strncmp(disk->name, "nbd", 3) &&
+			    !sysfs_exists(SYS_BLOCK "/%s/pid", disk->name);
 	for (i = 0; i < ARRAY_SIZE(files); i++) {
 		if (!sysfs_read(disk->firmware, sizeof(disk->firmware),
 				SYS_BLOCK "/%s/device/%s", disk->name,

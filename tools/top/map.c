@@ -152,11 +152,11 @@ static void draw_title(const struct map *map, int line)
 						  op_name(lens->op),
 			    times[lens->time]);
 	column = screen_put(
-		line, column, PLAIN, ", %s a column ",
+		line, column, PLAIN, ", %s a column; requests",
 		duration(lens_step_ns(map->timeline, lens->zoom)).text);
 	for (shade = 0; map->buckets_per_row && shade < SHADES; shade++)
 		column = screen_put(
-			line, column, PLAIN, " %s %s", glyphs()->shades[shade],
+			line, column, PLAIN, " %s %s+", glyphs()->shades[shade],
 			amount_short((double)map->shade_from[shade]).text);
 }
 

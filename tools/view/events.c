@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/print.h"
@@ -8,6 +10,23 @@
 #include "view/notes.h"
 
 #define DETAIL_INDENT 4
+/* A summary lists so many events of one sort, and counts any more. */
+#define FEW_EVENTS 3
+
+/* What "check" counts as a stall is called one, whatever came before it. */
+static const char *const meanings[] = {
+	[SLOW_QUEUED] = "mostly queued",
+	[SLOW_ALONE] = "not a stall",
+	[SLOW_AFTER_IDLE] = "a stall after idle",
+	[SLOW_STALL] = "a stall",
+};
+
+/* Events of one disk, kind, operation and outcome. */
+struct sort {
+	const struct event *first;
+	const struct event *chosen; /* the slowest, or else the latest */
+	uint64_t count;
+};
 
 static struct label describe_others(const struct event *event)
 {
@@ -22,12 +41,6 @@ static struct label describe_others(const struct event *event)
 static void describe_slow(struct words *to, const struct event *event,
 			  size_t room)
 {
-	static const char *const meanings[] = {
-		[SLOW_QUEUED] = "mostly queued",
-		[SLOW_ALONE] = "slow by itself",
-		[SLOW_AFTER_IDLE] = "a wake from idle",
-		[SLOW_STALL] = "a stall",
-	};
 	struct label clauses[3] = {};
 	size_t i;
 
@@ -96,30 +109,78 @@ const char *event_describe(struct words *words, const struct event *event,
 	return words_text(words);
 }
 
-void events_print_news(const struct snapshot *window)
+static void print_event(const struct event *event)
+{
+	int column = printf("%s.%03u ", time_local(event->time_ns).text,
+			    (unsigned int)(event->time_ns / NS_PER_MS % 1000));
+	WORDS(text);
+
+	say_from(column, DETAIL_INDENT, "%s %s %s", event->disk,
+		 event_kind_name(event->kind),
+		 event_describe(&text, event, SIZE_MAX));
+}
+
+static struct sort *sort_of(const struct event *event, struct sort *sorts)
+{
+	const struct event *like;
+
+	for (; (like = sorts->first); sorts++)
+		if (like->kind == event->kind && like->op == event->op &&
+		    like->error == event->error &&
+		    like->present == event->present &&
+		    !strcmp(like->disk, event->disk) &&
+		    event_pattern(like) == event_pattern(event))
+			return sorts;
+	*sorts = (struct sort){ event, event, 0 };
+	return sorts;
+}
+
+static void print_summary(const struct snapshot *window)
+{
+	struct sort *sorts =
+		alloc_zeroed(window->event_count + 1, sizeof(*sorts));
+	const struct event *event;
+	struct sort *sort;
+
+	for_each(event, window->events, window->event_count) {
+		sort = sort_of(event, sorts);
+		sort->count++;
+		if (event->kind != BLKLAT_EVENT_KIND_SLOW ||
+		    event_total_ns(event) > event_total_ns(sort->chosen))
+			sort->chosen = event;
+	}
+	for_each(event, window->events, window->event_count) {
+		sort = sort_of(event, sorts);
+		if (sort->count <= FEW_EVENTS || event == sort->chosen)
+			print_event(event);
+		if (sort->count > FEW_EVENTS && event == sort->chosen)
+			say(DETAIL_INDENT,
+			    "That is the %s of %" PRIu64
+			    " such events from %s on; --json lists them.",
+			    event->kind == BLKLAT_EVENT_KIND_SLOW ? "slowest" :
+								    "latest",
+			    sort->count,
+			    time_of_day(sort->first->time_ns).text);
+	}
+	free(sorts);
+}
+
+void events_print_news(const struct snapshot *window, bool summed)
 {
 	const struct event *event;
-	int column;
-	size_t i;
 
-	for (i = 0; i < window->event_count; i++) {
-		WORDS(text);
-
-		event = &window->events[i];
-		column = printf(
-			"%s.%03u ", time_local(event->time_ns).text,
-			(unsigned int)(event->time_ns / NS_PER_MS % 1000));
-		say_from(column, DETAIL_INDENT, "%s %s %s", event->disk,
-			 event_kind_name(event->kind),
-			 event_describe(&text, event, SIZE_MAX));
-	}
+	if (summed)
+		print_summary(window);
+	else
+		for_each(event, window->events, window->event_count)
+			print_event(event);
 	if (window->events_dropped)
 		say(0,
 		    "Dropped: %s, of all disks. The log keeps the latest of each kind, and each disk's slowest.",
 		    counted(window->events_dropped, "event").text);
 }
 
-void events_print(const struct snapshot *window, bool named)
+void events_print(const struct snapshot *window, bool named, bool summed)
 {
 	const struct disk *disk;
 
@@ -127,7 +188,7 @@ void events_print(const struct snapshot *window, bool named)
 	if (!window->event_count && !window->events_dropped)
 		say(0,
 		    "No events: no request was slow, failed or stuck, and no link changed.");
-	events_print_news(window);
+	events_print_news(window, summed);
 
 	for_each_disk(disk, window) {
 		if (disk->trouble.stuck)

@@ -11,9 +11,12 @@
 const char *event_describe(struct words *words, const struct event *event,
 			   size_t room);
 
-/* A window's events and what is stuck at its end. The user @named its disks. */
-void events_print(const struct snapshot *window, bool named);
+/*
+ * A window's events and what is stuck at its end. The user @named its disks.
+ * If @summed, one event stands for the many that are like it.
+ */
+void events_print(const struct snapshot *window, bool named, bool summed);
 /* Only the events, and no word if there are none. */
-void events_print_news(const struct snapshot *window);
+void events_print_news(const struct snapshot *window, bool summed);
 
 #endif

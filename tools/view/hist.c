@@ -122,7 +122,7 @@ void hists_print(const struct snapshot *window, const char *period, bool named)
 
 	stacking_print(window);
 	for_each_disk(disk, window) {
-		if (disk_is_dormant(disk) && !named)
+		if (disk_is_unused(disk) && !named)
 			continue;
 		if (!disk_is_dormant(disk) && !disk_requests(disk)) {
 			words_list(&quiet, "%s", disk->name);

@@ -127,9 +127,9 @@ void overview_print(const struct timeline *timeline)
 
 	putchar('\n');
 	say(0,
-	    "Times are in the device, since counting began. The counts take %s.",
+	    "Times are how long the disk took over a request, since counting began. Counting uses %s of kernel memory.",
 	    binary_size(memory).text);
 	if (dormant)
-		say(0, "Switched off and not shown: %s.",
+		say(0, "Not shown: %s, switched off or unconnected.",
 		    counted(dormant, "disk").text);
 }

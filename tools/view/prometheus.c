@@ -385,7 +385,7 @@ void prometheus_write(FILE *to, const struct snapshot *reading, bool named)
 		sink = (struct sink){ to, &disk_metrics[i],
 				      .reading = reading };
 		for_each_disk(sink.disk, reading)
-			if (named || !disk_is_dormant(sink.disk))
+			if (named || !disk_is_unused(sink.disk))
 				sink.metric->write(&sink, sink.metric->which);
 	}
 }

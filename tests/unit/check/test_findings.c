@@ -276,8 +276,11 @@ TEST(a_card_that_stalls_on_writes_is_not_waking)
 
 	add_stalls_at(AT(5, 35, 65, 95), 3 * S, 20 * S);
 	disk->link = (struct link){ .type = LINK_MMC };
-	for (i = 0; i < snapshot.event_count; i++)
+	COPY_TEXT(disk->name, "mmcblk0");
+	for (i = 0; i < snapshot.event_count; i++) {
 		snapshot.events[i].op = WRITE;
+		COPY_TEXT(snapshot.events[i].disk, disk->name);
+	}
 	expect("warning:stalls warning:periodic-stalls");
 	expect_advice(0, "make room");
 }

@@ -36,7 +36,10 @@ TEST(the_ways_of_being_slow_are_told_apart)
 	event.idle_ns = 5 * NS_PER_S;
 	expect_words(
 		&event, SLOW_WRITE
-		", after 5 s idle; nothing else completed (a wake from idle)");
+		", after 5 s idle; nothing else completed (a stall after idle)");
+	COPY_TEXT(event.disk, "mmcblk0");
+	expect_words(&event, SLOW_WRITE
+		     ", after 5 s idle; nothing else completed (a stall)");
 	event.idle_ns = 0;
 	event.silent_ns = 2 * NS_PER_S;
 	expect_words(
@@ -45,7 +48,7 @@ TEST(the_ways_of_being_slow_are_told_apart)
 	event.silent_ns = NS_PER_S;
 	expect_words(
 		&event, SLOW_WRITE
-		", on a busy disk; others completed meanwhile (slow by itself)");
+		", on a busy disk; others completed meanwhile (not a stall)");
 	event.queue_ns = 4 * NS_PER_S;
 	expect_words(
 		&event, SLOW_WRITE
