@@ -59,10 +59,12 @@ was_aborted() {
 }
 
 # The driver asks for more time, so the kernel forgets that there was a timeout.
+# QEMU 7.2 ignores the abort. QEMU 10 obeys it, and the driver then tries again.
 late_answer() {
 	local reader
 
 	echo 3000 >"/sys/block/$single/queue/io_timeout"
+	start_trace block_rq_requeue
 	hold_next single read
 	direct read "$single" 4k 1 &
 	reader=$!
@@ -70,7 +72,9 @@ late_answer() {
 	release single
 	wait "$reader"
 	window "$single"
-	expect_grew "$single" read.{count,timeouts}=1 read.{errors,requeues}=0
+	expect_between "$(traced rq_requeue)" 0 1 requeues
+	expect_grew "$single" read.{count,timeouts}=1 read.errors=0 \
+		read.requeues="$(traced rq_requeue)"
 	expect_between "${CLOSED[$single.read.max_ns]}" 2.99e9 1e12 "the read"
 }
 
