@@ -10,8 +10,8 @@ run() {
 
 	files=$(dpkg --contents deb/blklat_*.deb)
 	for file in bin/blklat man1/blklat.1.gz completions/blklat docs/install.md \
-		blklat-metrics.{service,timer} prometheus/alerts.yml; do
-		expect_match "$files"$'\n' "/$file"$'\n' "blklat's files"
+		prometheus/alerts.yml "$SRC"/packaging/*.{service,timer}; do
+		expect_match "$files"$'\n' "/${file#"$SRC"/packaging/}"$'\n' "blklat's files"
 	done
 	expect_match "$(dpkg --field deb/blklat-dkms_*_all.deb Depends)" '^dkms'
 }
