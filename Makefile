@@ -37,20 +37,20 @@ all: cli module
 
 cli: $(O)/blklat
 
+# Unless CC is given, scripts/check-kernel chooses it.
+KERNEL_CC = $(if $(filter default,$(origin CC)),$$(cat $(O)/module/compiler))
+
 # kbuild writes beside the sources, so each kernel gets a tree of links to them.
 module:
-	@test -e "$(KDIR)/Makefile" || { \
-		echo "cannot build the module: no kernel headers in $(KDIR)"; \
-		echo 'Run "make run", or name the headers with KDIR=.'; \
-		exit 1; } >&2
 	@test $(words $(CURDIR)) = 1 || { \
 		echo "cannot build the module: kbuild takes no space in a path"; \
 		echo "Move this directory to a path without one."; \
 		exit 1; } >&2
 	@mkdir -p $(O)/module
+	@KDIR="$(KDIR)" scripts/check-kernel >$(O)/module/compiler
 	@find $(O)/module -xtype l -delete
 	@cp -rsf "$(CURDIR)/Kbuild" "$(CURDIR)/kmod" "$(CURDIR)/include" $(O)/module
-	$(MAKE) -C "$(KDIR)" M="$(abspath $(O))/module" modules
+	$(MAKE) -C "$(KDIR)" M="$(abspath $(O))/module" $(KERNEL_CC) modules
 	@cp -p $(O)/module/blklat.ko $(O)/blklat.ko
 
 libraries:

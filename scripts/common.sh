@@ -33,9 +33,18 @@ as_root() {
 	fi
 }
 
+# Prints nothing if the package is not installed.
+installed_version() {
+	dpkg-query -W -f '${db:Status-Status} ${Version}\n' "$1" 2>/dev/null |
+		sed -n 's/^installed //p'
+}
+
+# is_installed PACKAGE[=VERSION]
 is_installed() {
-	dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null |
-		grep -qx installed
+	case $1 in
+	*=*) [ "$(installed_version "${1%%=*}")" = "${1#*=}" ] ;;
+	*) [ "$(installed_version "$1")" ] ;;
+	esac
 }
 
 version() {

@@ -2,7 +2,7 @@
 # The scripts run make themselves, once they have installed what it needs.
 # Variables reach them through the environment.
 
-.PHONY: run demo install uninstall deb
+.PHONY: run link demo install uninstall deb
 
-run demo install uninstall deb:
+run link demo install uninstall deb:
 	@scripts/$@

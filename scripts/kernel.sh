@@ -2,14 +2,17 @@
 # shellcheck shell=sh
 # Get ready to build for the running kernel, and load what was built.
 
-KDIR=${KDIR:-/lib/modules/$RELEASE/build}
-HEADERS=linux-headers-$RELEASE
-BUILD_PACKAGES='gcc make pkgconf kmod libc6-dev libnl-genl-3-dev'
-BUILD_PACKAGES="$BUILD_PACKAGES libsmartcols-dev libmount-dev"
-BUILD_PACKAGES="$BUILD_PACKAGES libjansson-dev libncurses-dev"
+. scripts/systems.sh
+
+OWN_KDIR=/lib/modules/$RELEASE/build
+KDIR=${KDIR:-$OWN_KDIR}
+BUILD_PACKAGES='gcc make kmod libc6-dev libnl-genl-3-dev libsmartcols-dev'
+BUILD_PACKAGES="$BUILD_PACKAGES libjansson-dev libmount-dev libncurses-dev"
+# Where it is an older pkg-config, as on Ubuntu 22.04, pkgconf would remove it.
+has pkg-config || BUILD_PACKAGES="$BUILD_PACKAGES pkgconf"
 CAP_SYS_MODULE=16
 
-kernel_says() {
+contents() {
 	cat "$1" 2>/dev/null
 }
 
@@ -19,8 +22,8 @@ has_headers() {
 
 # Print why no module can be loaded from here, if that is so.
 module_obstacle() {
-	bounds=$(kernel_says /proc/self/status | sed -n 's/^CapBnd:./0x/p')
-	if ! disabled=$(kernel_says /proc/sys/kernel/modules_disabled); then
+	bounds=$(contents /proc/self/status | sed -n 's/^CapBnd:./0x/p')
+	if ! disabled=$(contents /proc/sys/kernel/modules_disabled); then
 		echo "it was built without module support"
 	elif [ "$disabled" = 1 ]; then
 		echo "kernel.modules_disabled is set"
@@ -29,10 +32,56 @@ module_obstacle() {
 	fi
 }
 
+# The release that the headers in KDIR are of. With none, the running kernel's.
+target_release() {
+	sed -n 's/^#define UTS_RELEASE "\(.*\)"/\1/p' \
+		"$KDIR/include/generated/utsrelease.h" 2>/dev/null ||
+		[ "$KDIR" != "$OWN_KDIR" ] || echo "$RELEASE"
+}
+
+# refuse CAUSE: with the advice of the row that was found
+refuse() {
+	die "blklat: $1" ${advice:+"$advice"} \
+		'Meanwhile "blklat link" needs no module: "make link" builds and runs it.'
+}
+
+refuse_old_kernel() {
+	target=$(target_release)
+	is_too_old "$target" || return 0
+	find_system "$target"
+	[ "$target" = "$RELEASE" ] || advice='Name the headers of a newer one with KDIR=.'
+	refuse "the module needs Linux 6.1 or later, not $target."
+}
+
+# Whether no package can help. Headers that the user names are theirs to judge.
+is_hopeless() {
+	find_system "$RELEASE"
+	"$hopeless" && [ "$KDIR" = "$OWN_KDIR" ]
+}
+
+refuse_unfit_kernel() {
+	refuse_old_kernel
+	! is_hopeless || refuse "the module cannot be built here for $RELEASE."
+}
+
+# The gcc that built the kernel, if its name is as full as aarch64-linux-gnu-gcc-12.
+kernel_compiler() {
+	sed -nE 's/^CONFIG_CC_VERSION_TEXT="([a-z0-9_-]+-gcc-[0-9]+) .*/\1/p' \
+		"$KDIR/.config" 2>/dev/null || true
+}
+
+# What to ask apt for, to get the running kernel's headers.
+headers_package() {
+	pin=
+	[ -z "$image" ] || pin=$(installed_version "$image")
+	echo "$headers${pin:+=$pin}"
+}
+
 # apt's lists may be stale, so a kernel that came from apt counts too.
 apt_may_have_headers() {
-	has apt-get && { is_installed "linux-image-$RELEASE" ||
-		apt-cache show "$HEADERS" 2>/dev/null | grep -q '^Filename:'; }
+	[ "$headers" ] && has apt-get || return
+	is_installed "${image:-linux-image-$RELEASE}" && return
+	[ -z "$image" ] && apt-cache show "$headers" 2>/dev/null | grep -q '^Filename:'
 }
 
 # need_build_tools [PROGRAM...]: those, each the name of its package too, and
@@ -42,17 +91,25 @@ need_build_tools() {
 	can_build "$@" || scripts/need-packages $BUILD_PACKAGES "$@" || exit 2
 }
 
-# The same, and the running kernel's headers. Fails if they are not to be had.
+# try_packages PACKAGE...: it is no error if apt does not have them
+try_packages() {
+	scripts/need-packages "$@" || [ $? = "$UNAVAILABLE" ] || exit 2
+}
+
+# The same, and the running kernel's headers and compiler. Fails if the headers
+# are not to be had.
 need_headers_and_build_tools() {
+	! is_hopeless || return
 	if has_headers; then
 		need_build_tools "$@"
-		return
+	else
+		apt_may_have_headers || return
+		# shellcheck disable=SC2086 # they are lists
+		try_packages $BUILD_PACKAGES "$@" "$(headers_package)" $compiler
+		has_headers || return
 	fi
-	apt_may_have_headers || return
-	# shellcheck disable=SC2086 # it is a list
-	scripts/need-packages $BUILD_PACKAGES "$@" "$HEADERS" ||
-		[ $? = "$UNAVAILABLE" ] || exit 2
-	has_headers
+	gcc=$(kernel_compiler)
+	[ -z "$gcc" ] || has "$gcc" || ! has apt-get || try_packages "gcc-${gcc##*-}"
 }
 
 can_build() {
@@ -63,30 +120,31 @@ can_build() {
 }
 
 say_no_headers() {
-	say "blklat: the running kernel, $RELEASE, has no headers in $KDIR."
-	if is_installed raspberrypi-kernel; then
-		say "On this Raspberry Pi OS the package is raspberrypi-kernel-headers, which fits only the newest kernel. Upgrade the system, install it, and reboot."
-	elif has apt-get; then
-		say "apt cannot install $HEADERS. If the kernel is an old one, upgrade the system and reboot. If it is your own, name its build tree with KDIR=."
+	if "$hopeless"; then
+		say "blklat: the module cannot be built here for $RELEASE."
 	else
-		say "Install them: the package is kernel-devel on Fedora, kernel-default-devel on openSUSE and linux-headers on Arch. The CLI needs a C compiler, pkg-config, and the development packages of libnl3, libsmartcols, libmount, jansson and ncurses."
+		say "blklat: the running kernel, $RELEASE, has no headers in $KDIR."
 	fi
+	[ -z "$headers" ] || say "apt cannot install $(headers_package)."
+	say "${advice:-If the kernel is an old one, upgrade the system and reboot. If it is your own, name its build tree with KDIR=.}"
 }
 
 # The kernels with headers that the next boot may start instead of this one.
 newer_kernels() {
-	for headers in /lib/modules/*/build/Makefile; do
-		[ ! -e "$headers" ] || echo "$headers"
+	for makefile in /lib/modules/*/build/Makefile; do
+		[ ! -e "$makefile" ] || echo "$makefile"
 	done | cut -d / -f 4 | { cat && echo "$RELEASE"; } | sort -uV |
 		awk -v running="$RELEASE" 'after; $0 == running { after = 1 }'
 }
 
 # A package such as linux-image-amd64 brings each new kernel. Print the twins
-# that would bring the headers too, but are not installed.
+# that would bring headers too, fit to build with, but are not installed.
 missing_header_followers() {
 	dpkg-query -W -f '${Package} ${Depends}\n' 'linux-image-*' 2>/dev/null |
-		awk '/ linux-image-[0-9]/ { print substr($1, 13) }' |
-		while read -r flavour; do
+		sed -nE 's/^linux-image-([^ ]+).* linux-image-([0-9][^ ,]*).*/\1 \2/p' |
+		while read -r flavour brings; do
+			find_system "$brings"
+			if "$old" || "$hopeless"; then continue; fi
 			is_installed "linux-image-$flavour" || continue
 			is_installed "linux-headers-$flavour" ||
 				printf ' %s' "linux-headers-$flavour"
@@ -96,12 +154,13 @@ missing_header_followers() {
 # A reader pins the module for a moment.
 unload_module() {
 	for _ in 1 2 3 4 5 6 7 8 9 10; do
-		kernel_says /sys/module/blklat/initstate >/dev/null || return 0
+		contents /sys/module/blklat/initstate >/dev/null || return 0
 		refusal=$(as_root rmmod blklat 2>&1) && return
 		sleep 0.3
 	done
-	die "blklat: cannot unload the module that is loaded now." "$refusal" \
-		"Stop the programs that read from it, then try again."
+	die "blklat: cannot unload the module that is loaded now, so it stays." \
+		"$refusal" \
+		'Stop the programs that read from it and run "sudo rmmod blklat", or reboot.'
 }
 
 insert_module() {
@@ -122,8 +181,8 @@ load_module() {
 }
 
 wants_signatures() {
-	kernel_says /sys/module/module/parameters/sig_enforce | grep -qx Y ||
-		kernel_says /sys/kernel/security/lockdown |
+	contents /sys/module/module/parameters/sig_enforce | grep -qx Y ||
+		contents /sys/kernel/security/lockdown |
 		grep -qE '\[(integrity|confidentiality)\]'
 }
 

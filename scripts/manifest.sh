@@ -93,3 +93,9 @@ index_modules() {
 reload_systemd() {
 	[ ! -d /run/systemd/system ] || systemctl daemon-reload
 }
+
+# One that runs on would still be the old program.
+restart_services() {
+	[ ! -d /run/systemd/system ] || systemctl try-restart 'blklat-*.service' ||
+		say 'blklat: a service did not start again; see "systemctl --failed".' >&2
+}

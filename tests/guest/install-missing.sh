@@ -5,20 +5,7 @@ DESCRIPTION="say why the module is not loaded; load it in place of an older one"
 KERNELS=(6.12 6.1) DEVICES=(nvme) BLKLAT=absent KERNEL_ARGS=(lsm=lockdown)
 
 prepare() {
-	gcc -shared -fPIC -o uname.so -x c - <<-'END'
-		#include <stdlib.h>
-		#include <string.h>
-		#include <sys/utsname.h>
-		int uname(struct utsname *system)
-		{
-			return !strcpy(system->release, getenv("RELEASE"));
-		}
-	END
-}
-
-# as_release RELEASE COMMAND...: as if that kernel were running
-as_release() {
-	RELEASE=$1 LD_PRELOAD="$SHARE/uname.so $LD_PRELOAD" "${@:2}"
+	build_uname
 }
 
 # expect_reason ERE [COMMAND...]
@@ -56,7 +43,9 @@ no_headers() {
 		as_release 6.12.47+rpt-rpi-2712 blklat
 	expect_reason 'apt install linux-headers-6.8.0-51-generic"' \
 		as_release 6.8.0-51-generic blklat
-	: >/etc/rpi-issue
+	expect_reason 'Linux 6.1 or later, not 5.10.0-33-amd64 .*"blklat link"' \
+		as_release 5.10.0-33-amd64 blklat
+	echo 'Raspberry Pi reference' >/etc/rpi-issue
 	expect_reason 'apt install raspberrypi-kernel-headers"' \
 		as_release 6.1.21-v8+ blklat
 	rm /etc/debian_version
@@ -83,10 +72,14 @@ replace_older() {
 	expect_eq "$(blklat --version)" "blklat $version"$'\nmodule not loaded'
 	load_older_module
 	expect_eq "$(blklat --version)" "blklat $version"$'\nmodule 0.0.1'
+	expect_exit 0 blklat hist -i 10ms -c 2
+	expect_match "${ERR//$'\n'/ }" \
+		"^blklat: the loaded module is version 0.0.1, but this program is $version[^:]*rmmod[^:]*\$"
 
 	expect_exit 0 make_run
 	expect_match "$OUT" $'\nnvme0n1 .* PCIe Gen1 x1 .*sudo rmmod blklat'
 	expect_eq "$(</sys/module/blklat/version)" "$version" "the loaded version"
+	expect_eq "$ERR" '' "the warnings"
 
 	[[ $OUT =~ sudo\ (/tmp/tree/blklat\ hist.*iflag=direct) ]]
 	next=${BASH_REMATCH[1]}
@@ -98,8 +91,8 @@ replace_older() {
 finds_newer_kernels() {
 	mkdir -p /lib/modules/{5.15.0-1,6.100.0-1,7.0.0-1}/build
 	touch /lib/modules/{5.15.0-1,6.100.0-1}/build/Makefile
-	expect_eq "$(cd "$SRC/scripts" &&
-		sh -c '. ./common.sh; . ./kernel.sh; newer_kernels')" 6.100.0-1
+	expect_eq "$(cd "$SRC" &&
+		sh -c '. scripts/common.sh; . scripts/kernel.sh; newer_kernels')" 6.100.0-1
 }
 
 secure_boot() {

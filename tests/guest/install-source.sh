@@ -32,18 +32,11 @@ install_without_dkms() {
 	expect_no_changes_since "$before"
 }
 
-# pretend_installed PACKAGE DEPENDENCY
-pretend_installed() {
-	printf '%s\n' "Package: $1" 'Status: install ok installed' 'Version: 1' \
-		'Architecture: all' 'Maintainer: none' "Depends: $2" \
-		'Description: none' '' >>/var/lib/dpkg/status
-}
-
 install_with_dkms() {
 	local before
 
 	dpkg -i "$SHARE"/dkms_*.deb
-	pretend_installed linux-image-cloud-amd64 "linux-image-$RELEASE"
+	pretend_installed linux-image-cloud-amd64 1 "Depends: linux-image-$RELEASE"
 	before=$(changes)
 	expect_exit 0 make install
 	echo "$OUT"

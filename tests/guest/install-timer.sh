@@ -1,30 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="systemd loads the module at boot, and its timer writes the metrics"
+# shellcheck source=tests/guest/install.bash
+. "$SRC/tests/guest/install.bash"
 SLOW=1 KERNELS=(6.12) DEVICES=(nvme) BLKLAT=installed PACKAGES=(scdoc systemd)
 TIME_LIMIT=900
 
-METRICS=/var/lib/prometheus/node-exporter/blklat.prom
-
 prepare() {
 	make -s -C "$SRC" install DESTDIR="$PWD/stage" DKMS=yes
-}
-
-# As the first process of a namespace, with none of the host's units enabled.
-boot_systemd() {
-	local units=/lib/systemd/system
-
-	rm -rf /etc/systemd/system/* "$units"/*.wants /lib/systemd/system-generators \
-		/etc/modules{,-load.d/*}
-	mkdir "$units/sysinit.target.wants"
-	ln -s "$units"/systemd-{journald,modules-load}.service "$units/sysinit.target.wants"
-	container=rig unshare --pid --fork --mount-proc \
-		/lib/systemd/systemd --unit=sysinit.target &
-	wait_until -t 300 pgrep -x systemd >/tmp/pid
-	wait_until -t 300 booted systemctl --quiet is-active sysinit.target 2>/dev/null
-}
-
-booted() {
-	nsenter --target "$(</tmp/pid)" --mount --pid "$@"
 }
 
 counts_reads() {

@@ -2,13 +2,65 @@
 # What the scenarios that install blklat share.
 
 INSTALL_PACKAGES=(git scdoc lsb-release patch dpkg-dev openssl systemd)
+METRICS=/var/lib/prometheus/node-exporter/blklat.prom
 
 # On the host. DKMS is only downloaded: it hooks into the host's kernel updates.
-fetch_dkms_and_second_kernel() {
+fetch_dkms() {
 	# shellcheck source=tests/rig/archive.sh
 	. "$RIG/archive.sh"
-	(archive_open bookworm "$GUEST_ARCH" && archive_get download dkms)
+	(archive_open "$(host_suite)" "$GUEST_ARCH" && archive_get download dkms)
+}
+
+fetch_dkms_and_second_kernel() {
+	fetch_dkms
 	ln -s "$("$RIG/kernel" 6.1)" second-kernel
+}
+
+# On the host, for as_release.
+build_uname() {
+	gcc -shared -fPIC -o uname.so -x c - <<-'END'
+		#include <stdlib.h>
+		#include <string.h>
+		#include <sys/syscall.h>
+		#include <sys/utsname.h>
+		#include <unistd.h>
+		int uname(struct utsname *system)
+		{
+			syscall(SYS_uname, system);
+			return !strcpy(system->release, getenv("AS_RELEASE"));
+		}
+	END
+}
+
+# as_release RELEASE COMMAND...: as if that kernel were running
+as_release() {
+	AS_RELEASE=$1 LD_PRELOAD="$SHARE/uname.so $LD_PRELOAD" "${@:2}"
+}
+
+# pretend_installed PACKAGE VERSION [FIELD...]
+pretend_installed() {
+	printf '%s\n' "Package: $1" 'Status: install ok installed' "Version: $2" \
+		"Architecture: ${PRETENDED_ARCH:-all}" 'Maintainer: none' "${@:3}" \
+		'Description: none' '' >>/var/lib/dpkg/status
+	: >"/var/lib/dpkg/info/$1.list"
+}
+
+# As the first process of a namespace, with none of the host's units enabled.
+boot_systemd() {
+	local units=/lib/systemd/system
+
+	rm -rf /etc/systemd/system/* "$units"/*.wants /lib/systemd/system-generators \
+		/etc/modules{,-load.d/*}
+	mkdir "$units/sysinit.target.wants"
+	ln -s "$units"/systemd-{journald,modules-load}.service "$units/sysinit.target.wants"
+	container=rig unshare --pid --fork --mount-proc \
+		/lib/systemd/systemd --unit=sysinit.target &
+	wait_until -t 300 pgrep -x systemd >/tmp/pid
+	wait_until -t 300 booted systemctl --quiet is-active sysinit.target 2>/dev/null
+}
+
+booted() {
+	nsenter --target "$(</tmp/pid)" --mount --pid "$@"
 }
 
 # add_kernel RELEASE DIR: its headers and index, as in the rig's DIR. Without
@@ -81,8 +133,11 @@ expect_load_at_boot() {
 
 # The same code, calling itself 0.0.1.
 load_older_module() {
-	LC_ALL=C sed -E 's/\bversion=[0-9]\.[0-9]\.[0-9]/version=0.0.1/' \
-		"$BUILD/installed/lib/modules/$(uname -r)/extra/blklat.ko" >/tmp/older.ko
+	local module version
+
+	module=$BUILD/installed/lib/modules/$(uname -r)/extra/blklat.ko
+	version=$(modinfo -F version "$module")
+	LC_ALL=C sed "s/${version//./[.]}\\x00/0.0.1\\x00/g" "$module" >/tmp/older.ko
 	insmod /tmp/older.ko
 	expect_eq "$(</sys/module/blklat/version)" 0.0.1 "the older version"
 }

@@ -35,7 +35,8 @@ new_system() {
 	mock insmod
 	mock rmmod
 	mock dpkg 'echo arm64'
-	mock dpkg-query '[[ $4 =~ ^(gcc|make|kmod)$ ]] && echo installed'
+	mock dpkg-query '[[ $4 =~ ^(gcc|make|kmod)$ ]] && echo installed 1'
+	kernel_file /etc/debian_version 13.1
 	mock apt-cache 'echo "Filename: $2.deb"'
 	mock_apt_get 'echo "Inst $HEADERS"'
 }
@@ -73,7 +74,7 @@ expect_nothing_installed_or_loaded() {
 # expect_demo REASON
 expect_demo() {
 	script 0 run
-	expect_match "$SAID" "$1.*\"make demo\" instead.*guest --kernel arm64"
+	expect_match "$SAID" "$1.*the links .*\"make demo\" instead.*guest --kernel arm64"
 	expect_nothing_installed_or_loaded
 }
 
@@ -88,7 +89,7 @@ installs_what_is_missing() {
 	expect_match "$install" ' --no-install-recommends .* libnl-genl-3-dev '
 	expect_no_match "$install" ' gcc '
 	expect_match "$CALLS" \
-		'sudo [^/]*apt-get install -qq.*make .* all.*sudo [^/]*insmod build/blklat.ko'
+		'sudo [^/]*apt-get install -qq.*make .* module.*sudo [^/]*insmod build/blklat.ko'
 	expect_match "$SAID" 'the overview .*sudo rmmod blklat'
 
 	: >root/log
@@ -114,10 +115,19 @@ stops() {
 	rm bin/sudo
 	script 2 run
 	expect_match "$SAID" 'only root can load'
+	touch root/headers/Makefile
+	script 2 run
+	expect_match "$SAID" 'the links .*only root can load'
+
+	new_system "a module that does not build"
+	mock make '[[ $* != *module ]]'
+	script 2 run
+	expect_match "$SAID" "the links .*does not build for ${RELEASE/+/.}"
+	expect_no_match "$CALLS" insmod
 
 	new_system "no apt, and no libraries"
 	touch root/headers/Makefile
-	rm bin/{apt-get,apt-cache,dpkg,dpkg-query}
+	rm bin/{apt-get,apt-cache,dpkg,dpkg-query} root/etc/debian_version
 	mock make 'exit 2'
 	script 2 run
 	expect_match "$SAID" 'no apt.* libnl-genl-3-dev libsmartcols-dev libjansson-dev'
@@ -143,6 +153,27 @@ falls_back_to_demo() {
 	expect_demo 'has no headers'
 	mock apt-cache 'exit 100'
 	expect_demo 'has no headers'
+}
+
+# install-systems has more, with the real apt.
+knows_hopeless_kernels() {
+	local release
+
+	new_system "a 32-bit system on a 64-bit kernel"
+	mock dpkg 'echo armhf'
+	script 2 run
+	expect_match "$SAID" 'the links .*cannot be built here.* Use the 64-bit OS'
+	expect_nothing_installed_or_loaded
+
+	for release in 4.19.0-27-amd64 5.10.0-33-amd64 6.0.12; do
+		new_system "the headers of $release, in a container"
+		kernel_file /proc/self/status $'CapBnd:\t00000000a80425fb'
+		kernel_file /headers/include/generated/utsrelease.h \
+			"#define UTS_RELEASE \"$release\""
+		script 2 run
+		expect_match "$SAID" "Linux 6.1 or later, not $release.*\"blklat link\""
+		expect_no_match "$CALLS" 'apt-get|make|insmod'
+	done
 }
 
 explains_refusals() {
@@ -177,7 +208,8 @@ install_refuses() {
 run() {
 	mkdir -p tree/{build,tests/rig}
 	cp -r "$SRC"/{scripts,include} tree
-	printf '#!/bin/sh\necho the overview\n' >tree/build/blklat
+	# shellcheck disable=SC2016 # the mock expands it
+	printf '#!/bin/sh\necho the ${1:-overview}${1:+s}\n' >tree/build/blklat
 	# shellcheck disable=SC2016 # the mock expands them
 	printf '#!/bin/sh\necho guest $1 $2\n' >tree/tests/rig/guest
 	chmod +x tree/build/blklat tree/tests/rig/guest
@@ -185,6 +217,7 @@ run() {
 	installs_what_is_missing
 	stops
 	falls_back_to_demo
+	knows_hopeless_kernels
 	explains_refusals
 	install_refuses
 }

@@ -5,6 +5,7 @@
  */
 #include <limits.h>
 #include <linux/capability.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -12,10 +13,21 @@
 #include <unistd.h>
 
 #include "base/print.h"
+#include "base/units.h"
+#include "base/words.h"
 #include "source/missing.h"
 #include "source/sysfs.h"
+#include "version.h"
 
 #define NOT_LOADED "the module is not loaded: "
+
+static const struct system {
+	bool old, hopeless;
+	const char *file, *holds, *arch, *release;
+	const char *headers, *image, *compiler, *advice;
+} systems[] = {
+#include "systems.def"
+};
 
 /* @path may be binary, but @text may not span a zero byte. */
 static bool file_contains(const char *path, const char *text)
@@ -88,34 +100,90 @@ static int advise_build(const char *opening)
 		opening);
 }
 
-static int explain_no_headers(const char *release)
+/* A field of an installed package's record, or "". */
+static struct label dpkg_field(const char *package, const char *format)
 {
-	/* As in 6.12.47+rpt-rpi-2712, and before that 6.1.21-v8+. */
-	const char *pi_flavour = strstr(release, "-rpi-");
-	bool old_pi = sysfs_exists("/etc/rpi-issue") &&
-		      release[strlen(release) - 1] == '+';
+	FILE *file = fopen("/var/lib/dpkg/status", "re");
+	struct label value = {}, name = {};
+	char line[256];
 
-	fail(NOT_LOADED "the headers to build it for Linux %s are missing",
-	     release);
-	if (old_pi)
-		remedy("Install them with \"sudo apt install raspberrypi-kernel-headers\".");
-	else if (sysfs_exists("/etc/debian_version"))
-		remedy("Install them with \"sudo apt install linux-headers-%s\".",
-		       release);
-	else
-		remedy("Install them: the package is often called kernel-devel or linux-headers.");
-	if (pi_flavour)
-		remedy("The package linux-headers%s brings those of each new kernel.",
-		       pi_flavour);
-	return advise_build("Then run");
+	while (file && !*value.text && fgets(line, sizeof(line), file))
+		if (sscanf(line, "Package: %47s", name.text) != 1 &&
+		    !strcmp(name.text, package))
+			sscanf(line, format, value.text);
+	if (file)
+		fclose(file);
+	return value;
+}
+
+static bool applies(const struct system *row, const char *release,
+		    regmatch_t match[2])
+{
+	struct label arch = dpkg_field("dpkg", "Architecture: %47s");
+	regex_t pattern;
+	bool matches;
+
+	if (row->old != (strverscmp(release, "6.1") < 0) ||
+	    (row->file && !file_contains(row->file, row->holds ?: "")) ||
+	    (row->arch && strcmp(row->arch, arch.text)) ||
+	    regcomp(&pattern, row->release ?: "^", REG_EXTENDED))
+		return false;
+	matches = !regexec(&pattern, release, 2, match, 0);
+	regfree(&pattern);
+	return matches;
+}
+
+/* Returns a row's @text with %r and %f filled in, until the next call. */
+static const char *fill_in(const char *text, const char *release,
+			   regmatch_t flavour)
+{
+	static struct words words;
+
+	for (words_clear(&words); *text; text++)
+		if (*text != '%')
+			words_add(&words, "%c", *text);
+		else if (*++text == 'r')
+			words_add(&words, "%s", release);
+		else
+			words_add(&words, "%.*s", flavour.rm_eo - flavour.rm_so,
+				  release + flavour.rm_so);
+	return words_text(&words);
 }
 
 static int explain_not_built(const char *release)
 {
-	if (!sysfs_exists("/lib/modules/%s/build/Makefile", release))
-		return explain_no_headers(release);
-	fail(NOT_LOADED "it is not built for this kernel, %s", release);
-	return advise_build("Run");
+	const struct system *row = systems;
+	struct label pin = {};
+	regmatch_t match[2];
+
+	while (!applies(row, release, match))
+		row++;
+	if (row->old || row->hopeless) {
+		fail(row->old ? NOT_LOADED
+			     "it needs Linux 6.1 or later, not %s" :
+				NOT_LOADED "it cannot be built here for %s",
+		     release);
+		remedy("%s", fill_in(row->advice, release, match[1]));
+		return remedy("Meanwhile \"blklat link\" needs no module.");
+	}
+	if (sysfs_exists("/lib/modules/%s/build/Makefile", release)) {
+		fail(NOT_LOADED "it is not built for this kernel, %s", release);
+		return advise_build("Run");
+	}
+
+	fail(NOT_LOADED "the headers to build it for Linux %s are missing",
+	     release);
+	if (row->image)
+		pin = dpkg_field(fill_in(row->image, release, match[1]),
+				 "Version: %47s");
+	if (row->headers)
+		remedy("Install them with \"sudo apt install %s%s%s%s%s\".",
+		       fill_in(row->headers, release, match[1]),
+		       *pin.text ? "=" : "", pin.text, row->compiler ? " " : "",
+		       row->compiler ?: "");
+	if (row->advice)
+		remedy("%s", fill_in(row->advice, release, match[1]));
+	return advise_build("Then run");
 }
 
 static int explain_unsigned(void)
@@ -180,4 +248,14 @@ int explain_missing_module(void)
 	if (wants_signatures())
 		return explain_unsigned();
 	return explain_loadable(installed ? NULL : beside);
+}
+
+void warn_if_module_differs(const char *version)
+{
+	static bool warned;
+
+	if (!warned && strcmp(version, BLKLAT_VERSION) != 0)
+		warned = fail(
+			"the loaded module is version %s, but this program is %s. Install both from one release, then run \"sudo rmmod blklat\" or reboot.",
+			version, BLKLAT_VERSION);
 }

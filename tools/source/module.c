@@ -49,6 +49,8 @@ static int read_info(struct reading *reading)
 
 	if (error == -EOPNOTSUPP || (!error && !reading->readable))
 		return -EPROTO;
+	if (!error)
+		warn_if_module_differs(reading->snapshot->host.module_version);
 	return error;
 }
 
