@@ -89,7 +89,7 @@ stuck, links that changed, and disks that came or went.
 *-f*, *--follow*
 	Go on, and show events as they happen.
 
-## check [DISK...] [--load] [--json] [-- CMD...]
+## check [DISK...] [--load [-o FILE [--force]] [--markdown]] [--json] [-- CMD...]
 
 Whether a disk is healthy and as fast as its link allows, and if not, why. It
 judges what the disk has done since the module was loaded, or while _CMD_ runs.
@@ -97,6 +97,12 @@ judges what the disk has done since the module was loaded, or while _CMD_ runs.
 *--load*
 	Judge by a benchmark instead: about 10 seconds of reads for each
 	disk, which is opened read-only.
+
+*-o*, *--output* _FILE_, *--force*
+	Keep the load as a capture, as *record* would, with its phases.
+
+*--markdown*
+	Print the load's figures as a table to post, a row for each disk.
 
 ## top [DISK...] [-i SECS]
 

@@ -53,7 +53,7 @@ interrupted() {
 	kill -CONT $checker
 	wait $checker || status=$?
 	expect_eq $status 130 status
-	expect_eq "$(<report)" '' "what it printed"
+	expect_eq "$(sed /^Reading/d report)" '' "what it printed"
 	wait_until in_flight "$disk" 1
 	release nvme
 	wait_until none_left

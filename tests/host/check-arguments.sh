@@ -12,4 +12,8 @@ run() {
 	expect_match "$ERR" "not both"
 	expect_exit 2 blklat check no-such-disk --load -- true
 	expect_match "$ERR" "not both"
+	expect_exit 2 blklat check no-such-disk --load --json --markdown
+	expect_match "$ERR" "not both"
+	expect_exit 2 blklat check no-such-disk -o run.jsonl
+	expect_match "$ERR" "needs --load"
 }

@@ -72,7 +72,7 @@ a_run_that_crawls() {
 	local others=(good.jsonl good.jsonl good.jsonl good.jsonl)
 
 	make_capture crawl 10 1 'reads("nvme0n1"; 1; 704)'
-	expect_match "$(blklat report "${others[@]}" crawl.jsonl)" '^run 5  is much slower'
+	expect_match "$(blklat report "${others[@]}" crawl.jsonl)" '^crawl#5  is much slower'
 	make_capture idle 10 1 empty
 	expect_no_match "$(blklat report "${others[@]}" idle.jsonl)" 'None of'
 	expect_match "$(blklat report "${others[@]}" good.jsonl)" '^None of the 5 runs'
@@ -88,8 +88,8 @@ a_link_that_falls_at_the_end() {
 	make_capture fell 10 1 'if . < 10 then usual else { name: "nvme0n1",
 		link: ($link | .pcie.hops[0][("above", "below")].lnksta -= 2) } end'
 	expect_json "$(blklat report --json good.jsonl fell.jsonl)" \
-		'.comparison.rows[] | select(.measure == "ceiling_share").values | map(type)' \
-		'["number","null"]'
+		'.comparison.rows[] | select(.measure == "ceiling_share").values | .[0] == .[1]' \
+		true
 }
 
 run() {

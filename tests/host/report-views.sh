@@ -56,7 +56,7 @@ check_comparison() {
 	expect_match "$OUT" $'differs:\n  kernel +6\\.12[^ ]+  \\(before\\)\n +6\\.1\\.0  \\(after\\)\nThe same'
 
 	expect_exit 0 blklat report --markdown before.jsonl before.jsonl
-	expect_match "$OUT" 'before.jsonl. is run 2, and has 21.6 s'
+	expect_match "$OUT" 'before.jsonl. is before.#2, and has 21.6 s'
 
 	mkdir {a..j}
 	tee {a..j}/run.jsonl <"$V1" >/dev/null

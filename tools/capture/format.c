@@ -9,6 +9,7 @@ const char *const op_count_keys[] = { "errors",	   "requeues", "timeouts",
 				      "failovers", "untimed",  NULL };
 const char *const event_kind_keys[] = { "slow", "error", "timeout", "stuck",
 					"link", "disk",	 NULL };
+const char *const phase_keys[] = { "", "sequential", "random", NULL };
 const char *const sensor_state_keys[] = { "unread", "absent", "silent", "read",
 					  NULL };
 

@@ -29,7 +29,8 @@ extern const struct trouble_field trouble_fields[];
 
 /* The format's own words for each enum, which no view may change. NULL ends them. */
 extern const char *const op_keys[], *const op_count_keys[];
-extern const char *const event_kind_keys[], *const sensor_state_keys[];
+extern const char *const event_kind_keys[], *const sensor_state_keys[],
+						    *const phase_keys[];
 /* The index of @key, or @otherwise for one that a later version has added. */
 unsigned int key_index(const char *const *keys, const char *key,
 		       unsigned int otherwise);

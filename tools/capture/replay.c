@@ -83,6 +83,8 @@ static void read_activity(struct replay *replay, struct fields from,
 	const struct trouble_field *field;
 	enum blklat_op op;
 
+	disk->phase =
+		key_index(phase_keys, field_string(from, "phase"), LOAD_NONE);
 	if (disk->busy_ns != UNKNOWN)
 		disk->busy_ns = field_count(from, "busy_ns");
 	for_each_trouble_field(field)
@@ -218,6 +220,7 @@ static void pass_time(struct disk *disk, uint64_t length_ns)
 	if (disk->busy_ns != UNKNOWN)
 		disk->busy_ns = 0;
 	disk->temperature = (struct temperature){};
+	disk->phase = LOAD_NONE;
 	for_each_trouble_field(field)
 		if (!field->is_time)
 			FIGURE_AT(&disk->trouble, field) = 0;

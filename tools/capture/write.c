@@ -95,6 +95,8 @@ static void set_activity(json_t *entry, const struct disk *disk)
 	json_t *ops = json_object();
 	enum blklat_op op;
 
+	if (disk->phase)
+		json_set(entry, "phase", json_string(phase_keys[disk->phase]));
 	if (disk->busy_ns != UNKNOWN)
 		set_count(entry, "busy_ns", disk->busy_ns);
 	for_each_trouble_field(field)
@@ -203,6 +205,8 @@ static json_t *disk_entries(struct capture_writer *writer,
 	const struct disk *disk;
 	const char *name;
 
+	if (window->partial)
+		json_object_update(present, writer->disks);
 	for_each_disk(disk, window) {
 		told = json_object_get(writer->disks, disk->name);
 		if (!told && !writer->named && disk_is_unused(disk))

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
 #include "check/checkup.h"
 #include "check/json.h"
+#include "model/pace.h"
 
 static json_t *celsius_json(int32_t millidegrees, bool known)
 {
@@ -20,18 +23,38 @@ static json_t *temperature_json(const struct temperature *heat)
 			 celsius_json(heat->critical_mc, heat->critical_mc));
 }
 
-static json_t *phase_json(const struct track *track, enum load_phase phase)
+static json_t *phase_json(const struct track *track, enum blklat_op op,
+			  enum load_phase phase)
 {
-	SCOPED(phase_figures, read) = phase_figures(track, phase);
+	PACE(pace, track, op, phase);
 
-	return json_pack("{so so so sf so}", "window_ns",
-			 json_figure(read.window_ns), "bytes_per_s",
-			 json_figure((uint64_t)read.bytes_per_s),
+	return json_pack("{ss so sf so so so sf so}", "op", op_name(op),
+			 "mean_bytes",
+			 json_figure(pace.mean_bytes < 0x1p63 ?
+					     (uint64_t)pace.mean_bytes :
+					     UNKNOWN),
+			 "depth", pace.depth, "window_ns",
+			 json_figure(pace.window_ns), "bytes_per_s",
+			 json_figure((uint64_t)fmin(pace.bytes_per_s, 0x1p63)),
 			 "ceiling_share",
-			 read.ceiling_share < 0 ? json_null() :
-						  json_real(read.ceiling_share),
-			 "iops", read.iops, "percentiles_ns",
-			 percentiles_json(&read.times));
+			 pace.ceiling_share < 0 ? json_null() :
+						  json_real(pace.ceiling_share),
+			 "iops", pace.iops, "percentiles_ns",
+			 percentiles_json(&pace.device));
+}
+
+static json_t *phases_json(const struct track *track)
+{
+	json_t *phases = json_array();
+	enum blklat_op op;
+
+	for_each_op(op) {
+		if (!pace_has_phases(track, op))
+			continue;
+		json_append(phases, phase_json(track, op, LOAD_SEQUENTIAL));
+		json_append(phases, phase_json(track, op, LOAD_RANDOM));
+	}
+	return phases;
 }
 
 static json_t *load_json(const struct track *track, const struct disk *disk)
@@ -42,10 +65,11 @@ static json_t *load_json(const struct track *track, const struct disk *disk)
 		return json_null();
 	disk_link_errors(disk, &before, &after);
 	return json_pack("{so so so so}", "sequential",
-			 phase_json(track, LOAD_SEQUENTIAL), "random",
-			 phase_json(track, LOAD_RANDOM), "link_errors_before",
-			 json_figure(before), "link_errors_after",
-			 json_figure(after));
+			 phase_json(track, BLKLAT_OP_READ, LOAD_SEQUENTIAL),
+			 "random",
+			 phase_json(track, BLKLAT_OP_READ, LOAD_RANDOM),
+			 "link_errors_before", json_figure(before),
+			 "link_errors_after", json_figure(after));
 }
 
 static json_t *finding_json(const struct finding *finding)
@@ -81,6 +105,7 @@ static void add_checkup(json_t *object, const struct timeline *timeline,
 	json_set(object, "well", well);
 	json_set(object, "unchecked", unchecked);
 	json_set(object, "temperature", temperature_json(&disk->temperature));
+	json_set(object, "phases", phases_json(timeline_track(timeline, disk)));
 	json_set(object, "load",
 		 load_json(timeline_track(timeline, disk), disk));
 }

@@ -4,6 +4,7 @@
 #include "base/print.h"
 #include "base/units.h"
 #include "check/text.h"
+#include "model/pace.h"
 #include "view/notes.h"
 
 #define TEXT_INDENT 11
@@ -45,33 +46,45 @@ static void print_answer(const struct checkup *checkup, const struct disk *disk)
 		switched_off_print(2, disk);
 }
 
-static void print_phase(const struct track *track, enum load_phase phase)
+static void print_phase(const struct track *track, enum blklat_op op,
+			enum load_phase phase)
 {
-	SCOPED(phase_figures, read) = phase_figures(track, phase);
+	PACE(pace, track, op, phase);
 	bool sequential = phase == LOAD_SEQUENTIAL;
+	struct label name = load_label(pace.mean_bytes, pace.depth);
 	struct label of_ceiling = { "" };
 
-	if (read.ceiling_share >= 0 && sequential)
+	if (track_has_load(track))
+		name = label(sequential ? "sequential" : "4 KiB random");
+	if (pace.ceiling_share >= 0 && sequential)
 		of_ceiling = label(" (%.0f%% of the link's ceiling)",
-				   100 * read.ceiling_share);
-	print_tag("read", PLAIN);
-	say_from(TEXT_INDENT, TEXT_INDENT, "%s: %s%s, %.0f IOPS",
-		 sequential ? "sequential" : "4 KiB random",
-		 throughput(read.bytes_per_s).text, of_ceiling.text, read.iops);
+				   100 * pace.ceiling_share);
+	print_tag(op_name(op), PLAIN);
+	say_from(TEXT_INDENT, TEXT_INDENT, "%s: %s%s, %.0f IOPS", name.text,
+		 throughput(pace.bytes_per_s).text, of_ceiling.text, pace.iops);
 	say(TEXT_INDENT, "p50 %s, p99 %s, p99.9 %s, max %s",
-	    duration(hist_percentile_ns(&read.times, P50)).text,
-	    duration(hist_percentile_ns(&read.times, P99)).text,
-	    duration(hist_percentile_ns(&read.times, P99_9)).text,
-	    duration(hist_max_ns(&read.times)).text);
+	    duration(hist_percentile_ns(&pace.device, P50)).text,
+	    duration(hist_percentile_ns(&pace.device, P99)).text,
+	    duration(hist_percentile_ns(&pace.device, P99_9)).text,
+	    duration(hist_max_ns(&pace.device)).text);
 }
 
-static void print_load(const struct track *track, const struct disk *disk)
+static void print_phases(const struct track *track)
+{
+	enum blklat_op op;
+
+	for_each_op(op) {
+		if (!pace_has_phases(track, op))
+			continue;
+		print_phase(track, op, LOAD_SEQUENTIAL);
+		print_phase(track, op, LOAD_RANDOM);
+	}
+}
+
+static void print_load(const struct disk *disk)
 {
 	const struct temperature *heat = &disk->temperature;
 	uint64_t before, after;
-
-	print_phase(track, LOAD_SEQUENTIAL);
-	print_phase(track, LOAD_RANDOM);
 
 	if (disk_link_errors(disk, &before, &after)) {
 		print_tag("link", PLAIN);
@@ -135,8 +148,9 @@ static void print_checkup(const struct timeline *timeline,
 		if (finding->advice.length)
 			say(TEXT_INDENT, "%s", words_text(&finding->advice));
 	}
+	print_phases(track);
 	if (track_has_load(track))
-		print_load(track, disk);
+		print_load(disk);
 	print_subjects(&checkup, true);
 	print_subjects(&checkup, false);
 }

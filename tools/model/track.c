@@ -148,20 +148,3 @@ bool track_link_lapsed(const struct track *track, const struct disk *sum)
 	return verdict_is_fault(worst) &&
 	       worst > link_judge(&sum->link).verdict;
 }
-
-struct phase_figures phase_figures(const struct track *track,
-				   enum load_phase phase)
-{
-	SCOPED(moment, sum) = track_sum(track, (int)phase, ANY);
-	double rate = moment_rate(&sum, moment_bytes(&sum, BLKLAT_OP_READ));
-
-	return (struct phase_figures){
-		.window_ns = sum.watched_ns,
-		.bytes_per_s = rate,
-		.ceiling_share = ceiling_share(
-			&track->links[track_main_link(track)], rate),
-		.iops = moment_rate(&sum,
-				    moment_requests(&sum, BLKLAT_OP_READ)),
-		.times = moment_hist(&sum, BLKLAT_OP_READ, SERIES_DEVICE),
-	};
-}

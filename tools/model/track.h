@@ -69,21 +69,4 @@ unsigned int track_main_link(const struct track *track);
 /* The link had a fault for a time that its @sum does not show. */
 bool track_link_lapsed(const struct track *track, const struct disk *sum);
 
-/* The reads of a phase of "check --load". The share is negative if not known. */
-struct phase_figures {
-	uint64_t window_ns;
-	double bytes_per_s;
-	double ceiling_share;
-	double iops;
-	struct hist times;
-};
-
-struct phase_figures phase_figures(const struct track *track,
-				   enum load_phase phase);
-
-static inline void phase_figures_free(struct phase_figures *figures)
-{
-	hist_free(&figures->times);
-}
-
 #endif

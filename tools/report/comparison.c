@@ -5,13 +5,16 @@
 #include <string.h>
 
 #include "check/checkup.h"
+#include "model/pace.h"
 #include "report/comparison.h"
 #include "report/outlier.h"
 
 /* With fewer in less time, a run's mean says too little to call it slow. */
 #define MIN_REQUESTS 20
 #define MIN_TIME_NS NS_PER_S
-#define RUN_LABEL_SIZE 20
+#define LEAST_SHARE_OF_TIME 0.05
+#define ANOTHER_LOAD 1.5
+#define NUMBERED_NAME_SIZE 20
 
 #define for_each_run(run, comparison)    \
 	for ((run) = (comparison)->runs; \
@@ -89,23 +92,28 @@ static void add_run(struct comparison *comparison,
 	COPY_TEXT(run->facts[FACT_BOARD], capture->total.host.board);
 }
 
-/* Returns false unless each is short and like no other. */
+static struct label file_stem(const struct run *run, bool with_directory)
+{
+	const char *path = run->capture->name, *base = basename(path);
+	const char *name = with_directory ? path : base,
+		   *dot = strrchr(base, '.');
+
+	return label("%.*s",
+		     (int)(dot && dot > base ? (size_t)(dot - name) :
+					       strlen(name)),
+		     name);
+}
+
+/* Returns false unless each fits and is like no other. */
 static bool label_by_name(struct comparison *comparison, bool with_directory)
 {
-	const char *name, *extension;
 	struct run *run, *other;
-	size_t length;
 
 	for_each_run(run, comparison) {
-		name = run->capture->name;
-		extension = strrchr(basename(name), '.');
-		name = with_directory ? name : basename(name);
-		length = extension && extension > name ?
-				 (size_t)(extension - name) :
-				 strlen(name);
-		if (length >= RUN_LABEL_SIZE)
+		if (strlen(file_stem(run, with_directory).text) >=
+		    sizeof(run->label))
 			return false;
-		copy_text(run->label, length + 1, name);
+		COPY_TEXT(run->label, file_stem(run, with_directory).text);
 		for (other = comparison->runs; other < run; other++)
 			if (!strcmp(other->label, run->label))
 				return false;
@@ -115,92 +123,172 @@ static bool label_by_name(struct comparison *comparison, bool with_directory)
 
 static void label_runs(struct comparison *comparison)
 {
-	size_t i;
+	struct run *run;
 
 	if (label_by_name(comparison, false) || label_by_name(comparison, true))
 		return;
-	for (i = 0; i < comparison->run_count; i++) {
-		snprintf(comparison->runs[i].label, RUN_LABEL_SIZE, "run %zu",
-			 i + 1);
-		comparison->runs[i].numbered = true;
+	for_each_run(run, comparison) {
+		snprintf(run->label, sizeof(run->label), "%.*s#%td",
+			 NUMBERED_NAME_SIZE, file_stem(run, false).text,
+			 run - comparison->runs + 1);
+		run->numbered = true;
 	}
 }
 
-static uint64_t telling_mean_ns(const struct run *run, enum blklat_op op)
+static double time_spent_ns(const struct group *group, size_t run)
 {
-	const struct hist *times = &run->disk->ops[op].device;
+	const double *values = group->values[run];
 
-	if (!times->count ||
-	    (times->count < MIN_REQUESTS && times->sum_ns < MIN_TIME_NS))
-		return 0;
-	return hist_mean_ns(times);
+	return fmax(values[REQUESTS] *
+			    fmax(values[DEVICE_MEAN], values[TOTAL_MEAN]),
+		    0);
 }
 
-static void mark_slow_runs(struct comparison *comparison, enum blklat_op op)
+bool group_matters(const struct comparison *comparison,
+		   const struct group *group, size_t run)
 {
+	const struct group *other;
+	double all_ns = 0;
+
+	for_each_group(other, comparison)
+		all_ns += time_spent_ns(other, run);
+	return time_spent_ns(group, run) >= MIN_TIME_NS ||
+	       (group->values[run][REQUESTS] >= MIN_REQUESTS &&
+		time_spent_ns(group, run) > all_ns * LEAST_SHARE_OF_TIME);
+}
+
+/* Under one at a time, the depth tells only how fast the disk was. */
+static bool are_unlike(double a, double b)
+{
+	a = fmax(round(a), 1);
+	b = fmax(round(b), 1);
+	return fmax(a, b) >= ANOTHER_LOAD * fmin(a, b);
+}
+
+bool group_load_differs(const struct comparison *comparison,
+			const struct group *group, size_t a, size_t b)
+{
+	const double *one = group->values[a], *other = group->values[b];
+
+	if (!group_matters(comparison, group, a) &&
+	    !group_matters(comparison, group, b))
+		return false;
+	if (!one[REQUESTS] || !other[REQUESTS])
+		return true;
+	/* Our own load is the same for all, however the kernel cuts it up. */
+	return !comparison->own_load &&
+	       (are_unlike(one[MEAN_SIZE], other[MEAN_SIZE]) ||
+		are_unlike(one[DEPTH], other[DEPTH]));
+}
+
+static bool same_load(const struct comparison *comparison, size_t a, size_t b)
+{
+	const struct group *group;
+
+	for_each_group(group, comparison)
+		if (group_load_differs(comparison, group, a, b))
+			return false;
+	return true;
+}
+
+static void mark_if_slow(struct comparison *comparison, struct row row,
+			 size_t index)
+{
+	double mean_ns = row.group->values[index][row.measure], other_ns,
+	       factor;
+	struct run *run = &comparison->runs[index];
 	struct hist means = {};
 	struct norm norm;
-	struct run *run;
-	double factor;
+	size_t i;
 
-	for_each_run(run, comparison) {
-		if (!telling_mean_ns(run, op))
-			continue;
-		hist_add_bucket(&means, blklat_bucket(telling_mean_ns(run, op)),
-				1);
-		run->judged = true;
+	for (i = 0; i < comparison->run_count; i++) {
+		other_ns = row.group->values[i][row.measure];
+		if (other_ns < 0x1p63 &&
+		    group_matters(comparison, row.group, i) &&
+		    same_load(comparison, index, i))
+			hist_add_bucket(&means,
+					blklat_bucket((uint64_t)other_ns), 1);
 	}
 	norm = norm_of(&means);
 	hist_free(&means);
-
-	for_each_run(run, comparison) {
-		factor = (double)telling_mean_ns(run, op) /
-			 (double)norm.usual_ns;
-		if (telling_mean_ns(run, op) < norm.limit_ns ||
-		    factor <= run->slow_factor)
-			continue;
+	run->judged |= norm.usual_ns != UNKNOWN;
+	factor = mean_ns / (double)norm.usual_ns;
+	if (mean_ns >= (double)norm.limit_ns && factor > run->slow_factor) {
 		run->slow_factor = factor;
-		run->slow_op = op;
+		run->slow_op = row.group->op;
 	}
 }
 
-/* A row that no run has a value for is left out. */
-static void add_rows(struct comparison *comparison, enum blklat_op op)
+static void mark_slow_runs(struct comparison *comparison)
 {
-	size_t count = comparison->run_count, i;
-	double(*all)[MEASURES] = alloc_zeroed(count, sizeof(*all));
-	enum measure_id id = op == OPS ? WINDOW : REQUESTS;
-	struct row row = { .op = op };
-	bool known;
+	const struct row *row;
+	size_t i;
 
-	for (i = 0; i < count; i++)
-		if (op == OPS)
-			measure_disk(all[i], &comparison->runs[i]);
-		else
-			measure_op(all[i], &comparison->runs[i], op);
-	for (; id < (op == OPS ? MEASURES : WINDOW); id++) {
-		row.measure = &measures[id];
-		row.values = alloc_zeroed(count, sizeof(*row.values));
-		for (known = false, i = 0; i < count; i++) {
-			row.values[i] = all[i][id];
-			known |= !isnan(all[i][id]);
-		}
-		if (known)
-			*APPEND(comparison->rows, comparison->row_count) = row;
-		else
-			free(row.values);
-	}
-	free(all);
+	for (i = 0; i < comparison->run_count; i++)
+		comparison->runs[i].same_load = same_load(comparison, 0, i);
+	for_each(row, comparison->rows, comparison->shown_rows)
+		for (i = 0; i < comparison->run_count; i++)
+			if ((row->measure == DEVICE_MEAN ||
+			     row->measure == TOTAL_MEAN) &&
+			    group_matters(comparison, row->group, i))
+				mark_if_slow(comparison, *row, i);
 }
 
-static bool any_run_has(const struct comparison *comparison, enum blklat_op op)
+static void add_group(struct comparison *comparison, struct group group)
 {
+	size_t i;
+
+	group.values =
+		alloc_zeroed(comparison->run_count, sizeof(*group.values));
+	for (i = 0; i < comparison->run_count; i++)
+		if (group.op == OPS)
+			measure_disk(group.values[i], &comparison->runs[i]);
+		else
+			measure_op(group.values[i], &comparison->runs[i],
+				   group.op, group.phase);
+	comparison->groups[comparison->group_count++] = group;
+}
+
+static void add_groups(struct comparison *comparison, enum blklat_op op)
+{
+	bool used = comparison->own_load && op == BLKLAT_OP_READ,
+	     phased = false;
 	const struct run *run;
 
-	for_each_run(run, comparison)
-		if (op_requests(&run->disk->ops[op]))
-			return true;
-	return false;
+	for_each_run(run, comparison) {
+		used |= op_requests(&run->disk->ops[op]) > 0;
+		phased |= pace_has_phases(run->track, op);
+	}
+	if (used)
+		add_group(comparison, (struct group){ op, .blended = phased });
+	if (used && phased) {
+		add_group(comparison,
+			  (struct group){ op, .phase = LOAD_SEQUENTIAL });
+		add_group(comparison,
+			  (struct group){ op, .phase = LOAD_RANDOM });
+	}
+}
+
+static void add_rows(struct comparison *comparison, bool shown)
+{
+	const struct group *group;
+	enum measure_id id;
+	size_t i;
+
+	for_each(group, comparison->groups, comparison->group_count) {
+		for (id = 0; id < MEASURES; id++) {
+			if (shown == (group->blended || !measures[id].name))
+				continue;
+			for (i = 0; i < comparison->run_count &&
+				    isnan(group->values[i][id]);)
+				i++;
+			if (i < comparison->run_count &&
+			    (id >= WINDOW) == (group->op == OPS))
+				*APPEND(comparison->rows,
+					comparison->row_count) =
+					(struct row){ group, id };
+		}
+	}
 }
 
 /* A disk that hangs completes nothing, and is the one to show. */
@@ -216,8 +304,8 @@ void compare(struct comparison *comparison, const struct timeline *captures,
 	     size_t count)
 {
 	const struct disk *disk, *busiest;
+	size_t loads = 0, i;
 	enum blklat_op op;
-	size_t i;
 
 	*comparison = (struct comparison){ .across = count > 1 };
 	for (i = 0; i < count; i++) {
@@ -227,22 +315,26 @@ void compare(struct comparison *comparison, const struct timeline *captures,
 			    (count == 1 && has_news(&captures[i], disk)))
 				add_run(comparison, &captures[i], disk);
 	}
+	for (i = 0; i < comparison->run_count; i++)
+		loads += track_has_load(comparison->runs[i].track);
+	comparison->own_load = loads >= count;
 	if (comparison->across)
 		label_runs(comparison);
 
-	for_each_op(op) {
-		if (any_run_has(comparison, op))
-			add_rows(comparison, op);
-		if (comparison->across)
-			mark_slow_runs(comparison, op);
-	}
-	add_rows(comparison, OPS);
+	for_each_op(op)
+		add_groups(comparison, op);
+	add_group(comparison, (struct group){ .op = OPS });
+	add_rows(comparison, true);
+	comparison->shown_rows = comparison->row_count;
+	add_rows(comparison, false);
+	if (comparison->across)
+		mark_slow_runs(comparison);
 }
 
 void comparison_free(struct comparison *comparison)
 {
-	while (comparison->row_count)
-		free(comparison->rows[--comparison->row_count].values);
+	while (comparison->group_count)
+		free(comparison->groups[--comparison->group_count].values);
 	free(comparison->rows);
 	free(comparison->runs);
 }
@@ -293,23 +385,12 @@ bool fact_is_shown(const struct comparison *comparison, enum fact fact)
 	       fact_differs(comparison, fact);
 }
 
-double row_ratio(const struct comparison *comparison, const struct row *row,
+double row_ratio(const struct comparison *comparison, struct row row,
 		 size_t run)
 {
-	if (!comparison->across || !row || !row->measure->has_ratio ||
-	    !row->values[0])
+	double first = row.group->values[0][row.measure];
+
+	if (!comparison->across || !measures[row.measure].has_ratio || !first)
 		return NAN;
-	return row->values[run] / row->values[0];
-}
-
-const struct row *comparison_row(const struct comparison *comparison,
-				 enum blklat_op op, enum measure_id id)
-{
-	size_t i;
-
-	for (i = 0; i < comparison->row_count; i++)
-		if (comparison->rows[i].op == op &&
-		    comparison->rows[i].measure == &measures[id])
-			return &comparison->rows[i];
-	return NULL;
+	return row.group->values[run][row.measure] / first;
 }

@@ -23,39 +23,66 @@ enum fact {
 /**
  * struct run - one disk in one capture
  * @label: short, and like no other
- * @numbered: the label is a number, since the file's name would not do
+ * @numbered: the label ends in a number, since the file's name would not do
  * @facts: for people; "" where unknown
+ * @same_load: its requests had the size and depth of the first run's
  * @judged: it did enough to tell whether it was slow
  * @slow_factor: how many times as long its requests of @slow_op took as the
- *	median run's, if that makes it an outlier; otherwise 0
+ *	median of the runs with a like load, if that makes it an outlier; otherwise 0
  */
 struct run {
 	const struct timeline *capture;
 	const struct disk *disk;
 	const struct track *track;
-	char label[DISK_NAME_SIZE];
+	char label[56];
 	bool numbered;
 	char facts[FACTS][FACT_SIZE];
+	bool same_load;
 	bool judged;
 	double slow_factor;
 	enum blklat_op slow_op;
 };
 
-/* @op is OPS for a measure of the whole disk. */
-struct row {
-	const struct measure *measure;
+/**
+ * struct group - the rows of one kind of request, or with @op OPS of the disk
+ * @blended: it averages phases that have groups of their own, so only JSON has it
+ * @values: for each run and measure; NAN where unknown
+ */
+struct group {
 	enum blklat_op op;
-	double *values;
+	enum load_phase phase;
+	bool blended;
+	double (*values)[MEASURES];
 };
 
-/* @across: the runs are of several captures, and the first is the yardstick. */
+/* A measure that some run has a value for. */
+struct row {
+	const struct group *group;
+	enum measure_id measure;
+};
+
+/**
+ * struct comparison - the runs, and their figures
+ * @across: the runs are of several captures, and the first is the yardstick
+ * @own_load: each capture is of "check --load"
+ * @rows: first the @shown_rows, then those that only JSON has
+ */
 struct comparison {
 	bool across;
+	bool own_load;
 	struct run *runs;
 	size_t run_count;
+	struct group groups[3 * OPS];
+	size_t group_count;
 	struct row *rows;
 	size_t row_count;
+	size_t shown_rows;
 };
+
+/* Those of requests that people are shown. */
+#define for_each_group(group, comparison)                                    \
+	for_each(group, (comparison)->groups, (comparison)->group_count - 1) \
+		if (!(group)->blended)
 
 /*
  * Several captures give a run each, their busiest disk; one gives a run for each
@@ -71,10 +98,13 @@ bool fact_differs(const struct comparison *comparison, enum fact fact);
 /* Some run has it, and it is not already the runs' label. */
 bool fact_is_shown(const struct comparison *comparison, enum fact fact);
 /* A run's value over the first run's; NAN where that would mean nothing. */
-double row_ratio(const struct comparison *comparison, const struct row *row,
+double row_ratio(const struct comparison *comparison, struct row row,
 		 size_t run);
-/* NULL if no run has a value for it. */
-const struct row *comparison_row(const struct comparison *comparison,
-				 enum blklat_op op, enum measure_id id);
+/* The run did enough of it for its figures to tell. */
+bool group_matters(const struct comparison *comparison,
+		   const struct group *group, size_t run);
+/* The two runs gave the disk such requests in another size or depth. */
+bool group_load_differs(const struct comparison *comparison,
+			const struct group *group, size_t a, size_t b);
 
 #endif

@@ -85,13 +85,13 @@ static void put_row(FILE *to, const struct comparison *comparison,
 {
 	size_t i;
 
-	if (row == comparison->rows || row[-1].op != row->op)
+	if (row == comparison->rows || row[-1].group != row->group)
 		markup(to, "</tbody><tbody>\n");
-	markup(to, "<tr><th>%s</th>", row_name(row).text);
+	markup(to, "<tr><th>%s</th>", row_name(comparison, *row).text);
 	for (i = 0; i < comparison->run_count; i++)
 		markup(to, "<td><small>%s</small> <span>%s</span></td>",
-		       row_ratio_text(comparison, row, i).text,
-		       row_value(row, i).text);
+		       row_ratio_text(comparison, *row, i).text,
+		       row_value(*row, i).text);
 	markup(to, "</tr>\n");
 }
 
@@ -110,7 +110,7 @@ static void put_table(FILE *to, const struct comparison *comparison)
 	for (fact = 0; fact < FACTS; fact++)
 		if (fact_is_shown(comparison, fact))
 			put_fact(to, comparison, fact);
-	for (i = 0; i < comparison->row_count; i++)
+	for (i = 0; i < comparison->shown_rows; i++)
 		put_row(to, comparison, &comparison->rows[i]);
 	markup(to, "</tbody></table></div>\n");
 }
@@ -209,6 +209,6 @@ void report_html(FILE *to, const struct report *report)
 	for (i = 0; i < comparison->run_count; i++)
 		put_run(to, &comparison->runs[i]);
 	markup(to,
-	       "<footer>By blklat %s. Times are device times, and MB is a million bytes.</footer>\n</body></html>\n",
+	       "<footer>By blklat %s. Times are in the device unless called total, and MB is a million bytes.</footer>\n</body></html>\n",
 	       BLKLAT_VERSION);
 }

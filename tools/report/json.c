@@ -70,27 +70,30 @@ static json_t *value_json(double value, enum unit unit)
 {
 	if (isnan(value))
 		return json_null();
-	if (unit == UNIT_SHARE || unit == UNIT_CELSIUS || unit == UNIT_PER_S)
+	if (unit == UNIT_SHARE || unit == UNIT_CELSIUS || unit == UNIT_REAL)
 		return json_real(value);
 	return json_figure((uint64_t)fmin(value + 0.5, 0x1p63));
 }
 
-static json_t *row_json(const struct comparison *comparison,
-			const struct row *row)
+static json_t *row_json(const struct comparison *comparison, struct row row)
 {
+	static const char *const phases[] = { "", "large_", "small_" };
+	const struct measure *measure = &measures[row.measure];
 	json_t *values = json_array(), *ratios = json_array();
+	enum blklat_op op = row.group->op;
 	size_t i;
 
 	for (i = 0; i < comparison->run_count; i++) {
 		json_append(values,
-			    value_json(row->values[i], row->measure->unit));
+			    value_json(row.group->values[i][row.measure],
+				       measure->unit));
 		json_append(ratios, value_json(row_ratio(comparison, row, i),
 					       UNIT_SHARE));
 	}
-	return json_pack("{so ss so so}", "op",
-			 json_text(row->op < OPS ? op_name(row->op) : ""),
-			 "measure", row->measure->key, "values", values,
-			 "ratios", ratios);
+	return json_pack("{so ss+ so so}", "op",
+			 json_text(op < OPS ? op_name(op) : ""), "measure",
+			 phases[row.group->phase], measure->key, "values",
+			 values, "ratios", ratios);
 }
 
 static json_t *run_json(const struct run *run)
@@ -100,6 +103,7 @@ static json_t *run_json(const struct run *run)
 
 	for (fact = 0; fact < FACTS; fact++)
 		json_set(object, fact_name(fact), json_text(run->facts[fact]));
+	json_set(object, "same_load", json_boolean(run->same_load));
 	json_set(object, "slow",
 		 run->slow_factor ?
 			 json_pack("{ss sf}", "op", op_name(run->slow_op),
@@ -121,7 +125,7 @@ static json_t *comparison_json(const struct comparison *comparison)
 		if (fact_differs(comparison, fact))
 			json_append(differs, json_string(fact_name(fact)));
 	for (i = 0; i < comparison->row_count; i++)
-		json_append(rows, row_json(comparison, &comparison->rows[i]));
+		json_append(rows, row_json(comparison, comparison->rows[i]));
 	return json_pack("{so so so}", "runs", runs, "differs", differs, "rows",
 			 rows);
 }

@@ -26,6 +26,13 @@ static void put_name(FILE *to, const char *name)
 	free(safe);
 }
 
+static void put_cell(FILE *to, const char *name)
+{
+	fputs("| ", to);
+	put_name(to, name);
+	fputc(' ', to);
+}
+
 /* Our own sentences, which can quote a part of a link. */
 static void put_words(FILE *to, const char *words)
 {
@@ -93,10 +100,10 @@ static void put_row(FILE *to, const struct comparison *comparison,
 	struct label ratio;
 	size_t i;
 
-	fprintf(to, "| %s |", row_name(row).text);
+	fprintf(to, "| %s |", row_name(comparison, *row).text);
 	for (i = 0; i < comparison->run_count; i++) {
-		ratio = row_ratio_text(comparison, row, i);
-		fprintf(to, " %s", row_value(row, i).text);
+		ratio = row_ratio_text(comparison, *row, i);
+		fprintf(to, " %s", row_value(*row, i).text);
 		fprintf(to, ratio.text[0] ? " (%s) |" : " |", ratio.text);
 	}
 	fputc('\n', to);
@@ -142,6 +149,58 @@ static void put_events(FILE *to, const struct snapshot *total)
 	}
 }
 
+/* What people who test drives post. @large is followed by its small phase. */
+static void put_drive_table(FILE *to, const struct comparison *comparison,
+			    const struct group *large)
+{
+	const struct group *small = large + 1;
+	const struct run *run;
+	size_t i;
+
+	fprintf(to,
+		"| | drive | link | %s | MB/s | of ceiling | %s | IOPS | p50 | p99 |\n",
+		group_name(comparison, large).text,
+		group_name(comparison, small).text);
+	fputs("|:--|:--|:--|:--|--:|--:|:--|--:|--:|--:|\n", to);
+	for_each(run, comparison->runs, comparison->run_count) {
+		i = run - comparison->runs;
+		put_cell(to, run->label);
+		put_cell(to, fact_text(run, FACT_DRIVE));
+		put_cell(to, fact_text(run, FACT_LINK));
+		fprintf(to, "| %s | %s | %s | %s | %s | %s | %s |\n",
+			group_load(large, i).text,
+			row_value((struct row){ large, RATE }, i).text,
+			row_value((struct row){ large, OF_CEILING }, i).text,
+			group_load(small, i).text,
+			row_value((struct row){ small, IOPS }, i).text,
+			row_value((struct row){ small, DEVICE_P50 }, i).text,
+			row_value((struct row){ small, DEVICE_P99 }, i).text);
+	}
+	fputc('\n', to);
+}
+
+static void put_drive_tables(FILE *to, const struct comparison *comparison)
+{
+	const struct group *group;
+
+	for_each_group(group, comparison)
+		if (group->phase == LOAD_SEQUENTIAL)
+			put_drive_table(to, comparison, group);
+}
+
+void load_markdown(FILE *to, const struct timeline *load)
+{
+	SCOPED(comparison, comparison);
+	const struct run *run;
+
+	compare(&comparison, load, 1);
+	put_drive_tables(to, &comparison);
+	for_each(run, comparison.runs, comparison.run_count)
+		put_findings(to, run);
+	fprintf(to, "\nDirect reads, timed in the device by blklat %s.\n",
+		BLKLAT_VERSION);
+}
+
 void report_markdown(FILE *to, const struct report *report)
 {
 	const struct comparison *comparison = &report->comparison;
@@ -151,6 +210,7 @@ void report_markdown(FILE *to, const struct report *report)
 	enum fact fact;
 	size_t i;
 
+	put_drive_tables(to, comparison);
 	tell_outcome(&items, comparison);
 	if (comparison->across)
 		fputc('\n', to);
@@ -158,7 +218,7 @@ void report_markdown(FILE *to, const struct report *report)
 	for (fact = 0; fact < FACTS; fact++)
 		if (fact_is_shown(comparison, fact))
 			put_fact(to, comparison, fact);
-	for (i = 0; i < comparison->row_count; i++)
+	for (i = 0; i < comparison->shown_rows; i++)
 		put_row(to, comparison, &comparison->rows[i]);
 
 	fputc('\n', to);
@@ -172,5 +232,7 @@ void report_markdown(FILE *to, const struct report *report)
 	}
 	if (!comparison->across)
 		put_events(to, &report->captures->total);
-	fprintf(to, "\nDevice times, by blklat %s.\n", BLKLAT_VERSION);
+	fprintf(to,
+		"\nTimes are in the device unless called total. By blklat %s.\n",
+		BLKLAT_VERSION);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
+#include "model/pace.h"
 #include "report/comparison.h"
 #include "report/slowdowns.h"
 
@@ -10,16 +11,18 @@
 const struct measure measures[MEASURES] = {
 	[REQUESTS] = { "count", "requests", UNIT_COUNT, false },
 	[MEAN_SIZE] = { "mean_bytes", "size", UNIT_BYTES, false },
-	[IOPS] = { "iops", "IOPS", UNIT_PER_S, true },
+	[DEPTH] = { "depth", "depth", UNIT_REAL, false },
+	[IOPS] = { "iops", "IOPS", UNIT_REAL, true },
 	[RATE] = { "bytes_per_s", "MB/s", UNIT_BYTES_PER_S, true },
 	[OF_CEILING] = { "ceiling_share", "of ceiling", UNIT_SHARE, false },
-	[BUSY_RATE] = { "busy_bytes_per_s", "busy MB/s", UNIT_BYTES_PER_S,
-			true },
+	[BUSY_RATE] = { "busy_bytes_per_s", NULL, UNIT_BYTES_PER_S, true },
 	[DEVICE_MEAN] = { "mean_ns", "mean", UNIT_NS, true },
 	[DEVICE_P50] = { "p50_ns", "p50", UNIT_NS, true },
 	[DEVICE_P99] = { "p99_ns", "p99", UNIT_NS, true },
 	[DEVICE_P99_9] = { "p99.9_ns", "p99.9", UNIT_NS, true },
 	[DEVICE_MAX] = { "max_ns", "max", UNIT_NS, true },
+	[TOTAL_MEAN] = { "total_mean_ns", "total mean", UNIT_NS, true },
+	[TOTAL_P99] = { "total_p99_ns", "total p99", UNIT_NS, true },
 
 	[WINDOW] = { "window_ns", "time", UNIT_NS, false },
 	[BUSY] = { "busy_share", "busy", UNIT_SHARE, false },
@@ -43,32 +46,34 @@ static double quotient(double amount, uint64_t whole)
 	return whole ? amount / (double)whole : NAN;
 }
 
-void measure_op(double *values, const struct run *run, enum blklat_op op)
+void measure_op(double *values, const struct run *run, enum blklat_op op,
+		enum load_phase phase)
 {
-	const struct disk *disk = run->disk;
-	const struct hist *times = &disk->ops[op].device;
-	double bytes = op_moves_data(op) ? (double)disk->ops[op].bytes : NAN;
-	bool was_busy = disk->busy_ns != UNKNOWN &&
-			disk->busy_ns >= MIN_BUSY_NS;
+	uint64_t busy_ns = run->disk->busy_ns;
+	PACE(pace, run->track, op, phase);
+	double bytes = op_moves_data(op) ? (double)pace.bytes : NAN;
 
-	values[REQUESTS] = (double)op_requests(&disk->ops[op]);
-	values[MEAN_SIZE] = quotient(bytes, times->count);
-	values[IOPS] = quotient(values[REQUESTS] * NS_PER_S, disk->window_ns);
-	values[RATE] = quotient(bytes * NS_PER_S, disk->window_ns);
-	values[OF_CEILING] =
-		run->track->link_moves ?
-			NAN :
-			quotient(values[RATE],
-				 link_judge(&disk->link).data_bytes_per_s);
-	values[BUSY_RATE] =
-		was_busy ? quotient(bytes * NS_PER_S,
-				    min_u64(disk->busy_ns, disk->window_ns)) :
-			   NAN;
-	values[DEVICE_MEAN] = figure(hist_mean_ns(times));
-	values[DEVICE_P50] = figure(hist_percentile_ns(times, P50));
-	values[DEVICE_P99] = figure(hist_percentile_ns(times, P99));
-	values[DEVICE_P99_9] = figure(hist_percentile_ns(times, P99_9));
-	values[DEVICE_MAX] = figure(hist_max_ns(times));
+	values[REQUESTS] = (double)pace.requests;
+	values[MEAN_SIZE] = pace.mean_bytes;
+	values[DEPTH] = pace.device.count ? pace.depth : NAN;
+	values[IOPS] = pace.window_ns ? pace.iops : NAN;
+	values[RATE] = pace.window_ns && op_moves_data(op) ? pace.bytes_per_s :
+							     NAN;
+	values[OF_CEILING] = pace.ceiling_share >= 0 && op_moves_data(op) ?
+				     pace.ceiling_share :
+				     NAN;
+	values[BUSY_RATE] = NAN;
+	if (!phase && busy_ns != UNKNOWN && busy_ns >= MIN_BUSY_NS)
+		values[BUSY_RATE] =
+			quotient(bytes * NS_PER_S,
+				 min_u64(busy_ns, run->disk->window_ns));
+	values[DEVICE_MEAN] = figure(hist_mean_ns(&pace.device));
+	values[DEVICE_P50] = figure(hist_percentile_ns(&pace.device, P50));
+	values[DEVICE_P99] = figure(hist_percentile_ns(&pace.device, P99));
+	values[DEVICE_P99_9] = figure(hist_percentile_ns(&pace.device, P99_9));
+	values[DEVICE_MAX] = figure(hist_max_ns(&pace.device));
+	values[TOTAL_MEAN] = figure(hist_mean_ns(&pace.total));
+	values[TOTAL_P99] = figure(hist_percentile_ns(&pace.total, P99));
 }
 
 void measure_disk(double *values, const struct run *run)

@@ -7,7 +7,7 @@
 
 enum unit {
 	UNIT_COUNT,
-	UNIT_PER_S,
+	UNIT_REAL,
 	UNIT_BYTES,
 	UNIT_BYTES_PER_S,
 	UNIT_NS,
@@ -19,6 +19,7 @@ enum unit {
 enum measure_id {
 	REQUESTS,
 	MEAN_SIZE,
+	DEPTH,
 	IOPS,
 	RATE,
 	OF_CEILING,
@@ -28,6 +29,8 @@ enum measure_id {
 	DEVICE_P99,
 	DEVICE_P99_9,
 	DEVICE_MAX,
+	TOTAL_MEAN,
+	TOTAL_P99,
 	WINDOW,
 	BUSY,
 	ERRORS,
@@ -40,7 +43,7 @@ enum measure_id {
 	MEASURES
 };
 
-/* @key is for JSON. */
+/* @key is for JSON, which alone has one that lacks a @name. */
 extern const struct measure {
 	const char *key;
 	const char *name;
@@ -50,7 +53,8 @@ extern const struct measure {
 
 /* Each fills its own part of @values, with NAN for what is not known. */
 struct run;
-void measure_op(double *values, const struct run *run, enum blklat_op op);
+void measure_op(double *values, const struct run *run, enum blklat_op op,
+		enum load_phase phase);
 void measure_disk(double *values, const struct run *run);
 
 #endif

@@ -20,6 +20,8 @@ struct report {
 void report_print(const struct report *report);
 json_t *report_json(const struct report *report);
 void report_markdown(FILE *to, const struct report *report);
+/* The table of drives, for a "check --load" that has just run. */
+void load_markdown(FILE *to, const struct timeline *load);
 void report_html(FILE *to, const struct report *report);
 
 #endif

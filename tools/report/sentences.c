@@ -6,12 +6,16 @@
 #include <string.h>
 
 #include "check/checkup.h"
+#include "model/pace.h"
 #include "report/sentences.h"
 #include "report/slowdowns.h"
 
 #define TOLD_SLOWDOWNS 10
 /* With more runs, a sentence on each would bury the table. */
 #define TOLD_RUNS 4
+/* Two runs of one job differ by up to this, and their tails by more. */
+#define SAME_MEAN 1.05
+#define SAME_TAIL 1.25
 
 PRINTF_LIKE(3)
 static void tell(const struct teller *teller, const char *name,
@@ -30,23 +34,44 @@ static struct label factor(double ratio)
 	return label("%.*fx", (ratio < 99.95) + (ratio < 9.995), ratio);
 }
 
-struct label row_name(const struct row *row)
+struct label group_name(const struct comparison *comparison,
+			const struct group *group)
 {
-	if (row->op == OPS)
-		return label("%s", row->measure->name);
-	return label("%s %s", op_name(row->op), row->measure->name);
+	bool large = group->phase == LOAD_SEQUENTIAL;
+
+	if (!group->phase)
+		return label("%s", group->op == OPS ? "" : op_name(group->op));
+	/* Of someone else's load we know the sizes, but not the order. */
+	if (comparison->own_load)
+		return label(large ? "sequential" : "random");
+	return label("%s %s", large ? "large" : "small", op_name(group->op));
 }
 
-struct label row_value(const struct row *row, size_t run)
+struct label group_load(const struct group *group, size_t run)
 {
-	double value = row->values[run];
+	const double *values = group->values[run];
+
+	return values[REQUESTS] ? load_label(values[MEAN_SIZE], values[DEPTH]) :
+				  label("none");
+}
+
+struct label row_name(const struct comparison *comparison, struct row row)
+{
+	return label("%s%s%s", group_name(comparison, row.group).text,
+		     row.group->op == OPS ? "" : " ",
+		     measures[row.measure].name);
+}
+
+struct label row_value(struct row row, size_t run)
+{
+	double value = row.group->values[run][row.measure];
 	uint64_t whole;
 
 	if (isnan(value))
 		return label("-");
 	whole = (uint64_t)fmin(fmax(value, 0), 0x1p63);
-	switch (row->measure->unit) {
-	case UNIT_PER_S:
+	switch (measures[row.measure].unit) {
+	case UNIT_REAL:
 		return value < 100 ? rate_short(value) : amount_short(value);
 	case UNIT_BYTES:
 		return binary_size(whole);
@@ -63,8 +88,8 @@ struct label row_value(const struct row *row, size_t run)
 	}
 }
 
-struct label row_ratio_text(const struct comparison *comparison,
-			    const struct row *row, size_t run)
+struct label row_ratio_text(const struct comparison *comparison, struct row row,
+			    size_t run)
 {
 	double ratio = row_ratio(comparison, row, run);
 
@@ -76,58 +101,102 @@ const char *fact_text(const struct run *run, enum fact fact)
 	return run->facts[fact][0] ? run->facts[fact] : "unknown";
 }
 
-/* Of those that both runs have, the one on which they spent most time. */
-static enum blklat_op main_op(const struct run *one, const struct run *other)
+static void tell_other_load(const struct teller *teller,
+			    const struct comparison *comparison, size_t run)
 {
-	enum blklat_op op, best = OPS;
-	uint64_t most_ns = 0, ns;
+	const struct group *group;
+	WORDS(loads);
 
-	for_each_op(op) {
-		ns = min_u64(one->disk->ops[op].device.sum_ns,
-			     other->disk->ops[op].device.sum_ns);
-		if (ns > most_ns) {
-			most_ns = ns;
-			best = op;
-		}
-	}
-	return best;
+	for_each_group(group, comparison)
+		if (group_load_differs(comparison, group, 0, run))
+			words_add(&loads, " Its %s requests: %s, against %s.",
+				  group_name(comparison, group).text,
+				  group_load(group, run).text,
+				  group_load(group, 0).text);
+	if (loads.length)
+		tell(teller, comparison->runs[run].label,
+		     "gave the disk another load than the first did, so its ratios do not say which disk or link is faster.%s",
+		     words_text(&loads));
 }
 
-static enum measure_id speed_measure(const struct comparison *comparison,
-				     size_t run, enum blklat_op op)
+/* Returns its weight: 0 if it is the same or unknown, and least for a tail. */
+static double add_change(struct words *changes,
+			 const struct comparison *comparison, struct row row,
+			 size_t run, const char *name)
 {
-	const struct row *busy = comparison_row(comparison, op, BUSY_RATE);
+	bool is_tail = row.measure == DEVICE_P99 || row.measure == TOTAL_P99;
+	double ratio = row_ratio(comparison, row, run),
+	       change = fmax(ratio, 1 / ratio);
 
-	if (!op_moves_data(op))
-		return IOPS;
-	return isnan(row_ratio(comparison, busy, run)) ? RATE : BUSY_RATE;
+	if (!(change > (is_tail ? SAME_TAIL : SAME_MEAN)))
+		return 0;
+	words_list(changes, "%s the %s", factor(ratio).text, name);
+	return is_tail ? 1 : change;
 }
 
-static void tell_ratios(const struct teller *teller,
-			const struct comparison *comparison, size_t index)
+/* Returns the greatest change, or 0. A tail is told only if its mean held. */
+static double list_changes(struct words *changes,
+			   const struct comparison *comparison,
+			   const struct group *group, size_t run)
 {
-	const struct run *run = &comparison->runs[index];
-	enum blklat_op op = main_op(comparison->runs, run);
-	enum measure_id keys[] = { speed_measure(comparison, index, op),
-				   DEVICE_MEAN, DEVICE_P99 };
-	const struct row *row;
-	struct label ratio;
-	WORDS(ratios);
-	size_t i;
+	enum measure_id speed =
+		op_moves_data(group->op) && group->phase != LOAD_RANDOM ? RATE :
+									  IOPS;
+	double rate, total, device;
 
-	for (i = 0; i < ARRAY_SIZE(keys); i++) {
-		row = comparison_row(comparison, op, keys[i]);
-		ratio = row_ratio_text(comparison, row, index);
-		if (ratio.text[0])
-			words_list(&ratios, "%s the %s", ratio.text,
-				   row->measure->name);
+#define CHANGE(measure, name)                                                \
+	add_change(changes, comparison, (struct row){ group, measure }, run, \
+		   name)
+	rate = CHANGE(speed, measures[speed].name);
+	if (!rate)
+		words_add(changes, "the same %s", measures[speed].name);
+	total = CHANGE(TOTAL_MEAN, "mean total time") ?:
+			CHANGE(TOTAL_P99, "p99 of total time");
+	device = CHANGE(DEVICE_MEAN, "mean device time") ?:
+			 CHANGE(DEVICE_P99, "p99 of device time");
+	if (!device)
+		words_add(changes, "; device time is the same");
+	return fmax(rate, fmax(total, device));
+}
+
+/* The kind of request that changed most comes first. */
+static void tell_changes(const struct teller *teller,
+			 const struct comparison *comparison, size_t run)
+{
+	struct words changes[ARRAY_SIZE(comparison->groups)] = {};
+	double sizes[ARRAY_SIZE(changes)] = {};
+	const char *name = comparison->runs[run].label;
+	bool shared = false, told = false;
+	const struct group *group;
+	size_t most, i;
+
+	for_each_group(group, comparison) {
+		i = group - comparison->groups;
+		if (!group->values[0][REQUESTS] ||
+		    !group->values[run][REQUESTS] ||
+		    !(group_matters(comparison, group, 0) ||
+		      group_matters(comparison, group, run)))
+			continue;
+		shared = true;
+		sizes[i] = list_changes(&changes[i], comparison, group, run);
 	}
-	if (ratios.length)
-		tell(teller, run->label, "against the first (%s): %s.",
-		     op_name(op), words_text(&ratios));
-	else
-		tell(teller, run->label,
-		     "has no kind of request in common with the first.");
+	for (;; told = true) {
+		for (most = i = 0; i < ARRAY_SIZE(sizes); i++)
+			most = sizes[i] > sizes[most] ? i : most;
+		if (!sizes[most])
+			break;
+		tell(teller, name, "against the first (%s): %s.",
+		     group_name(comparison, &comparison->groups[most]).text,
+		     words_text(&changes[most]));
+		sizes[most] = 0;
+	}
+	for (i = 0; i < ARRAY_SIZE(changes); i++)
+		words_clear(&changes[i]);
+	if (!told)
+		tell(teller, name, "%s",
+		     shared ?
+			     "is the same as the first: no rate or mean time differs by over 5%." :
+			     "has too few requests of a kind with the first to compare.");
 }
 
 /* The id of the worst fault of a disk that @run's capture has beside it, or "". */
@@ -175,6 +244,8 @@ void tell_outcome(const struct teller *teller,
 
 	if (!comparison->across)
 		return;
+	for (i = 1; i < count; i++)
+		tell_other_load(teller, comparison, i);
 	for (i = 0; i < count; i++) {
 		run = &comparison->runs[i];
 		unremarkable += run->judged && !run->slow_factor;
@@ -189,7 +260,7 @@ void tell_outcome(const struct teller *teller,
 		     "None of the %zu runs is much slower than the rest.",
 		     count);
 	for (i = 1; count <= TOLD_RUNS && i < count; i++)
-		tell_ratios(teller, comparison, i);
+		tell_changes(teller, comparison, i);
 	for (i = 0; i < count; i++)
 		tell_other_faults(teller, comparison->runs, i);
 }

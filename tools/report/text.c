@@ -11,7 +11,6 @@
 #include "view/hist.h"
 
 #define FACT_INDENT 12
-#define NAME_COLUMNS (sizeof("discard requests") - 1)
 /* A run has two columns, for its values and its ratios. */
 #define MAX_RUNS_ABREAST 8
 
@@ -117,11 +116,11 @@ static size_t run_columns(const struct comparison *comparison, size_t run)
 	size_t values = strlen(heading), ratios = 0, i;
 	const struct row *row = comparison->rows;
 
-	for (i = 0; i < comparison->row_count; i++, row++) {
-		values = max_u64(values, strlen(row_value(row, run).text));
+	for (i = 0; i < comparison->shown_rows; i++, row++) {
+		values = max_u64(values, strlen(row_value(*row, run).text));
 		ratios = max_u64(
 			ratios,
-			strlen(row_ratio_text(comparison, row, run).text));
+			strlen(row_ratio_text(comparison, *row, run).text));
 	}
 	free(heading);
 	return 1 + values + 1 + max_u64(ratios, 1);
@@ -147,12 +146,12 @@ static void print_table(const struct comparison *comparison, size_t first,
 	table = table_new(columns, 1 + 2 * count);
 	for (i = 0; i < ARRAY_SIZE(cells); i++)
 		cells[i] = labels[i].text;
-	for (; row < comparison->rows + comparison->row_count; row++) {
-		labels[0] = row_name(row);
+	for (; row < comparison->rows + comparison->shown_rows; row++) {
+		labels[0] = row_name(comparison, *row);
 		for (i = 0; i < count; i++) {
-			labels[1 + 2 * i] = row_value(row, first + i);
+			labels[1 + 2 * i] = row_value(*row, first + i);
 			labels[2 + 2 * i] =
-				row_ratio_text(comparison, row, first + i);
+				row_ratio_text(comparison, *row, first + i);
 		}
 		table_add(table, cells);
 	}
@@ -164,10 +163,13 @@ static void print_table(const struct comparison *comparison, size_t first,
 /* As many runs abreast as fit the screen. */
 static void print_tables(const struct comparison *comparison)
 {
-	size_t first, count, width;
+	size_t names = 0, first, count, width;
+	const struct row *row;
 
+	for_each(row, comparison->rows, comparison->shown_rows)
+		names = max_u64(names, strlen(row_name(comparison, *row).text));
 	for (first = 0; first < comparison->run_count; first += count) {
-		width = NAME_COLUMNS + run_columns(comparison, first);
+		width = names + run_columns(comparison, first);
 		for (count = 1; count < MAX_RUNS_ABREAST &&
 				first + count < comparison->run_count;
 		     count++) {

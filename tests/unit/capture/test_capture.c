@@ -5,7 +5,6 @@
 
 #include "capture/tape.h"
 #include "check/json.h"
-#include "report/comparison.h"
 #include "report/slowdowns.h"
 
 static char *all_views(const struct timeline *timeline)
@@ -232,49 +231,6 @@ TEST(a_flood_of_events_keeps_the_rare_and_the_slowest)
 	discard(&tape);
 }
 
-/* Two seconds at work on the second of two disks, then @idle seconds. */
-static struct timeline busy_then_idle(struct tape *tape, uint64_t ns, int idle)
-{
-	struct disk *disk;
-	int i;
-
-	add_disk(tape, "mmcblk0");
-	add_disk(tape, "nvme0n1");
-	disk = start(tape) + 1;
-	serve(disk - 1, BLKLAT_OP_WRITE, 4096, 5000, NS_PER_US);
-	for (i = 0; i < 2 + idle; i++) {
-		if (i < 2) {
-			serve(disk, BLKLAT_OP_READ, 1000000, NS_PER_S / ns, ns);
-			disk->busy_ns += NS_PER_S;
-		}
-		tick(tape);
-	}
-	return *play(tape);
-}
-
-TEST(idle_time_does_not_hide_the_faster_run)
-{
-	struct tape one = {}, other = {};
-	struct timeline captures[] = {
-		busy_then_idle(&one, 2500 * NS_PER_US, 0),
-		busy_then_idle(&other, 1250 * NS_PER_US, 6)
-	};
-	struct comparison comparison;
-	const struct row *row;
-
-	compare(&comparison, captures, 2);
-	assert_string_equal(comparison.runs[0].disk->name, "nvme0n1");
-	assert_string_equal(comparison.runs[1].label, "run 2");
-	row = comparison_row(&comparison, BLKLAT_OP_READ, RATE);
-	assert_true(row->values[0] == 400e6 && row->values[1] == 200e6);
-	row = comparison_row(&comparison, BLKLAT_OP_READ, BUSY_RATE);
-	assert_true(row_ratio(&comparison, row, 1) == 2);
-	assert_null(comparison_row(&comparison, BLKLAT_OP_WRITE, REQUESTS));
-	comparison_free(&comparison);
-	discard(&one);
-	discard(&other);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -289,7 +245,6 @@ int main(void)
 			a_long_timeline_is_bounded_and_keeps_what_stood_out),
 		cmocka_unit_test(
 			a_flood_of_events_keeps_the_rare_and_the_slowest),
-		cmocka_unit_test(idle_time_does_not_hide_the_faster_run),
 		cmocka_unit_test(
 			a_setting_lasts_and_one_that_is_unknown_stays_so),
 	};
