@@ -18,7 +18,7 @@ CLI_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Itools \
 CLI_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	-Wformat=2 -Wno-format-nonliteral -Wno-format-truncation \
 	$(if $(WERROR),-Werror)
-CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
+CLI_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm -pthread
 COMPILE = $(CC) $(CLI_CPPFLAGS) $(CPPFLAGS) $(CLI_CFLAGS) $(CFLAGS) -MMD -MP
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
