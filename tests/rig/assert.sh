@@ -146,6 +146,10 @@ expect_json() {
 		return
 	fi
 	for index in "${!results[@]}"; do
+		# jq 1.7 prints 2.0 as it was written, until it has computed with it.
+		[[ ${results[index]} == "$2" ]] || results[index]=$(
+			jq '(.. | numbers) += 0' <<<"$json" | jq -r "$program" |
+				sed -n "$((index + 1))p")
 		expect_eq "${results[index]}" "$2" "$1"
 		shift 2
 	done
