@@ -9,6 +9,7 @@
 
 #include "compat.h"
 #include "disk.h"
+#include "identity.h"
 #include "link.h"
 
 static struct blklat_table no_table;
@@ -162,6 +163,7 @@ static struct blklat_disk *alloc_disk(struct gendisk *gendisk)
 	}
 	disk->gendisk = gendisk;
 	strscpy(disk->name, gendisk->disk_name, sizeof(disk->name));
+	disk->past.identity = blklat_identity(gendisk);
 	raw_spin_lock_init(&disk->trouble.silence_lock);
 	return disk;
 }
@@ -190,6 +192,8 @@ static int track_disk(struct blklat_disk *disk)
 		return err;
 	}
 
+	blklat_past_resume(disk);
+	blklat_reset_attach(disk, log_arrivals);
 	next_index++;
 	new_generation();
 	if (log_arrivals)
@@ -205,6 +209,7 @@ static void forget_disk(struct blklat_disk *disk)
 {
 	blklat_disk_disable(disk);
 	blklat_event_disk(disk, false);
+	blklat_past_keep(disk);
 	blklat_link_detach(disk);
 	blklat_stats_uncharge(&disk->stats);
 	xa_erase(&blklat_disks, disk->id - blklat_instance);

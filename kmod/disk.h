@@ -15,8 +15,11 @@
 #include <linux/xarray.h>
 
 #include "event.h"
+#include "past.h"
+#include "reset.h"
 #include "slots.h"
 #include "stats.h"
+#include "stuck.h"
 
 /**
  * struct blklat_disk - a request-based disk
@@ -34,7 +37,9 @@
  * @clocked_ns: when those two were brought up to date
  * @clocked_ticks: the kernel's io_ticks then
  * @monitored_done_ns: the latest completion that the monitor has seen
- * @stuck_logged_ns: stuck requests issued up to this time have been logged
+ * @stuck: the state of the search for stuck requests
+ * @reset: the state of the watch for resets
+ * @past: what outlasts the disk, should its drive go away
  * @rcu: for freeing
  */
 struct blklat_disk {
@@ -53,7 +58,9 @@ struct blklat_disk {
 	u64 clocked_ns;
 	unsigned long clocked_ticks;
 	u64 monitored_done_ns;
-	u64 stuck_logged_ns;
+	struct blklat_stuck_watch stuck;
+	struct blklat_reset reset;
+	struct blklat_past past;
 	struct rcu_head rcu;
 };
 

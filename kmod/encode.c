@@ -25,11 +25,19 @@ static int put_known(struct sk_buff *skb, int attr, u64 value)
 	return value == BLKLAT_UNKNOWN ? 0 : put_u64(skb, attr, value);
 }
 
+static int put_nonzero(struct sk_buff *skb, int attr, u64 value)
+{
+	return value ? put_u64(skb, attr, value) : 0;
+}
+
+static int put_boot_time(struct sk_buff *skb, int attr, u64 boot_ns)
+{
+	return boot_ns ? put_u64(skb, attr, blklat_wall_ns(boot_ns)) : 0;
+}
+
 static int put_time(struct sk_buff *skb, int attr, const atomic64_t *time)
 {
-	u64 boot_ns = atomic64_read(time);
-
-	return boot_ns ? put_u64(skb, attr, blklat_wall_ns(boot_ns)) : 0;
+	return put_boot_time(skb, attr, atomic64_read(time));
 }
 
 static int put_info_u64(struct sk_buff *skb, int attr, u64 value)
@@ -99,9 +107,65 @@ static int put_stuck(struct sk_buff *skb, struct blklat_disk *disk)
 		return 0;
 	stuck = blklat_stuck_scan(disk);
 	if (nla_put_u32(skb, BLKLAT_A_DISK_STUCK, stuck.count) ||
-	    put_u64(skb, BLKLAT_A_DISK_OLDEST_STUCK_NS, stuck.oldest_ns))
+	    put_u64(skb, BLKLAT_A_DISK_OLDEST_STUCK_NS, stuck.oldest_ns) ||
+	    (stuck.count &&
+	     nla_put_u32(skb, BLKLAT_A_DISK_STUCK_PLACE, stuck.place)))
 		return -EMSGSIZE;
 	return 0;
+}
+
+static int put_earlier_counts(struct sk_buff *skb,
+			      const struct blklat_past *past, enum blklat_op op)
+{
+	struct nlattr *nest = nla_nest_start(skb, BLKLAT_A_DISK_EARLIER_COUNTS);
+
+	if (!nest || nla_put_u32(skb, BLKLAT_A_COUNTS_OP, op) ||
+	    nla_put_u64_64bit(skb, BLKLAT_A_COUNTS_ERRORS, past->errors[op],
+			      BLKLAT_A_COUNTS_PAD) ||
+	    nla_put_u64_64bit(skb, BLKLAT_A_COUNTS_TIMEOUTS, past->timeouts[op],
+			      BLKLAT_A_COUNTS_PAD))
+		return -EMSGSIZE;
+	nla_nest_end(skb, nest);
+	return 0;
+}
+
+static int put_past(struct sk_buff *skb, const struct blklat_past *past)
+{
+	enum blklat_op op;
+
+	if (put_u64(skb, BLKLAT_A_DISK_FIRST_ID, past->first_id) ||
+	    put_u64(skb, BLKLAT_A_DISK_RESETS, past->resets) ||
+	    put_boot_time(skb, BLKLAT_A_DISK_LAST_RESET_TIME,
+			  past->last_reset_ns) ||
+	    put_nonzero(skb, BLKLAT_A_DISK_LONGEST_RESET_NS,
+			past->longest_reset_ns) ||
+	    put_u64(skb, BLKLAT_A_DISK_DROPS, past->drops))
+		return -EMSGSIZE;
+	if (!past->drops)
+		return 0;
+
+	if (put_boot_time(skb, BLKLAT_A_DISK_UNCLEAN_DROP_TIME,
+			  past->unclean_drop_ns) ||
+	    put_boot_time(skb, BLKLAT_A_DISK_LAST_DROP_TIME,
+			  past->last_drop_ns) ||
+	    put_boot_time(skb, BLKLAT_A_DISK_PREVIOUS_DROP_TIME,
+			  past->previous_drop_ns) ||
+	    nla_put_string(skb, BLKLAT_A_DISK_FORMER_NAME, past->name))
+		return -EMSGSIZE;
+	for (op = 0; op < BLKLAT_OPS; op++)
+		if (put_earlier_counts(skb, past, op))
+			return -EMSGSIZE;
+	return 0;
+}
+
+int blklat_encode_gone(struct sk_buff *skb, const struct blklat_past *gone)
+{
+	if (put_boot_time(skb, BLKLAT_A_DISK_LAST_ERROR_TIME,
+			  gone->last_error_ns) ||
+	    put_boot_time(skb, BLKLAT_A_DISK_LAST_TIMEOUT_TIME,
+			  gone->last_timeout_ns))
+		return -EMSGSIZE;
+	return put_past(skb, gone);
 }
 
 int blklat_encode_disk(struct sk_buff *skb, struct blklat_disk *disk)
@@ -124,7 +188,10 @@ int blklat_encode_disk(struct sk_buff *skb, struct blklat_disk *disk)
 		    sizeof(*disk) + blklat_stats_memory(&disk->stats)) ||
 	    put_u64(skb, BLKLAT_A_DISK_SLOTS_BYTES,
 		    blklat_dereference_locked(disk->slots)->size) ||
-	    put_trouble(skb, &disk->trouble) || put_stuck(skb, disk))
+	    put_trouble(skb, &disk->trouble) || put_stuck(skb, disk) ||
+	    put_nonzero(skb, BLKLAT_A_DISK_RESETTING_NS,
+			blklat_resetting_ns(disk)) ||
+	    put_past(skb, &disk->past))
 		return -EMSGSIZE;
 
 	for (op = 0; op < BLKLAT_OPS; op++)
@@ -231,6 +298,13 @@ int blklat_encode_event(struct sk_buff *skb, const struct blklat_event *event)
 		return put_link(skb, &event->link);
 	case BLKLAT_EVENT_KIND_DISK:
 		return nla_put_u8(skb, BLKLAT_A_EVENT_PRESENT, event->present);
+	case BLKLAT_EVENT_KIND_RESET:
+		return 0;
+	case BLKLAT_EVENT_KIND_STUCK:
+		if (nla_put_u32(skb, BLKLAT_A_EVENT_PLACE,
+				event->request.place))
+			return -EMSGSIZE;
+		fallthrough;
 	default:
 		return put_request(skb, &event->request);
 	}

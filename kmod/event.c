@@ -9,11 +9,11 @@ static void mark_time(atomic64_t *boot_ns, u64 now)
 }
 
 /* Describe @rq as it was first issued, whatever has completed of it since. */
-static struct blklat_event request_event(struct blklat_disk *disk,
-					 enum blklat_event_kind kind,
-					 struct request *rq, u64 now)
+static struct blklat_event request_event(enum blklat_event_kind kind,
+					 struct request *rq,
+					 const struct blklat_slot *slot,
+					 u64 now)
 {
-	struct blklat_slot *slot = blklat_slot_of(disk, rq);
 	u64 issued = blklat_issued_ns(slot, rq);
 	u64 created = blklat_created_ns(rq, issued);
 	u32 left = blk_rq_bytes(rq);
@@ -82,12 +82,6 @@ static u64 waited_in(const struct blklat_silence *silence, u64 issued, u64 now)
 	return min(silence->to_ns, now) - clamp(silence->from_ns, issued, now);
 }
 
-/* One request can discard or zero gigabytes, and rightly take seconds. */
-static bool is_bulk(struct request *rq)
-{
-	return blklat_op(rq) >= BLKLAT_OP_DISCARD;
-}
-
 /* Set a slow request against the latest silence, and return a copy of that. */
 static struct blklat_silence
 judge_silence(struct blklat_disk *disk, struct request *rq, u64 issued, u64 now)
@@ -98,7 +92,7 @@ judge_silence(struct blklat_disk *disk, struct request *rq, u64 issued, u64 now)
 
 	raw_spin_lock(&trouble->silence_lock);
 	waited = waited_in(silence, issued, now);
-	if (waited > atomic64_read(&disk->slow_ns) && !is_bulk(rq))
+	if (waited > atomic64_read(&disk->slow_ns) && !blklat_is_bulk(rq))
 		count_stall(trouble, waited);
 	/* Whichever came first, this request or that one, ended idle. */
 	silence->woken_ns = min(silence->woken_ns, issued);
@@ -135,12 +129,13 @@ void blklat_event_slow(struct blklat_disk *disk, struct request *rq, u64 issued,
 
 	atomic64_inc(&disk->trouble.slow);
 	mark_time(&disk->trouble.last_slow_ns, now);
-	if (now - issued >= disk->trouble.long_ns && !is_bulk(rq))
+	if (now - issued >= disk->trouble.long_ns && !blklat_is_bulk(rq))
 		mark_time(&disk->trouble.last_long_ns, now);
 	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_SLOW, total_ns))
 		return;
 
-	event = request_event(disk, BLKLAT_EVENT_KIND_SLOW, rq, now);
+	event = request_event(BLKLAT_EVENT_KIND_SLOW, rq,
+			      blklat_slot_of(disk, rq), now);
 	add_context(disk, &event.request, &silence, issued, now);
 	blklat_log_add(disk, &event);
 }
@@ -155,7 +150,8 @@ void blklat_event_error(struct blklat_disk *disk, struct request *rq,
 	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_ERROR, 0))
 		return;
 
-	event = request_event(disk, BLKLAT_EVENT_KIND_ERROR, rq, now);
+	event = request_event(BLKLAT_EVENT_KIND_ERROR, rq,
+			      blklat_slot_of(disk, rq), now);
 	event.request.error = -blk_status_to_errno(status);
 	/* The part that failed says more than the whole request. */
 	if (blk_rq_bytes(rq)) {
@@ -174,21 +170,55 @@ void blklat_event_timeout(struct blklat_disk *disk, struct request *rq)
 	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_TIMEOUT, 0))
 		return;
 
-	event = request_event(disk, BLKLAT_EVENT_KIND_TIMEOUT, rq, now);
+	event = request_event(BLKLAT_EVENT_KIND_TIMEOUT, rq,
+			      blklat_slot_of(disk, rq), now);
 	blklat_log_add(disk, &event);
 }
 
 void blklat_event_stuck(struct blklat_disk *disk, struct request *rq,
-			u64 issued, u64 now)
+			const struct blklat_slot *slot, enum blklat_place place,
+			u64 age_ns, bool issued)
 {
 	struct blklat_event event;
 
 	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_STUCK, 0))
 		return;
 
-	event = request_event(disk, BLKLAT_EVENT_KIND_STUCK, rq, now);
+	event = request_event(BLKLAT_EVENT_KIND_STUCK, rq, slot,
+			      ktime_get_ns());
+	event.request.place = place;
 	/* The scan knows an age even for a request that we did not see start. */
-	event.request.device_ns = now - issued;
+	if (issued)
+		event.request.device_ns = age_ns;
+	else
+		event.request.queue_ns = age_ns;
+	blklat_log_add(disk, &event);
+}
+
+/* What a task means to submit is not known until it has a request. */
+void blklat_event_shut_out(struct blklat_disk *disk, enum blklat_place place,
+			   u64 age_ns)
+{
+	struct blklat_event event = {
+		.kind = BLKLAT_EVENT_KIND_STUCK,
+		.request = {
+			.sector = BLKLAT_UNKNOWN,
+			.device_ns = BLKLAT_UNKNOWN,
+			.queue_ns = age_ns,
+			.idle_ns = BLKLAT_UNKNOWN,
+			.silent_ns = BLKLAT_UNKNOWN,
+			.op = BLKLAT_OP_OTHER,
+			.place = place,
+		},
+	};
+
+	blklat_log_add(disk, &event);
+}
+
+void blklat_event_reset(struct blklat_disk *disk)
+{
+	struct blklat_event event = { .kind = BLKLAT_EVENT_KIND_RESET };
+
 	blklat_log_add(disk, &event);
 }
 

@@ -6,6 +6,7 @@
 #include <linux/blk-mq.h>
 
 #include "log.h"
+#include "slots.h"
 
 /**
  * struct blklat_silence - a time in which the disk completed nothing
@@ -62,10 +63,14 @@ void blklat_event_slow(struct blklat_disk *disk, struct request *rq, u64 issued,
 void blklat_event_error(struct blklat_disk *disk, struct request *rq,
 			blk_status_t status, unsigned int bytes);
 void blklat_event_timeout(struct blklat_disk *disk, struct request *rq);
-void blklat_event_stuck(struct blklat_disk *disk, struct request *rq,
-			u64 issued, u64 now);
 
-/* Under the disks' lock. */
+/* Under the disks' lock. The first follows no pointer in @rq. */
+void blklat_event_stuck(struct blklat_disk *disk, struct request *rq,
+			const struct blklat_slot *slot, enum blklat_place place,
+			u64 age_ns, bool issued);
+void blklat_event_shut_out(struct blklat_disk *disk, enum blklat_place place,
+			   u64 age_ns);
+void blklat_event_reset(struct blklat_disk *disk);
 void blklat_event_link(struct blklat_disk *disk, const char *where,
 		       struct blklat_link_state from,
 		       struct blklat_link_state to);

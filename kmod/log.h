@@ -7,7 +7,7 @@
 
 #include "uapi/blklat.h"
 
-#define BLKLAT_EVENT_KINDS (BLKLAT_EVENT_KIND_DISK + 1)
+#define BLKLAT_EVENT_KINDS (BLKLAT_EVENT_KIND_RESET + 1)
 #define BLKLAT_WORST 16
 #define BLKLAT_UNKNOWN U64_MAX
 
@@ -27,6 +27,7 @@ struct blklat_request_event {
 	u32 bytes;
 	u16 error;
 	u8 op;
+	u8 place;
 };
 
 struct blklat_link_event {

@@ -8,6 +8,7 @@
 #include "monitor.h"
 #include "netlink.h"
 #include "probe.h"
+#include "reset.h"
 #include "version.h"
 
 static int __init blklat_init(void)
@@ -27,15 +28,21 @@ static int __init blklat_init(void)
 	if (err)
 		goto err_probes;
 
+	err = blklat_resets_init();
+	if (err)
+		goto err_disks;
+
 	blklat_monitor_start();
 
 	err = blklat_netlink_init();
 	if (err)
-		goto err_disks;
+		goto err_monitor;
 	return 0;
 
-err_disks:
+err_monitor:
 	blklat_monitor_stop();
+	blklat_resets_exit();
+err_disks:
 	blklat_disks_exit();
 err_probes:
 	blklat_probes_exit();
@@ -48,6 +55,7 @@ static void __exit blklat_exit(void)
 {
 	blklat_netlink_exit();
 	blklat_monitor_stop();
+	blklat_resets_exit();
 	blklat_disks_exit();
 	blklat_probes_exit();
 	blklat_links_exit();

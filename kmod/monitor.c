@@ -20,6 +20,7 @@ static void monitor_disk(struct blklat_disk *disk)
 
 	disk->monitored_done_ns = last_done_ns;
 	blklat_disk_update_clocks(disk);
+	blklat_reset_poll(disk);
 	if (disk->enabled) {
 		blklat_slots_fit(&disk->slots, disk->gendisk->queue);
 		blklat_stats_grow(&disk->stats);
@@ -34,6 +35,7 @@ static void monitor_work_fn(struct work_struct *work)
 	unsigned long index;
 
 	blklat_disks_lock();
+	blklat_resets_collect();
 	xa_for_each(&blklat_disks, index, disk) {
 		monitor_disk(disk);
 		cond_resched();

@@ -159,7 +159,39 @@ static int send_disk(struct sk_buff *skb, struct netlink_callback *cb,
 
 static int dump_disks(struct sk_buff *skb, struct netlink_callback *cb)
 {
+	/* A reset that has just ended belongs to this reading. */
+	blklat_disks_lock();
+	blklat_resets_collect();
+	blklat_disks_unlock();
 	return dump_disks_with(skb, cb, send_disk);
+}
+
+static int send_gone(struct sk_buff *skb, struct netlink_callback *cb,
+		     const struct blklat_past *gone)
+{
+	void *header = begin_message(skb, cb);
+
+	if (!header)
+		return -EMSGSIZE;
+	return end_message(skb, cb, header, blklat_encode_gone(skb, gone));
+}
+
+static int dump_gone(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct dump *dump = dump_of(cb);
+	int err = 0;
+
+	blklat_disks_lock();
+	cb->seq = blklat_disks_generation;
+	for (; dump->index < BLKLAT_GONE; dump->index++) {
+		if (!blklat_gone[dump->index].drops)
+			continue;
+		err = send_gone(skb, cb, &blklat_gone[dump->index]);
+		if (err)
+			break;
+	}
+	blklat_disks_unlock();
+	return dump_result(skb, err);
 }
 
 static int send_link(struct sk_buff *skb, struct netlink_callback *cb,
@@ -383,6 +415,10 @@ static const struct genl_ops ops[] = {
 		.done = end_dump,
 		.policy = event_policy,
 		.maxattr = ARRAY_SIZE(event_policy) - 1,
+	},
+	{
+		.cmd = BLKLAT_CMD_GONE_GET,
+		.dumpit = dump_gone,
 	},
 };
 

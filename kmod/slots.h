@@ -39,6 +39,14 @@ struct blklat_slots {
 };
 
 /* Returns NULL for a request beyond the slots, until they have regrown. */
+static inline struct blklat_slot *
+blklat_slot_at(struct blklat_slots *slots, unsigned int queue, unsigned int tag)
+{
+	if (unlikely(queue >= slots->queues || tag >= slots->depth))
+		return NULL;
+	return slots->slot + (queue * slots->stride + tag);
+}
+
 static inline struct blklat_slot *blklat_slot(struct blklat_slots *slots,
 					      const struct request *rq)
 {
@@ -46,9 +54,7 @@ static inline struct blklat_slot *blklat_slot(struct blklat_slots *slots,
 	/* Under a scheduler the driver's tag changes with each retry. */
 	unsigned int tag = rq->internal_tag < 0 ? rq->tag : rq->internal_tag;
 
-	if (unlikely(queue >= slots->queues || tag >= slots->depth))
-		return NULL;
-	return slots->slot + (queue * slots->stride + tag);
+	return blklat_slot_at(slots, queue, tag);
 }
 
 /*

@@ -89,6 +89,12 @@ static inline enum blklat_op blklat_op(const struct request *rq)
 	return op == REQ_OP_DISCARD ? BLKLAT_OP_DISCARD : BLKLAT_OP_OTHER;
 }
 
+/* One request can discard or zero gigabytes, and rightly take seconds. */
+static inline bool blklat_is_bulk(const struct request *rq)
+{
+	return blklat_op(rq) >= BLKLAT_OP_DISCARD;
+}
+
 static inline unsigned int blklat_device_hist(enum blklat_op op, u32 bytes)
 {
 	if (op < BLKLAT_SIZED_OPS)

@@ -2,12 +2,37 @@
 #ifndef BLKLAT_STUCK_H
 #define BLKLAT_STUCK_H
 
-#include "disk.h"
+#include <linux/types.h>
 
+#include "uapi/blklat.h"
+
+/* @place is where the oldest waits. */
 struct blklat_stuck {
 	u32 count;
 	u64 oldest_ns;
+	enum blklat_place place;
 };
+
+/**
+ * struct blklat_stuck_watch - what one search leaves for the next
+ * @logged_ns: stuck requests from before this time have been logged
+ * @head: stands for the oldest request that had been issued
+ * @head_ns: since when that one has been the oldest, at the latest
+ * @waiting_ns: since when each search has found something waiting, with nothing
+ *	in the driver and nothing completed; or 0
+ * @untimed: the requests that have ended with no time of ours
+ * @untimed_ns: when that number was last found to have risen
+ */
+struct blklat_stuck_watch {
+	u64 logged_ns;
+	u64 head;
+	u64 head_ns;
+	u64 waiting_ns;
+	u64 untimed;
+	u64 untimed_ns;
+};
+
+struct blklat_disk;
 
 /* Needs the disks' lock. Logs the requests that have become stuck. */
 struct blklat_stuck blklat_stuck_scan(struct blklat_disk *disk);

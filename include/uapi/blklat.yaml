@@ -22,6 +22,10 @@ definitions:
     type: const
     value: 250
     doc: The same for a disk on PCIe.
+  - name: bulk-stuck-ms
+    type: const
+    value: 10000
+    doc: While the driver has a discard or the like, nothing is stuck sooner.
   - name: link-max-hops
     type: const
     value: 8
@@ -54,11 +58,29 @@ definitions:
       - name: timeout
         doc: The block layer timed a request out.
       - name: stuck
-        doc: A request is still in flight past the threshold.
+        doc: A request still waits past the threshold, and not just its turn.
       - name: link
         doc: A link changed its speed or width, or stopped answering.
       - name: disk
         doc: A disk came or went.
+      - name: reset
+        doc: An NVMe controller was reset, or has been resetting for a while.
+  - name: place
+    type: enum
+    doc: Where a stuck request waits.
+    entries:
+      - name: driver
+        doc: In the driver or the device.
+      - name: requeued
+        doc: The driver gave it back, perhaps again and again.
+      - name: queue
+        doc: In the kernel's queue, from which the driver takes nothing.
+      - name: blocked
+        doc: The queue is quiesced.
+      - name: frozen
+        doc: A task waits to enter a frozen or suspended queue.
+      - name: reset
+        doc: Either of the last two, while an NVMe controller is reset.
   - name: pcie-kind
     type: enum
     entries: [none, root, switch, drive]
@@ -174,10 +196,12 @@ attribute-sets:
         type: u64
       - name: stuck
         type: u32
-        doc: Requests now in flight past the threshold. Absent while disabled.
+        doc: |
+          Requests that now wait past the threshold, unless their queue moves.
+          Absent while disabled.
       - name: oldest-stuck-ns
         type: u64
-        doc: 0 with none. Absent while disabled.
+        doc: 0 with none, and perhaps a lower bound. Absent while disabled.
       - name: last-slow-time
         type: u64
       - name: last-stall-time
@@ -195,6 +219,46 @@ attribute-sets:
       - name: last-long-time
         type: u64
         doc: Of the latest slow request that reached long-ms or long-pcie-ms.
+      - name: stuck-place
+        type: u32
+        enum: place
+        doc: Of the oldest.
+      - name: resets
+        type: u64
+        doc: Of its NVMe controller, since first-id. Waking from sleep is none.
+      - name: last-reset-time
+        type: u64
+        doc: When it was noticed, within a second of its start.
+      - name: longest-reset-ns
+        type: u64
+        doc: A lower bound. Absent if none was seen to last half a second.
+      - name: resetting-ns
+        type: u64
+        doc: For how long, at least, a reset has been under way, or failed.
+      - name: first-id
+        type: u64
+        doc: |
+          The id that this drive first had. It stays when the drive goes away
+          and returns, and so do the resets, all that follows, and the times of
+          the last error and timeout.
+      - name: drops
+        type: u64
+        doc: Times it went away. With none, all that follows is absent.
+      - name: unclean-drop-time
+        type: u64
+        doc: The latest at which it was open, or had just failed a request.
+      - name: last-drop-time
+        type: u64
+      - name: previous-drop-time
+        type: u64
+      - name: former-name
+        type: string
+        doc: Its name when it last went away.
+      - name: earlier-counts
+        type: nest
+        nested-attributes: counts
+        multi-attr: true
+        doc: Its errors and timeouts up to then, which counts leaves out.
 
   - name: hist
     doc: |
@@ -269,6 +333,7 @@ attribute-sets:
         doc: For a timeout or a stuck request, the time so far.
       - name: queue-ns
         type: u64
+        doc: For a stuck request with no device-ns, at least its time so far.
       - name: idle-ns
         type: u64
         doc: How long the disk had been idle before a slow request.
@@ -284,7 +349,7 @@ attribute-sets:
       - name: link-type
         type: u32
         enum: link-type
-        doc: With all that follow, for the kind link.
+        doc: With those up to to-width, for the kind link.
       - name: where
         type: string
         doc: The port or device whose link changed.
@@ -298,6 +363,10 @@ attribute-sets:
         type: u32
       - name: to-width
         type: u32
+      - name: place
+        type: u32
+        enum: place
+        doc: For stuck. A task with no request yet has the op other, and 0 bytes.
 
   - name: link
     doc: Facts only. With the type none there is nothing but id and type.
@@ -500,7 +569,10 @@ operations:
                        slow, stalls, longest-stall-ns, stuck, oldest-stuck-ns,
                        last-slow-time, last-stall-time, last-error-time,
                        last-timeout-time, rows-bytes, slots-bytes,
-                       last-long-time]
+                       last-long-time, stuck-place, resets, last-reset-time,
+                       longest-reset-ns, resetting-ns, first-id, drops,
+                       unclean-drop-time, last-drop-time, previous-drop-time,
+                       former-name, earlier-counts]
 
     - name: disk-set
       doc: |
@@ -541,4 +613,17 @@ operations:
         reply:
           attributes: [id, seq, kind, time, name, op, sector, bytes, device-ns,
                        queue-ns, idle-ns, silent-ns, errno, present, link-type,
-                       where, from-rate-kts, from-width, to-rate-kts, to-width]
+                       where, from-rate-kts, from-width, to-rate-kts, to-width,
+                       place]
+
+    - name: gone-get
+      doc: |
+        The latest 32 drives that went away and have not returned. A virtual
+        disk is among them only if it had errors.
+      attribute-set: disk
+      dump:
+        reply:
+          attributes: [last-error-time, last-timeout-time, resets,
+                       last-reset-time, longest-reset-ns, first-id, drops,
+                       unclean-drop-time, last-drop-time, previous-drop-time,
+                       former-name, earlier-counts]

@@ -32,6 +32,7 @@ ask_everything() {
 		    "hists": ask("hist-get", id=null),
 		    "links": [ask("link-get", id=id)[0] for id in (nvme, sd, usb, null)],
 		    "events": ask("event-get", seq=0),
+		    "gone": ask("gone-get"),
 		}, default=sorted))
 	END
 }
@@ -40,10 +41,24 @@ link_has_changed() {
 	[[ $(blklat link "$1") == *Gen2* ]]
 }
 
+# Its driver lets go of it and takes it again. Another stays away.
+replug() {
+	local device
+
+	device=$(realpath "/sys/block/$1/device")
+	echo "${device##*/}" >/sys/bus/scsi/drivers/sd/unbind
+	echo "${device##*/}" >/sys/bus/scsi/drivers/sd/bind
+	make_scsi_disk >/dev/null
+	remove_scsi_disks
+}
+
 run() {
 	# shellcheck source=tests/guest/lib/link.sh
 	. "$SRC/tests/guest/lib/link.sh"
 	nvme=$(disk_by_serial nvme) sd=$(disk_by_serial sd) usb=$(disk_by_serial uas)
+	echo 1 >"/sys/block/$nvme/device/reset_controller"
+	replug "$usb"
+	usb=$(disk_by_serial uas)
 	set_link "$nvme" 2 4
 	wait_until link_has_changed "$nvme"
 	null=$(make_null_disk irqmode=2 completion_nsec=3000000 badblocks=+4096-4103)
@@ -68,6 +83,9 @@ run() {
 		"[$reads | .bytes] | add" $(($(disk_stat "$null" read_sectors) * 512)) \
 		"$reads | select(.size == 1) | [(.counts | add), .\"min-ns\" >= 3e6]" '[25,true]' \
 		"all(.hists[]; (.buckets[0] | $edge) <= .\"min-ns\" and (.buckets[0] + 1 | $edge) > .\"min-ns\")" true \
+		".disks.$nvme | [.resets, .drops]" '[1,0]' \
+		".disks.$usb | [.drops, .\"former-name\"]" "[1,\"$usb\"]" \
+		'.gone[] | [.drops, has("unclean-drop-time")]' '[1,false]' \
 		'.links[].type' 'pcie mmc usb none' \
 		'.links[0].pcie.hop[].below | [.address, .kind, .state, .lnksta % 1024]' \
 		"[\"$(pci_address "$nvme")\",\"drive\",\"read\",$((2 | 4 << 4))]" \
@@ -75,5 +93,5 @@ run() {
 		"[\"mmc0\",$clock,true]" \
 		'.links[2].usb | [.driver, ."offers-uas", .hop[0].kbps]' '["uas",true,5000000]' \
 		'.events[] | select(.kind == "error") | [.op, .sector, .errno]' '["write",4096,5]' \
-		'[.events[].kind] | contains(["disk", "link", "slow"])' true
+		'[.events[].kind] | contains(["disk", "link", "reset", "slow"])' true
 }

@@ -94,6 +94,9 @@ static void describe(struct words *to, const struct event *event, size_t room)
 			  link_state(event->link_type, &event->from).text,
 			  link_state(event->link_type, &event->to).text);
 		return;
+	case BLKLAT_EVENT_KIND_RESET:
+		words_add(to, "of its controller");
+		return;
 	case BLKLAT_EVENT_KIND_DISK:
 		words_add(to, event->present ? "came" : "went away");
 		return;
