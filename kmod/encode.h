@@ -20,9 +20,9 @@ struct blklat_hist_reading {
 /* These two need the disks' lock. */
 int blklat_encode_info(struct sk_buff *skb);
 int blklat_encode_disk(struct sk_buff *skb, struct blklat_disk *disk);
+int blklat_encode_gone(struct sk_buff *skb, const struct blklat_past *gone);
 
 /* Moves @reading->next_bucket on, to BLKLAT_BUCKETS with the last message. */
-int blklat_encode_gone(struct sk_buff *skb, const struct blklat_past *gone);
 int blklat_encode_hist(struct sk_buff *skb,
 		       struct blklat_hist_reading *reading);
 int blklat_encode_event(struct sk_buff *skb, const struct blklat_event *event);

@@ -84,6 +84,23 @@ groups:
           summary: "{{ $labels.device }} on {{ $labels.instance }} had requests time out in the last hour"
           description: 'Run "sudo blklat check {{ $labels.device }}".'
 
+      # increase() extrapolates, so that one can read as a little more.
+      - alert: BlklatResets
+        expr: increase(blklat_resets_total[1h]) > 1.5
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.device }} on {{ $labels.instance }} keeps being reset"
+          description: 'Run "sudo blklat check {{ $labels.device }}".'
+
+      - alert: BlklatDiskDrops
+        expr: increase(blklat_drops_total[1h]) > 1.5
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.device }} on {{ $labels.instance }} keeps dropping off"
+          description: 'Run "sudo blklat check {{ $labels.device }}".'
+
       # node_exporter serves the last file for ever, and it would look fine.
       - alert: BlklatMetricsStale
         expr: time() - blklat_reading_timestamp_seconds > 900

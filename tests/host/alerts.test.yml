@@ -116,6 +116,38 @@ tests:
               summary: sda on pi keeps stalling
               description: Run "sudo blklat check sda".
 
+  - name: one of the resets, then another
+    interval: 1m
+    input_series:
+      - series: blklat_resets_total{instance="pi", device="nvme0n1"}
+        values: 4x70 5x20 6x20
+    alert_rule_test:
+      - eval_time: 80m
+        alertname: BlklatResets
+      - eval_time: 100m
+        alertname: BlklatResets
+        exp_alerts:
+          - exp_labels: {instance: pi, device: nvme0n1, severity: warning}
+            exp_annotations:
+              summary: nvme0n1 on pi keeps being reset
+              description: Run "sudo blklat check nvme0n1".
+
+  - name: one of the drops, then another
+    interval: 1m
+    input_series:
+      - series: blklat_drops_total{instance="pi", device="nvme0n1"}
+        values: 4x70 5x20 6x20
+    alert_rule_test:
+      - eval_time: 80m
+        alertname: BlklatDiskDrops
+      - eval_time: 100m
+        alertname: BlklatDiskDrops
+        exp_alerts:
+          - exp_labels: {instance: pi, device: nvme0n1, severity: critical}
+            exp_annotations:
+              summary: nvme0n1 on pi keeps dropping off
+              description: Run "sudo blklat check nvme0n1".
+
   - name: a stuck request
     interval: 1m
     input_series:

@@ -8,7 +8,7 @@ const char *const op_keys[] = { "read",	   "write", "flush",
 const char *const op_count_keys[] = { "errors",	   "requeues", "timeouts",
 				      "failovers", "untimed",  NULL };
 const char *const event_kind_keys[] = { "slow", "error", "timeout", "stuck",
-					"link", "disk",	 NULL };
+					"link", "disk",	 "reset",   NULL };
 const char *const phase_keys[] = { "", "sequential", "random", NULL };
 const char *const sensor_state_keys[] = { "unread", "absent", "silent", "read",
 					  NULL };
@@ -24,28 +24,9 @@ const struct event_field event_fields[] = {
 	{ "queue_ns", offsetof(struct event, queue_ns) },
 	{ "idle_ns", offsetof(struct event, idle_ns) },
 	{ "silent_ns", offsetof(struct event, silent_ns) },
+	{ "place", offsetof(struct event, place) },
 	{ NULL },
 };
-
-const struct trouble_field trouble_fields[] = {
-	{ "slow", offsetof(struct trouble, slow), false },
-	{ "stalls", offsetof(struct trouble, stalls), false },
-	{ "longest_stall_ns", offsetof(struct trouble, longest_stall_ns),
-	  false },
-	{ "stuck", offsetof(struct trouble, stuck), false },
-	{ "oldest_stuck_ns", offsetof(struct trouble, oldest_stuck_ns), false },
-	{ "last_slow_time", offsetof(struct trouble, last_slow_ns), true },
-	{ "last_long_time", offsetof(struct trouble, last_long_ns), true },
-	{ "last_stall_time", offsetof(struct trouble, last_stall_ns), true },
-	{ "last_error_time", offsetof(struct trouble, last_error_ns), true },
-	{ "last_timeout_time", offsetof(struct trouble, last_timeout_ns),
-	  true },
-	{ NULL },
-};
-
-_Static_assert(ARRAY_SIZE(trouble_fields) - 1 ==
-		       sizeof(struct trouble) / sizeof(uint64_t),
-	       "each member needs a row here, and one in docs/captures.md");
 
 unsigned int key_index(const char *const *keys, const char *key,
 		       unsigned int otherwise)

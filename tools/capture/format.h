@@ -15,18 +15,6 @@
 #define CAPTURE_MAX_DEPTH 32
 #define CAPTURE_MAX_DISKS 1024
 
-/* A member of struct trouble. A time lasts; any other is of one window alone. */
-struct trouble_field {
-	const char *key;
-	size_t offset;
-	bool is_time;
-};
-
-#define for_each_trouble_field(field) \
-	for ((field) = trouble_fields; (field)->key; (field)++)
-
-extern const struct trouble_field trouble_fields[];
-
 /* The format's own words for each enum, which no view may change. NULL ends them. */
 extern const char *const op_keys[], *const op_count_keys[];
 extern const char *const event_kind_keys[], *const sensor_state_keys[],
@@ -42,7 +30,5 @@ struct event_field {
 };
 
 extern const struct event_field event_fields[];
-#define FIGURE_AT(base, field) \
-	(*(uint64_t *)((const char *)(base) + (field)->offset))
 
 #endif

@@ -88,7 +88,7 @@ static void read_activity(struct replay *replay, struct fields from,
 	if (disk->busy_ns != UNKNOWN)
 		disk->busy_ns = field_count(from, "busy_ns");
 	for_each_trouble_field(field)
-		if (!field->is_time)
+		if (field->kind != TROUBLE_TIME)
 			FIGURE_AT(&disk->trouble, field) =
 				field_count(from, field->key);
 	for_each_op(op)
@@ -130,11 +130,15 @@ static void read_facts(struct fields from, struct disk *disk)
 {
 	const json_t *link = field_object(from, "link").object;
 	const char *id = field_string(from, "id");
+	const char *first_id = field_string(from, "first_id");
 	const struct trouble_field *field;
 	bool iostats = disk->busy_ns != UNKNOWN;
 
 	if (*id)
 		disk->id = strtoull(id, NULL, 10);
+	if (*first_id)
+		disk->first_id = strtoull(first_id, NULL, 10);
+	FIELD_TEXT(from, "former_name", disk->former_name);
 	FIELD_TEXT(from, "model", disk->model);
 	FIELD_TEXT(from, "firmware", disk->firmware);
 	field_flag(from, "enabled", &disk->enabled);
@@ -142,7 +146,7 @@ static void read_facts(struct fields from, struct disk *disk)
 	disk->busy_ns = iostats ? 0 : UNKNOWN;
 	disk->slow_ns = field_number(from, "slow_ns", INT64_MAX, disk->slow_ns);
 	for_each_trouble_field(field)
-		if (field->is_time)
+		if (field->kind == TROUBLE_TIME)
 			field_time(from, field->key,
 				   &FIGURE_AT(&disk->trouble, field));
 	read_queue(field_object(from, "settings"), &disk->queue);
@@ -222,7 +226,7 @@ static void pass_time(struct disk *disk, uint64_t length_ns)
 	disk->temperature = (struct temperature){};
 	disk->phase = LOAD_NONE;
 	for_each_trouble_field(field)
-		if (!field->is_time)
+		if (field->kind != TROUBLE_TIME)
 			FIGURE_AT(&disk->trouble, field) = 0;
 	link_subtract(&disk->link, &before, length_ns);
 	for (i = 0; i < disk->link.nr_change_ages; i++)

@@ -100,7 +100,7 @@ static void set_activity(json_t *entry, const struct disk *disk)
 	if (disk->busy_ns != UNKNOWN)
 		set_count(entry, "busy_ns", disk->busy_ns);
 	for_each_trouble_field(field)
-		if (!field->is_time)
+		if (field->kind != TROUBLE_TIME)
 			set_count(entry, field->key,
 				  FIGURE_AT(&disk->trouble, field));
 	for_each_op(op)
@@ -153,13 +153,15 @@ static json_t *disk_facts(const struct disk *disk)
 	json_t *facts = json_object();
 
 	json_set(facts, "id", json_sprintf("%" PRIu64, disk->id));
+	json_set(facts, "first_id", json_sprintf("%" PRIu64, disk->first_id));
+	json_set(facts, "former_name", json_text(disk->former_name));
 	json_set(facts, "model", json_text(disk->model));
 	json_set(facts, "firmware", json_text(disk->firmware));
 	json_set(facts, "enabled", json_boolean(disk->enabled));
 	json_set(facts, "iostats", json_boolean(disk->busy_ns != UNKNOWN));
 	json_set(facts, "slow_ns", json_figure(disk->slow_ns));
 	for_each_trouble_field(field)
-		if (field->is_time)
+		if (field->kind == TROUBLE_TIME)
 			json_set(facts, field->key,
 				 json_time(FIGURE_AT(&disk->trouble, field)));
 	set_unless_empty(facts, "settings", queue_facts(&disk->queue));

@@ -229,6 +229,8 @@ struct checkup checkup_disk(const struct timeline *timeline,
 	for (rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
 		before = checkup.finding_count;
 		why = unmet_need(&exam, rule->need) ?: rule->judge(&exam);
+		if (disk->trouble.away && timeline->total.since_load)
+			why = "the disk has gone";
 		if (checkup.finding_count == before)
 			*APPEND(checkup.subjects, checkup.subject_count) =
 				(struct subject){ rule->subject, why };

@@ -63,8 +63,13 @@ const char *rule_timeouts(struct exam *exam);
 const char *rule_temperature(struct exam *exam);
 const char *rule_supply(struct exam *exam);
 
-/* rules_stalls.c */
+/* rules_hangs.c */
 const char *rule_stuck(struct exam *exam);
+void raise_drops(struct exam *exam);
+void raise_resets(struct exam *exam);
+
+/* rules_stalls.c */
+bool is_usual(const struct disk *disk, uint64_t device_ns);
 const char *rule_stalls(struct exam *exam);
 const char *rule_period(struct exam *exam);
 const char *rule_idle(struct exam *exam);

@@ -69,13 +69,7 @@ static void raise_lapses(struct exam *exam)
 	const struct track *track = exam->track;
 	bool grave = link_judge(&track->worst_link).verdict > VERDICT_DEGRADED;
 
-	if (track->lost_ns) {
-		raise_finding(exam, "disk-lost", SEVERITY_WARNING,
-			      "The disk went away %s ago.",
-			      time_since(exam, track->lost_ns).text);
-		advise(exam,
-		       "Unless it was removed on purpose, check its supply and cable. The kernel's log of that time says more.");
-	}
+	raise_drops(exam);
 	if (track_link_lapsed(track, exam->disk))
 		raise_verdict(exam, "link-lapsed",
 			      grave ? SEVERITY_ERROR : SEVERITY_WARNING,
@@ -167,6 +161,7 @@ const char *rule_timeouts(struct exam *exam)
 	uint64_t timeouts = disk_count(exam->disk, OP_TIMEOUTS);
 	uint64_t last_ns = exam->disk->trouble.last_timeout_ns;
 
+	raise_resets(exam);
 	if (!timeouts)
 		return NULL;
 	raise_finding(exam, "timeouts",
@@ -179,6 +174,10 @@ const char *rule_timeouts(struct exam *exam)
 	happened(exam, last_ns, last_ns);
 	explains(exam, "stalls", last_ns - min_u64(last_ns, RECOVERY_NS),
 		 last_ns + RECOVERY_NS);
+	if (exam->disk->trouble.resets <= timeouts)
+		explains(exam, "resets",
+			 last_ns - min_u64(last_ns, RECOVERY_NS),
+			 last_ns + RECOVERY_NS);
 	return NULL;
 }
 

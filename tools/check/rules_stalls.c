@@ -10,7 +10,6 @@
 #include "link/transport.h"
 
 #define ALARMING_NS NS_PER_S
-#define HUNG_NS (10 * NS_PER_S)
 #define OUTLIER_FACTOR 100
 /* So many requests of a like time are the work of a queue, not of a fault. */
 #define CROWD 8
@@ -24,7 +23,7 @@ struct episode {
 	uint64_t end_ns;
 };
 
-static bool is_usual(const struct disk *disk, uint64_t device_ns)
+bool is_usual(const struct disk *disk, uint64_t device_ns)
 {
 	struct hist all = disk_device_hist(disk);
 	uint64_t like = hist_count_in(&all, blklat_bucket(device_ns / 3),
@@ -32,30 +31,6 @@ static bool is_usual(const struct disk *disk, uint64_t device_ns)
 
 	hist_free(&all);
 	return like >= CROWD;
-}
-
-const char *rule_stuck(struct exam *exam)
-{
-	const struct trouble *trouble = &exam->disk->trouble;
-	uint64_t age_ns = trouble->oldest_stuck_ns;
-	bool alarming;
-
-	if (!trouble->stuck)
-		return NULL;
-
-	alarming = age_ns >= HUNG_NS ||
-		   (age_ns >= ALARMING_NS && !is_usual(exam->disk, age_ns));
-	raise_finding(exam, "stuck", alarming ? SEVERITY_ERROR : SEVERITY_INFO,
-		      "%s %s stuck in flight%s for %s.",
-		      counted(trouble->stuck, "request").text,
-		      trouble->stuck == 1 ? "has been" : "are",
-		      trouble->stuck == 1 ? "" : ", the oldest",
-		      duration(age_ns).text);
-	advise(exam, "%s",
-	       alarming ?
-		       "Watch \"sudo blklat events --follow\" and dmesg: the driver should time out and reset the disk. Check its supply and cable." :
-		       "Under a deep queue that is normal. Look again in a few seconds.");
-	return NULL;
 }
 
 /* A trifle today must not renew the warning for a long wait of last month. */

@@ -10,6 +10,40 @@ const char *const queue_setting_names[QUEUE_SETTINGS] = {
 	"queue_depth",
 };
 
+#define FIGURE(name, kind, attr) \
+	{ #name, offsetof(struct trouble, name), kind, BLKLAT_A_DISK_##attr }
+#define TIME(name, attr)                                                    \
+	{ #name "_time", offsetof(struct trouble, name##_ns), TROUBLE_TIME, \
+	  BLKLAT_A_DISK_##attr##_TIME }
+
+const struct trouble_field trouble_fields[] = {
+	FIGURE(slow, TROUBLE_COUNT, SLOW),
+	FIGURE(stalls, TROUBLE_COUNT, STALLS),
+	FIGURE(longest_stall_ns, TROUBLE_PEAK, LONGEST_STALL_NS),
+	FIGURE(stuck, TROUBLE_AT_END, STUCK),
+	FIGURE(oldest_stuck_ns, TROUBLE_AT_END, OLDEST_STUCK_NS),
+	FIGURE(stuck_place, TROUBLE_AT_END, STUCK_PLACE),
+	FIGURE(resets, TROUBLE_COUNT, RESETS),
+	FIGURE(longest_reset_ns, TROUBLE_PEAK, LONGEST_RESET_NS),
+	FIGURE(resetting_ns, TROUBLE_AT_END, RESETTING_NS),
+	FIGURE(drops, TROUBLE_COUNT, DROPS),
+	{ "away", offsetof(struct trouble, away), TROUBLE_AT_END, 0 },
+	TIME(last_slow, LAST_SLOW),
+	TIME(last_long, LAST_LONG),
+	TIME(last_stall, LAST_STALL),
+	TIME(last_error, LAST_ERROR),
+	TIME(last_timeout, LAST_TIMEOUT),
+	TIME(last_reset, LAST_RESET),
+	TIME(last_drop, LAST_DROP),
+	TIME(previous_drop, PREVIOUS_DROP),
+	TIME(unclean_drop, UNCLEAN_DROP),
+	{ NULL },
+};
+
+_Static_assert(ARRAY_SIZE(trouble_fields) - 1 ==
+		       sizeof(struct trouble) / sizeof(uint64_t),
+	       "each member needs a row here, and one in docs/captures.md");
+
 const char *op_name(enum blklat_op op)
 {
 	static const char *const names[OPS] = {
@@ -177,6 +211,28 @@ static void temperature_extend(struct temperature *to,
 		to->peak_mc = earlier->peak_mc;
 }
 
+static void subtract_resets_and_drops(struct trouble *now,
+				      const struct trouble *before)
+{
+	now->resets -= before->resets;
+	now->drops -= before->drops;
+	if (now->longest_reset_ns == before->longest_reset_ns)
+		now->longest_reset_ns = 0;
+}
+
+void disk_subtract_past(struct disk *now, const struct disk *before)
+{
+	enum blklat_op op;
+
+	for_each_op(op) {
+		now->ops[op].counts[OP_ERRORS] -=
+			before->ops[op].counts[OP_ERRORS];
+		now->ops[op].counts[OP_TIMEOUTS] -=
+			before->ops[op].counts[OP_TIMEOUTS];
+	}
+	subtract_resets_and_drops(&now->trouble, &before->trouble);
+}
+
 void disk_subtract(struct disk *now, const struct disk *before,
 		   uint64_t elapsed_ns)
 {
@@ -191,6 +247,7 @@ void disk_subtract(struct disk *now, const struct disk *before,
 		op_subtract(&now->ops[op], &before->ops[op]);
 	disk_sum_sizes(now);
 	trouble_subtract(now, &before->trouble);
+	subtract_resets_and_drops(&now->trouble, &before->trouble);
 	link_subtract(&now->link, &before->link, elapsed_ns);
 }
 
@@ -210,24 +267,20 @@ static void op_accumulate(struct op_stats *total, const struct op_stats *next)
 		total->counts[i] += next->counts[i];
 }
 
-static void raise_to(uint64_t *value, uint64_t other)
-{
-	*value = max_u64(*value, other);
-}
-
 static void trouble_accumulate(struct trouble *total,
 			       const struct trouble *next)
 {
-	total->slow += next->slow;
-	total->stalls += next->stalls;
-	total->stuck = next->stuck;
-	total->oldest_stuck_ns = next->oldest_stuck_ns;
-	raise_to(&total->longest_stall_ns, next->longest_stall_ns);
-	raise_to(&total->last_slow_ns, next->last_slow_ns);
-	raise_to(&total->last_long_ns, next->last_long_ns);
-	raise_to(&total->last_stall_ns, next->last_stall_ns);
-	raise_to(&total->last_error_ns, next->last_error_ns);
-	raise_to(&total->last_timeout_ns, next->last_timeout_ns);
+	const struct trouble_field *field;
+
+	for_each_trouble_field(field) {
+		uint64_t *sum = &FIGURE_AT(total, field);
+
+		if (field->kind == TROUBLE_COUNT)
+			*sum += FIGURE_AT(next, field);
+		else if (field->kind == TROUBLE_AT_END ||
+			 FIGURE_AT(next, field) > *sum)
+			*sum = FIGURE_AT(next, field);
+	}
 }
 
 void disk_accumulate(struct disk *total, const struct disk *next)
@@ -241,7 +294,9 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 		total->link = next->link;
 
 	total->id = next->id;
+	total->first_id = next->first_id;
 	COPY_TEXT(total->name, next->name);
+	COPY_TEXT(total->former_name, next->former_name);
 	COPY_TEXT(total->under, next->under);
 	COPY_TEXT(total->model, next->model);
 	COPY_TEXT(total->firmware, next->firmware);

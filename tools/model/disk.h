@@ -41,11 +41,18 @@ struct op_stats {
  * @slow: requests past the threshold
  * @stalls: times the disk completed nothing for that long while one waited
  * @longest_stall_ns: of those; 0 with none
- * @stuck: in flight past the threshold at the window's end
+ * @stuck: waiting past the threshold at the window's end
  * @oldest_stuck_ns: of those; 0 with none
- * @last_slow_ns: since 1970, like the next four, or 0 for never
+ * @stuck_place: where that one waits: an enum blklat_place
+ * @resets: of its NVMe controller
+ * @longest_reset_ns: a lower bound; 0 if not known
+ * @resetting_ns: how long one had been under way at the window's end, or 0
+ * @drops: times it went away
+ * @away: 1 if it had not returned by the window's end
+ * @last_slow_ns: since 1970, like all that follow, or 0 for never
  * @last_long_ns: the latest slow request that reached BLKLAT_LONG_MS, or on
  *	PCIe BLKLAT_LONG_PCIE_MS
+ * @unclean_drop_ns: the latest time that it went away while in use
  */
 struct trouble {
 	uint64_t slow;
@@ -53,12 +60,41 @@ struct trouble {
 	uint64_t longest_stall_ns;
 	uint64_t stuck;
 	uint64_t oldest_stuck_ns;
+	uint64_t stuck_place;
+	uint64_t resets;
+	uint64_t longest_reset_ns;
+	uint64_t resetting_ns;
+	uint64_t drops;
+	uint64_t away;
 	uint64_t last_slow_ns;
 	uint64_t last_long_ns;
 	uint64_t last_stall_ns;
 	uint64_t last_error_ns;
 	uint64_t last_timeout_ns;
+	uint64_t last_reset_ns;
+	uint64_t last_drop_ns;
+	uint64_t previous_drop_ns;
+	uint64_t unclean_drop_ns;
 };
+
+/* A member of struct trouble. A time lasts; any other is of one window alone. */
+struct trouble_field {
+	const char *key; /* in captures and JSON alike, for ever */
+	size_t offset;
+	enum {
+		TROUBLE_COUNT,
+		TROUBLE_PEAK,
+		TROUBLE_AT_END,
+		TROUBLE_TIME
+	} kind;
+	int attr;
+};
+
+extern const struct trouble_field trouble_fields[];
+#define for_each_trouble_field(field) \
+	for ((field) = trouble_fields; (field)->key; (field)++)
+#define FIGURE_AT(base, field) \
+	(*(uint64_t *)((const char *)(base) + (field)->offset))
 
 enum sensor_state {
 	SENSOR_UNREAD,
@@ -87,6 +123,9 @@ enum load_phase {
 /**
  * struct disk - zeroed, it is a window in which nothing happened
  * @id: new each time the counters start from zero
+ * @first_id: stays when the drive goes away and returns, as do its errors,
+ *	timeouts, resets and drops; 0 if not known
+ * @former_name: when it last went away, or ""
  * @under: the dm, md or multipath device through which it was named, or ""
  * @unconnected: an nbd disk with no server
  * @window_ns: the time it was watched, which leaves out time switched off
@@ -95,7 +134,9 @@ enum load_phase {
  */
 struct disk {
 	uint64_t id;
+	uint64_t first_id;
 	char name[DISK_NAME_SIZE];
+	char former_name[DISK_NAME_SIZE];
 	char under[DISK_NAME_SIZE];
 	char model[64];
 	char firmware[24];
@@ -155,6 +196,8 @@ void disk_sum_sizes(struct disk *disk);
 /* Turn @now into the window since @before, an earlier reading of the same id. */
 void disk_subtract(struct disk *now, const struct disk *before,
 		   uint64_t elapsed_ns);
+/* The same for a drive that has gone away since @before. */
+void disk_subtract_past(struct disk *now, const struct disk *before);
 /* Lengthen @total, which may be zeroed, by the window that follows it. */
 void disk_accumulate(struct disk *total, const struct disk *next);
 void disk_free(struct disk *disk);

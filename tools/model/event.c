@@ -16,16 +16,45 @@ void event_init(struct event *event)
 		.queue_ns = UNKNOWN,
 		.idle_ns = UNKNOWN,
 		.silent_ns = UNKNOWN,
+		.place = UNKNOWN,
 	};
 }
 
 const char *event_kind_name(enum blklat_event_kind kind)
 {
 	static const char *const names[EVENT_KINDS] = {
-		"slow", "error", "timeout", "stuck", "link", "disk",
+		"slow", "error", "timeout", "stuck", "link", "disk", "reset",
 	};
 
 	return names[kind];
+}
+
+static const struct {
+	const char *name, *words;
+} places[] = {
+	{ "driver", "in flight" },
+	{ "requeued", "in the kernel, given back by the driver" },
+	{ "queue", "in the kernel's queue" },
+	{ "blocked", "on a blocked queue" },
+	{ "frozen", "before a frozen queue" },
+	{ "reset", "behind a controller reset" },
+	{ "other", "outside the driver" },
+};
+
+/* Older modules and captures give no place, and know only the driver. */
+static size_t place_index(uint64_t place)
+{
+	return place == UNKNOWN ? 0 : min_u64(place, ARRAY_SIZE(places) - 1);
+}
+
+const char *place_name(uint64_t place)
+{
+	return places[place_index(place)].name;
+}
+
+const char *place_words(uint64_t place)
+{
+	return places[place_index(place)].words;
 }
 
 bool event_has_request(const struct event *event)

@@ -7,7 +7,7 @@
 #include "link/link.h"
 #include "uapi/blklat.h"
 
-#define EVENT_KINDS (BLKLAT_EVENT_KIND_DISK + 1)
+#define EVENT_KINDS (BLKLAT_EVENT_KIND_RESET + 1)
 
 /* Thousands of transfers a second on each lane. No width means no answer. */
 struct event_link_state {
@@ -20,6 +20,7 @@ struct event_link_state {
  * @time_ns: since 1970
  * @idle_ns: how long the disk had been idle before a slow request
  * @silent_ns: how much of its device time the disk completed nothing else
+ * @place: where a stuck request waits: an enum blklat_place
  * @error: an errno
  * @present: whether a disk came or went
  * @where: the port or device whose link changed
@@ -36,6 +37,7 @@ struct event {
 	uint64_t queue_ns;
 	uint64_t idle_ns;
 	uint64_t silent_ns;
+	uint64_t place;
 	uint32_t error;
 
 	bool present;
@@ -58,6 +60,9 @@ enum slow_pattern {
 
 void event_init(struct event *event);
 const char *event_kind_name(enum blklat_event_kind kind);
+/* For JSON; and in words, as "in flight". Any number will do. */
+const char *place_name(uint64_t place);
+const char *place_words(uint64_t place);
 bool event_has_request(const struct event *event);
 /* As "read of 4 KiB at sector 8". */
 struct label event_request(const struct event *event);

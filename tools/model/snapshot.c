@@ -29,6 +29,47 @@ struct disk *snapshot_find(const struct snapshot *snapshot, const char *name)
 		       sizeof(struct disk), compare_name);
 }
 
+struct disk *snapshot_find_drive(const struct snapshot *snapshot,
+				 const struct disk *disk)
+{
+	struct disk *other = snapshot_find(snapshot, disk->name);
+
+	if (!disk->first_id || (other && other->first_id == disk->first_id))
+		return other;
+	for_each_disk(other, snapshot)
+		if (other->first_id == disk->first_id)
+			return other;
+	for_each(other, snapshot->gone, snapshot->gone_count)
+		if (other->first_id == disk->first_id)
+			return other;
+	return NULL;
+}
+
+/* A drive is in the window in which it goes, with its last errors. */
+static void add_departure(struct snapshot *window, const struct disk *gone,
+			  const struct disk *old)
+{
+	struct disk last = {}, *copy = snapshot_find(window, gone->name);
+
+	if (old && old->trouble.drops == gone->trouble.drops)
+		return;
+	disk_accumulate(&last, old ?: gone);
+	disk_subtract(&last, old ?: gone, 0);
+	disk_free(&last);
+	COPY_TEXT(last.name, gone->name);
+	memcpy(last.ops, gone->ops, sizeof(last.ops));
+	last.trouble = gone->trouble;
+	if (old)
+		disk_subtract_past(&last, old);
+	/* Another drive may have its name already, and then goes on from it. */
+	if (copy) {
+		disk_accumulate(&last, copy);
+		disk_free(copy);
+	}
+	*(copy ?: APPEND(window->disks, window->disk_count)) = last;
+	snapshot_sort(window);
+}
+
 void snapshot_between(struct snapshot *window, const struct snapshot *before,
 		      const struct snapshot *now)
 {
@@ -39,6 +80,8 @@ void snapshot_between(struct snapshot *window, const struct snapshot *before,
 	window->since_load = false;
 	window->disks = NULL;
 	window->disk_count = 0;
+	window->gone = NULL;
+	window->gone_count = 0;
 	window->mounts = NULL;
 	window->mount_count = 0;
 	window->events = NULL;
@@ -47,12 +90,16 @@ void snapshot_between(struct snapshot *window, const struct snapshot *before,
 	for_each_disk(disk, now) {
 		copy = APPEND(window->disks, window->disk_count);
 		disk_accumulate(copy, disk);
-		/* With a new id, all that it has counted lies in the window. */
-		old = snapshot_find(before, disk->name);
+		/* With a new id, all but its past lies in the window. */
+		old = snapshot_find_drive(before, disk);
 		if (old && old->id == disk->id)
 			disk_subtract(copy, old,
 				      now->clock_ns - before->clock_ns);
+		else if (old && disk->first_id)
+			disk_subtract_past(copy, old);
 	}
+	for_each(disk, now->gone, now->gone_count)
+		add_departure(window, disk, snapshot_find_drive(before, disk));
 }
 
 void snapshot_free(struct snapshot *snapshot)
@@ -65,6 +112,7 @@ void snapshot_free(struct snapshot *snapshot)
 		free(snapshot->mounts[--snapshot->mount_count].path);
 	free(snapshot->mounts);
 	free(snapshot->disks);
+	free(snapshot->gone);
 	free(snapshot->events);
 	*snapshot = (struct snapshot){};
 }

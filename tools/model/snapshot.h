@@ -32,6 +32,7 @@ struct mount_point {
  * @partial: it says nothing of the disks that it lacks
  * @instance: new with each load of the module; 0 if not known
  * @disks: in the natural order of their names
+ * @gone: in a reading, the drives that are away, with what outlasts that
  * @mounts: only where a command has asked for them
  * @has_events: the log was read; that takes root
  * @events: those of @disks in this window, oldest first
@@ -51,6 +52,8 @@ struct snapshot {
 
 	struct disk *disks;
 	size_t disk_count;
+	struct disk *gone;
+	size_t gone_count;
 	struct mount_point *mounts;
 	size_t mount_count;
 
@@ -68,6 +71,9 @@ struct snapshot {
 void snapshot_sort(struct snapshot *snapshot);
 /* Needs the disks in order. Returns NULL if there is none of that name. */
 struct disk *snapshot_find(const struct snapshot *snapshot, const char *name);
+/* The same drive as @disk, present or gone and under any name, or NULL. */
+struct disk *snapshot_find_drive(const struct snapshot *snapshot,
+				 const struct disk *disk);
 
 /* Fill @window with what lies between two readings, and with no events. */
 void snapshot_between(struct snapshot *window, const struct snapshot *before,

@@ -32,7 +32,8 @@ bool timeline_shows(const struct timeline *timeline, const struct disk *disk)
 
 static bool is_wanted(const struct timeline *timeline, const char *disk)
 {
-	return !timeline->only_disk || !strcmp(timeline->only_disk, disk);
+	return !timeline->only_disk || !strcmp(timeline->only_disk, disk) ||
+	       snapshot_find(&timeline->total, disk);
 }
 
 static struct disk *add_disk(struct timeline *timeline,
@@ -52,6 +53,34 @@ static struct disk *add_disk(struct timeline *timeline,
 	return &total->disks[at];
 }
 
+/* A drive that returns under a name that is new to us keeps its track. */
+static void follow_renaming(struct timeline *timeline, const struct disk *disk)
+{
+	struct snapshot *total = &timeline->total;
+	struct disk *old = snapshot_find_drive(total, disk), sum, *new;
+	struct event *event;
+	struct track track;
+	size_t at, after;
+
+	if (!old || snapshot_find(total, disk->name))
+		return;
+	for_each(event, total->events, total->event_count)
+		if (!strcmp(event->disk, old->name))
+			COPY_TEXT(event->disk, disk->name);
+
+	at = old - total->disks;
+	after = --total->disk_count - at;
+	sum = *old;
+	track = timeline->tracks[at];
+	memmove(old, old + 1, after * sizeof(sum));
+	memmove(&timeline->tracks[at], &timeline->tracks[at + 1],
+		after * sizeof(track));
+	COPY_TEXT(sum.name, disk->name);
+	new = add_disk(timeline, disk);
+	*new = sum;
+	*timeline_track(timeline, new) = track;
+}
+
 static void take_disk(struct timeline *timeline, const struct disk *window)
 {
 	struct disk *sum = snapshot_find(&timeline->total, window->name) ?:
@@ -59,7 +88,7 @@ static void take_disk(struct timeline *timeline, const struct disk *window)
 	struct track *track = timeline_track(timeline, sum);
 
 	track->restarts += sum->id != window->id;
-	track->gone = false;
+	track->gone = window->trouble.away;
 	disk_accumulate(sum, window);
 	track_follow_link(track, window, sum, timeline->total.time_ns);
 }
@@ -212,6 +241,8 @@ void timeline_add(struct timeline *timeline, const struct snapshot *window)
 	};
 	const struct disk *sum, *now;
 
+	for_each_disk(now, window)
+		follow_renaming(timeline, now);
 	note_absences(timeline, window);
 	take_window(timeline, window);
 	for_each_disk(sum, &timeline->total) {

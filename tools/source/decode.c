@@ -37,39 +37,37 @@ static void decode_counts(struct disk *disk, struct nlattr *nest)
 		return;
 	op = NUMBER(COUNTS_OP, UNKNOWN);
 	for (count = 0; op < OPS && count < OP_COUNTS; count++)
-		disk->ops[op].counts[count] =
+		disk->ops[op].counts[count] +=
 			attr_number(attrs[BLKLAT_A_COUNTS_ERRORS + count], 0);
 }
 
 void decode_disk(struct disk *disk, struct nl_msg *reply)
 {
 	struct nlattr *attrs[BLKLAT_A_DISK_MAX + 1], *attr;
+	const struct trouble_field *field;
+	enum blklat_op op;
 	int left;
 
 	reply_attrs(reply, attrs, BLKLAT_A_DISK_MAX);
 	disk->id = NUMBER(DISK_ID, 0);
+	disk->first_id = NUMBER(DISK_FIRST_ID, 0);
 	TEXT(disk->name, DISK_NAME);
+	TEXT(disk->former_name, DISK_FORMER_NAME);
 	disk->enabled = NUMBER(DISK_ENABLED, 0);
 	disk->slow_ns = NUMBER(DISK_SLOW_NS, UNKNOWN);
 	disk->window_ns = NUMBER(DISK_OBSERVED_NS, 0);
 	disk->busy_ns = NUMBER(DISK_BUSY_NS, UNKNOWN);
 	disk->rows_bytes = NUMBER(DISK_ROWS_BYTES, 0);
 	disk->slots_bytes = NUMBER(DISK_SLOTS_BYTES, 0);
-	disk->trouble = (struct trouble){
-		.slow = NUMBER(DISK_SLOW, 0),
-		.stalls = NUMBER(DISK_STALLS, 0),
-		.longest_stall_ns = NUMBER(DISK_LONGEST_STALL_NS, 0),
-		.stuck = NUMBER(DISK_STUCK, 0),
-		.oldest_stuck_ns = NUMBER(DISK_OLDEST_STUCK_NS, 0),
-		.last_slow_ns = NUMBER(DISK_LAST_SLOW_TIME, 0),
-		.last_long_ns = NUMBER(DISK_LAST_LONG_TIME, 0),
-		.last_stall_ns = NUMBER(DISK_LAST_STALL_TIME, 0),
-		.last_error_ns = NUMBER(DISK_LAST_ERROR_TIME, 0),
-		.last_timeout_ns = NUMBER(DISK_LAST_TIMEOUT_TIME, 0),
-	};
+	for_each_trouble_field(field)
+		FIGURE_AT(&disk->trouble, field) =
+			attr_number(attrs[field->attr], 0);
 
+	for_each_op(op)
+		memset(disk->ops[op].counts, 0, sizeof(disk->ops[op].counts));
 	nlmsg_for_each_attr(attr, nlmsg_hdr(reply), GENL_HDRLEN, left)
-		if (nla_type(attr) == BLKLAT_A_DISK_COUNTS)
+		if (nla_type(attr) == BLKLAT_A_DISK_COUNTS ||
+		    nla_type(attr) == BLKLAT_A_DISK_EARLIER_COUNTS)
 			decode_counts(disk, attr);
 }
 
@@ -138,6 +136,7 @@ uint64_t decode_event(struct event *event, bool *known, struct nl_msg *reply)
 		.queue_ns = NUMBER(EVENT_QUEUE_NS, UNKNOWN),
 		.idle_ns = NUMBER(EVENT_IDLE_NS, UNKNOWN),
 		.silent_ns = NUMBER(EVENT_SILENT_NS, UNKNOWN),
+		.place = NUMBER(EVENT_PLACE, UNKNOWN),
 		.error = NUMBER(EVENT_ERRNO, 0),
 		.present = NUMBER(EVENT_PRESENT, 0),
 		.link_type = link_type_numbered(NUMBER(EVENT_LINK_TYPE, 0)),

@@ -8,6 +8,7 @@
 #include "source/sensors.h"
 #include "source/sysfs.h"
 
+#define DAY_NS (86400 * NS_PER_S)
 #define LINK_WATCH_SECONDS 2
 /* Asking a drive is a command to it, which some answer with a short stall. */
 #define HEAT_EVERY_NS (5 * NS_PER_S)
@@ -120,9 +121,20 @@ static void read_sensors(struct live *live, struct snapshot *window, bool all)
 
 struct timeline live_since_load(struct live *live)
 {
-	read_sensors(live, &live->latest, true);
-	live_watch_link_errors(live, &live->latest);
-	return timeline_of(&live->latest, live->selection.count);
+	struct snapshot *reading = &live->latest;
+	struct disk *gone;
+
+	read_sensors(live, reading, true);
+	live_watch_link_errors(live, reading);
+	/* A drive that dropped off today, and stayed away, must not be missed. */
+	for_each(gone, reading->gone, reading->gone_count) {
+		if (gone->trouble.unclean_drop_ns + DAY_NS < reading->time_ns ||
+		    snapshot_find(reading, gone->name))
+			continue;
+		*APPEND(reading->disks, reading->disk_count) = *gone;
+		snapshot_sort(reading);
+	}
+	return timeline_of(reading, live->selection.count);
 }
 
 struct snapshot live_start(struct live *live)

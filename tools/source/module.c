@@ -11,10 +11,12 @@
 #include "version.h"
 
 #define LIST_TRIES 3
+#define MAX_GONE 64
 
 struct reading {
 	struct netlink netlink;
 	const struct selection *selection;
+	const struct snapshot *before;
 	struct snapshot *snapshot;
 	bool readable;
 	uint64_t events_seen;
@@ -54,6 +56,12 @@ static int read_info(struct reading *reading)
 	return error;
 }
 
+/* A drive that was chosen is followed under whatever name it returns. */
+static bool is_followed(const struct reading *reading, const struct disk *disk)
+{
+	return disk->first_id && snapshot_find_drive(reading->before, disk);
+}
+
 static void receive_listed(struct nl_msg *reply, void *data)
 {
 	struct reading *reading = data;
@@ -61,8 +69,46 @@ static void receive_listed(struct nl_msg *reply, void *data)
 	struct disk disk = {};
 
 	decode_disk(&disk, reply);
-	if (selection_includes(reading->selection, disk.name))
+	if (selection_includes(reading->selection, disk.name) ||
+	    is_followed(reading, &disk))
 		*APPEND(snapshot->disks, snapshot->disk_count) = disk;
+}
+
+static void receive_gone(struct nl_msg *reply, void *data)
+{
+	struct reading *reading = data;
+	struct snapshot *snapshot = reading->snapshot;
+	struct disk disk = {};
+
+	decode_disk(&disk, reply);
+	COPY_TEXT(disk.name, disk.former_name);
+	disk.enabled = true;
+	disk.busy_ns = 0;
+	disk.trouble.away = 1;
+	/* One that went just after it was read belongs to the next reading. */
+	if ((!reading->selection->count || is_followed(reading, &disk)) &&
+	    !snapshot_find_drive(snapshot, &disk))
+		*APPEND(snapshot->gone, snapshot->gone_count) = disk;
+}
+
+static int list_gone(struct reading *reading)
+{
+	const struct snapshot *before = reading->before;
+	struct snapshot *now = reading->snapshot;
+	const struct disk *gone;
+	struct netlink *netlink = &reading->netlink;
+	int error = netlink_send(netlink,
+				 netlink_request(netlink, BLKLAT_CMD_GONE_GET,
+						 NLM_F_DUMP),
+				 receive_gone, reading);
+
+	/* One that returned between the two lists is in neither. */
+	for_each(gone, before->gone, min_u64(before->gone_count, MAX_GONE))
+		if (before->instance == now->instance &&
+		    !snapshot_find_drive(now, gone))
+			*APPEND(now->gone, now->gone_count) = *gone;
+	/* An older module keeps none. */
+	return error == -EOPNOTSUPP || error == -EINTR ? 0 : error;
 }
 
 static int list_disks(struct reading *reading)
@@ -146,7 +192,7 @@ static int read_disks(struct reading *reading, unsigned int parts)
 		}
 	}
 	snapshot_sort(snapshot);
-	return error;
+	return error ?: list_gone(reading);
 }
 
 static void receive_event(struct nl_msg *reply, void *data)
@@ -160,12 +206,15 @@ static void receive_event(struct nl_msg *reply, void *data)
 	if (decode_event(&event, &known, reply) > snapshot->events_logged)
 		return;
 	reading->events_seen++;
-	if (known && selection_includes(reading->selection, event.disk))
+	if (known && (selection_includes(reading->selection, event.disk) ||
+		      snapshot_find(snapshot, event.disk) ||
+		      snapshot_find(reading->before, event.disk)))
 		*APPEND(snapshot->events, snapshot->event_count) = event;
 }
 
-static int read_events(struct reading *reading, const struct snapshot *before)
+static int read_events(struct reading *reading)
 {
+	const struct snapshot *before = reading->before;
 	struct snapshot *snapshot = reading->snapshot;
 	bool goes_on = before->instance == snapshot->instance;
 	uint64_t logged = goes_on ? before->events_logged : 0;
@@ -192,6 +241,7 @@ int module_read(struct snapshot *snapshot, const struct selection *selection,
 		unsigned int parts, const struct snapshot *before)
 {
 	struct reading reading = { .selection = selection,
+				   .before = before,
 				   .snapshot = snapshot };
 	int error;
 
@@ -202,7 +252,7 @@ int module_read(struct snapshot *snapshot, const struct selection *selection,
 	if (!error)
 		error = read_disks(&reading, parts);
 	if (!error && parts & PART_EVENTS)
-		error = read_events(&reading, before);
+		error = read_events(&reading);
 	netlink_close(&reading.netlink);
 
 	if (error)

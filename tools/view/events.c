@@ -87,18 +87,21 @@ static void describe(struct words *to, const struct event *event, size_t room)
 		words_add(to, ": timed out");
 		break;
 	case BLKLAT_EVENT_KIND_STUCK:
-		words_add(to, ": still in flight");
+		words_add(to, ": still %s", place_words(event->place));
+		if (event->device_ns == UNKNOWN && event->queue_ns != UNKNOWN)
+			words_add(to, " after at least %s",
+				  duration(event->queue_ns).text);
 		break;
 	case BLKLAT_EVENT_KIND_LINK:
 		words_add(to, "%s went from %s to %s", event->where,
 			  link_state(event->link_type, &event->from).text,
 			  link_state(event->link_type, &event->to).text);
 		return;
-	case BLKLAT_EVENT_KIND_RESET:
-		words_add(to, "of its controller");
-		return;
 	case BLKLAT_EVENT_KIND_DISK:
 		words_add(to, event->present ? "came" : "went away");
+		return;
+	case BLKLAT_EVENT_KIND_RESET:
+		words_add(to, "of its controller");
 		return;
 	}
 	if (event->device_ns != UNKNOWN)
@@ -186,18 +189,25 @@ void events_print_news(const struct snapshot *window, bool summed)
 void events_print(const struct snapshot *window, bool named, bool summed)
 {
 	const struct disk *disk;
+	bool eventful = window->event_count || window->events_dropped;
 
+	/* One that this reading found stuck is in the log for the next. */
+	for_each_disk(disk, window)
+		eventful |= disk->trouble.stuck > 0;
 	stacking_print(window);
-	if (!window->event_count && !window->events_dropped)
+	if (!eventful)
 		say(0,
 		    "No events: no request was slow, failed or stuck, and no link changed.");
 	events_print_news(window, summed);
 
 	for_each_disk(disk, window) {
 		if (disk->trouble.stuck)
-			say(0, "%s has %s stuck now, for %s%s.", disk->name,
+			say(0, "%s has %s stuck now, %s%s for %s%s.",
+			    disk->name,
 			    counted(disk->trouble.stuck, "request").text,
-			    disk->trouble.stuck == 1 ? "" : "up to ",
+			    disk->trouble.stuck == 1 ? "" : "the oldest ",
+			    place_words(disk->trouble.stuck_place),
+			    disk->trouble.stuck_place ? "at least " : "",
 			    duration(disk->trouble.oldest_stuck_ns).text);
 		if (!disk->enabled && (named || !disk_is_dormant(disk)))
 			switched_off_print(0, disk);

@@ -73,21 +73,18 @@ static json_t *op_json(const struct op_stats *stats, enum blklat_op op)
 
 static json_t *trouble_json(const struct trouble *trouble)
 {
+	const struct trouble_field *field;
 	json_t *object = json_object();
 
-	json_set(object, "slow", json_figure(trouble->slow));
-	json_set(object, "stalls", json_figure(trouble->stalls));
-	json_set(object, "longest_stall_ns",
-		 json_figure(trouble->longest_stall_ns));
-	json_set(object, "stuck", json_figure(trouble->stuck));
-	json_set(object, "oldest_stuck_ns",
-		 json_figure(trouble->oldest_stuck_ns));
-	json_set(object, "last_slow_time", json_time(trouble->last_slow_ns));
-	json_set(object, "last_long_time", json_time(trouble->last_long_ns));
-	json_set(object, "last_stall_time", json_time(trouble->last_stall_ns));
-	json_set(object, "last_error_time", json_time(trouble->last_error_ns));
-	json_set(object, "last_timeout_time",
-		 json_time(trouble->last_timeout_ns));
+	for_each_trouble_field(field)
+		json_set(object, field->key,
+			 field->kind == TROUBLE_TIME ?
+				 json_time(FIGURE_AT(trouble, field)) :
+				 json_figure(FIGURE_AT(trouble, field)));
+	json_set(object, "stuck_place",
+		 json_text(trouble->stuck ? place_name(trouble->stuck_place) :
+					    ""));
+	json_set(object, "away", json_boolean(trouble->away));
 	return object;
 }
 
@@ -178,6 +175,9 @@ static json_t *event_json(const struct event *event)
 		json_set(object, "status",
 			 json_string(event_status_name(event)));
 		json_set(object, "errno", json_figure(event->error));
+	} else if (event->kind == BLKLAT_EVENT_KIND_STUCK) {
+		json_set(object, "place",
+			 json_string(place_name(event->place)));
 	} else if (event->kind == BLKLAT_EVENT_KIND_LINK) {
 		json_set(object, "where", json_text(event->where));
 		json_set(object, "from", link_state_json(&event->from));

@@ -70,7 +70,9 @@ static void add_disk(struct libscols_table *table,
 	const char *instead = NULL;
 	struct libscols_line *line;
 
-	if (!disk->enabled)
+	if (disk->trouble.away)
+		instead = "gone";
+	else if (!disk->enabled)
 		instead = "off";
 	else if (!disk_requests(disk))
 		instead = "no I/O";

@@ -49,7 +49,9 @@ enum disk_figure {
 	STALLS,
 	LONGEST_STALL,
 	STUCK,
-	OLDEST_STUCK
+	OLDEST_STUCK,
+	RESETS,
+	DROPS
 };
 
 enum link_figure {
@@ -205,6 +207,8 @@ static void write_disk_figure(struct sink *sink, int figure)
 		[STUCK] = disk->enabled ? trouble->stuck : UNKNOWN,
 		[OLDEST_STUCK] = disk->enabled ? trouble->oldest_stuck_ns :
 						 UNKNOWN,
+		[RESETS] = disk->first_id ? trouble->resets : UNKNOWN,
+		[DROPS] = disk->first_id ? trouble->drops : UNKNOWN,
 	};
 
 	write_series(sink, "", NULL, figures[figure]);
@@ -342,11 +346,15 @@ static const struct metric disk_metrics[] = {
 	  write_disk_figure, STALLS },
 	{ "blklat_longest_stall_seconds", "The longest stall, or 0.",
 	  write_disk_figure, LONGEST_STALL },
-	{ "blklat_stuck_requests", "Requests now in flight past the threshold.",
+	{ "blklat_stuck_requests", "Requests now waiting past the threshold.",
 	  write_disk_figure, STUCK },
 	{ "blklat_oldest_stuck_seconds",
 	  "The age of the oldest of those, or 0.", write_disk_figure,
 	  OLDEST_STUCK },
+	{ "blklat_resets_total", "Resets of the NVMe controller.",
+	  write_disk_figure, RESETS },
+	{ "blklat_drops_total", "Times the drive went away and returned.",
+	  write_disk_figure, DROPS },
 
 	{ "blklat_link_info",
 	  "The link in words, and the cause of its verdict.", write_link_info,

@@ -5,14 +5,18 @@
  * Take these steps, with no gap for a program to start between them:
  *
  *	read=SECTOR[,COUNT]	direct 4 KiB reads; print the last one's ns
+ *	discard=SECTOR		4 KiB, with none of the reads that blkdiscard adds
  *	pause=MS
  *	/PATH=VALUE		write to a file, such as a driver's setting
  */
 #include <err.h>
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -32,6 +36,16 @@ static void read_step(int fd, const char *value)
 	} while (--count > 0);
 	printf("%lld\n", (to.tv_sec - from.tv_sec) * 1000000000LL + to.tv_nsec -
 				 from.tv_nsec);
+}
+
+static void discard_step(const char *device, const char *value)
+{
+	uint64_t range[] = { strtoull(value, NULL, 10) * 512, 4096 };
+	int fd = open(device, O_WRONLY);
+
+	if (fd < 0 || ioctl(fd, BLKDISCARD, range))
+		err(1, "cannot discard sector %s", value);
+	close(fd);
 }
 
 static void write_step(const char *path, const char *value)
@@ -57,6 +71,8 @@ int main(int argc, char **argv)
 
 		if (value && !strcmp(name, "read"))
 			read_step(fd, value);
+		else if (value && !strcmp(name, "discard"))
+			discard_step(argv[1], value);
 		else if (value && !strcmp(name, "pause"))
 			usleep(1000 * strtol(value, NULL, 10));
 		else if (value && *name == '/')

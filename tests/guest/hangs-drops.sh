@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0-only
+DESCRIPTION="know a drive that drops off and returns, under any name, and keep its errors"
+DEVICES=(uas nvme sd)
+
+LOST='.disks[0].findings[] | select(.id == "disk-lost")'
+ERRORS='[.disks[0].ops[].errors] | add'
+
+unplug() {
+	qemu_monitor "qom-set uas attached false"
+	wait_until test ! -e "/sys/block/$disk"
+}
+
+plug() {
+	qemu_monitor "qom-set uas attached true"
+	disk=$(disk_by_serial uas)
+}
+
+unplug_while_read() {
+	local reader reads
+
+	reads=$(disk_stat "$disk" reads)
+	io-script "/dev/$disk" read=0,100000000 2>/dev/null &
+	reader=$!
+	wait_until has_read "$disk" $((reads + 20))
+	unplug
+	wait $reader || true
+}
+
+# rebind SERIAL PATH: of the device, from the disk's directory
+rebind() {
+	local device driver
+
+	device=$(realpath "/sys/block/$(disk_by_serial "$1")/$2")
+	driver=$(realpath "$device/driver")
+	echo "${device##*/}" >"$driver/unbind"
+	echo "${device##*/}" >"$driver/bind"
+}
+
+one_clean_replug() {
+	local json
+
+	rebind "$1" "$2"
+	json=$(MAY_EXIT=1 blklat check --json "$(disk_by_serial "$1")") || true
+	expect_json "$json" '.disks[0].trouble | [.drops, .resets]' '[1,0]' \
+		"$LOST | .severity" info
+}
+
+run() {
+	local recorder first failed
+
+	one_clean_replug nvme device/device
+	one_clean_replug sd device
+
+	disk=$(disk_by_serial uas) first=$disk
+	blklat record -o drops.jsonl "$disk" &
+	recorder=$!
+	wait_until test -s drops.jsonl
+	unplug_while_read
+	expect_exit 1 as_user blklat check
+	expect_match "$(tr -s '\n ' ' ' <<<"$OUT")" 'while in use, and has not returned'
+	plug
+	unplug_while_read
+	plug
+	# Held open, it keeps its name from the next disk.
+	exec 7<"/dev/$disk"
+	unplug_while_read
+	plug
+	exec 7<&-
+	expect_no_match "$disk" "^$first\$" "its new name"
+	kill $recorder
+	wait $recorder
+
+	# Each reader failed once. The kernel logs no error of a disk that is dead.
+	failed=$(blklat hist --json "$disk" | jq "$ERRORS")
+	expect_between "$failed" "$(dmesg | grep -cE 'error, dev sd[a-z], sector')" 3 errors
+	expect_between "$failed" 1 3 errors
+	expect_exit 1 as_user blklat check --json "$disk"
+	expect_json "$OUT" "$LOST | .severity" error "$ERRORS" "$failed" \
+		'.disks[0].findings[] | select(.id == "io-errors").explained_by' disk-lost \
+		"$LOST | .text | test(\"3 times, the latest .* called $first\")" true
+	expect_match "$(blklat)" "error +$disk: The disk went away 3 times"
+	expect_match "$(blklat metrics)" "blklat_drops_total\{device=\"$disk\"\} 3"
+	expect_json "$(blklat report --json drops.jsonl | jq '.captures[0]')" \
+		'.disks[].name' "$disk" .disks[0].trouble.drops 3 "$ERRORS" "$failed"
+	expect_match "$(blklat report drops.jsonl drops.jsonl | grep ^errors)" "^errors +$failed +$failed"
+}

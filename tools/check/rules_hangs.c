@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A disk that stops serving: its requests hang, it is reset, or it drops off. */
+#include <string.h>
+
+#include "check/rules.h"
+
+#define ALARMING_NS NS_PER_S
+#define HUNG_NS (10 * NS_PER_S)
+/* A drop or a reset is noticed within this time of what it causes. */
+#define NOTICED_NS (5 * NS_PER_S)
+/* Drops further apart than this may be a backup disk's daily round. */
+#define REPEATED_NS (6 * (3600 * NS_PER_S))
+
+static const char *stuck_advice(uint64_t place)
+{
+	switch (place) {
+	case BLKLAT_PLACE_DRIVER:
+		return "Watch \"sudo blklat events --follow\" and dmesg: the driver should time out and reset the disk. Check its supply and cable.";
+	case BLKLAT_PLACE_REQUEUED:
+		return "The driver or the disk answers that it is busy, and no timeout need ever end that. dmesg may say why.";
+	case BLKLAT_PLACE_RESET:
+		return "Requests wait until the controller is back. dmesg says how the reset is going.";
+	default:
+		return "The disk has not been given the request, so no timeout will end the wait. Look in dmesg for error recovery, a suspend or a lost connection.";
+	}
+}
+
+const char *rule_stuck(struct exam *exam)
+{
+	const struct trouble *trouble = &exam->disk->trouble;
+	bool in_driver = trouble->stuck_place == BLKLAT_PLACE_DRIVER;
+	uint64_t age_ns = trouble->oldest_stuck_ns;
+	bool alarming;
+
+	if (!trouble->stuck)
+		return NULL;
+
+	alarming = age_ns >= HUNG_NS ||
+		   (age_ns >= ALARMING_NS &&
+		    !(in_driver && is_usual(exam->disk, age_ns)));
+	raise_finding(exam, "stuck", alarming ? SEVERITY_ERROR : SEVERITY_INFO,
+		      "%s %s %s for %s%s.",
+		      counted(trouble->stuck, "request").text,
+		      trouble->stuck == 1 ? "has been stuck" :
+					    "are stuck, the oldest",
+		      place_words(trouble->stuck_place),
+		      in_driver ? "" : "at least ", duration(age_ns).text);
+	advise(exam, "%s",
+	       alarming ?
+		       stuck_advice(trouble->stuck_place) :
+		       "That may be a passing wait. Look again in a few seconds.");
+	return NULL;
+}
+
+/* As "3 times, the latest 5 s ago". */
+static struct label how_often(const struct exam *exam, uint64_t times,
+			      uint64_t last_ns)
+{
+	if (times <= 1)
+		return label("%s ago", time_since(exam, last_ns).text);
+	return label("%s, the latest %s ago", counted(times, "time").text,
+		     time_since(exam, last_ns).text);
+}
+
+/* Within a run, even a clean unplugging has spoilt it. */
+static enum severity drop_severity(const struct exam *exam)
+{
+	const struct trouble *trouble = &exam->disk->trouble;
+	bool repeated = trouble->drops > 1 &&
+			trouble->last_drop_ns - trouble->previous_drop_ns <
+				REPEATED_NS;
+
+	if (!exam->snapshot->since_load)
+		return SEVERITY_WARNING;
+	return unless_old(exam,
+			  repeated ? trouble->last_drop_ns :
+				     trouble->unclean_drop_ns,
+			  SEVERITY_WARNING);
+}
+
+void raise_drops(struct exam *exam)
+{
+	const struct disk *disk = exam->disk;
+	const struct trouble *trouble = &disk->trouble;
+	/* The track also knows of drives that the module cannot tell apart. */
+	uint64_t last_ns = trouble->drops ? trouble->last_drop_ns :
+					    exam->track->lost_ns;
+	bool renamed = trouble->drops && disk->former_name[0] &&
+		       strcmp(disk->former_name, disk->name) != 0;
+
+	if (!last_ns)
+		return;
+	raise_finding(exam, "disk-lost", drop_severity(exam),
+		      "The disk went away %s%s%s.%s%s%s",
+		      how_often(exam, trouble->drops, last_ns).text,
+		      last_ns == trouble->unclean_drop_ns ? ", while in use" :
+							    "",
+		      trouble->away ? ", and has not returned" : "",
+		      renamed ? " It was then called " : "",
+		      renamed ? disk->former_name : "", renamed ? "." : "");
+	advise(exam,
+	       "Unless it was removed on purpose, check its supply and cable. The kernel's log of that time says more.");
+	if (trouble->unclean_drop_ns)
+		explains(exam, "io-errors",
+			 trouble->unclean_drop_ns - NOTICED_NS,
+			 trouble->unclean_drop_ns);
+}
+
+void raise_resets(struct exam *exam)
+{
+	const struct trouble *trouble = &exam->disk->trouble;
+	enum severity severity = SEVERITY_INFO;
+	uint64_t last_ns = trouble->last_reset_ns;
+	struct label lasting = { "" };
+
+	if (!trouble->resets && !trouble->resetting_ns)
+		return;
+	if (trouble->resets > 1)
+		severity = unless_old(exam, last_ns, SEVERITY_WARNING);
+	if (trouble->resetting_ns >= HUNG_NS)
+		severity = SEVERITY_ERROR;
+
+	if (trouble->resetting_ns)
+		lasting = label(", and is not back yet");
+	else if (trouble->longest_reset_ns)
+		lasting = label("; %s took at least %s",
+				trouble->resets > 1 ? "the longest" : "that",
+				duration(trouble->longest_reset_ns).text);
+	raise_finding(exam, "resets", severity,
+		      "The controller was reset %s%s.",
+		      how_often(exam, trouble->resets, last_ns).text,
+		      lasting.text);
+	advise(exam,
+	       "No request is served during a reset. dmesg says whether a timeout, a failed controller or a command such as \"nvme reset\" began it.");
+	happened(exam, last_ns, last_ns);
+	explains(exam, "stalls", last_ns - NOTICED_NS,
+		 last_ns + trouble->longest_reset_ns + NOTICED_NS);
+}
