@@ -91,10 +91,15 @@ static bool visit_waiting(struct sbitmap *map, unsigned int bit, void *data)
 {
 	struct tag_walk *walk = data;
 	unsigned int tag = bit + walk->tags->nr_reserved_tags;
-	struct request *rq = walk->tags->static_rqs[tag];
 	struct scan *scan = walk->scan;
 	const struct blklat_slot *slot;
+	struct request *rq;
 
+	/* A bitmap that disks share can be resized while only one is frozen. */
+	if (tag >= walk->tags->nr_tags)
+		return false;
+
+	rq = walk->tags->static_rqs[tag];
 	if (!rq || !atomic_read_acquire(&rq->ref) ||
 	    READ_ONCE(rq->q) != scan->disk->gendisk->queue ||
 	    blk_rq_is_passthrough(rq) || blk_mq_request_started(rq))

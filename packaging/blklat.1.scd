@@ -84,7 +84,7 @@ about it.
 ## events [DISK...] [--follow] [--json]
 
 The log that the module keeps: requests that were slow, failed, timed out or got
-stuck, links that changed, and disks that came or went.
+stuck, links that changed, NVMe resets, and disks that came or went.
 
 *-f*, *--follow*
 	Go on, and show events as they happen.

@@ -68,6 +68,28 @@ held() {
 	expect_none_stuck
 }
 
+# The task that changes the scheduler waits too, but is no request.
+a_freeze_that_cannot_drain() {
+	afresh
+	echo 0x8000 >$DEBUG/opts
+	echo 1 >$DEBUG/every_nth
+	began=$EPOCHREALTIME
+	start_reader 800
+	pause 1
+	echo none >"/sys/block/$disk/queue/scheduler" &
+	pause 1
+	start_reader 8000
+	pause 3
+	expect_json "$(blklat events --json "$disk")" \
+		'.disks[0].trouble | [.stuck, .stuck_place]' '[2,"requeued"]' \
+		"$STUCK | map(.place) | unique[]" "frozen requeued"
+	expect_exit 1 blklat check "$disk"
+	echo 0 >$DEBUG/every_nth
+	echo 0 >$DEBUG/opts
+	wait
+	expect_none_stuck
+}
+
 # scsi_debug counts delays of a second or more in ticks.
 a_long_discard() {
 	local tick_ms
@@ -107,6 +129,8 @@ run() {
 	given_back
 	held blocked "on a blocked queue"
 	held frozen "before a frozen queue" shut=1
+	held frozen "before a frozen queue" freeze=1
+	a_freeze_that_cannot_drain
 	a_long_discard
 	echo none >"/sys/block/$disk/queue/scheduler"
 	echo 0 >"/sys/block/$disk/queue/iostats"

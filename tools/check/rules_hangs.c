@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A disk that stops serving: its requests hang, it is reset, or it drops off. */
+#include <errno.h>
 #include <string.h>
 
 #include "check/rules.h"
@@ -78,6 +79,20 @@ static enum severity drop_severity(const struct exam *exam)
 			  SEVERITY_WARNING);
 }
 
+/* A bad sector is no result of a drop, and its advice must not be lost. */
+static bool had_medium_error(const struct exam *exam)
+{
+	const struct event *event;
+
+	for_each(event, exam->snapshot->events, exam->snapshot->event_count)
+		if (event->kind == BLKLAT_EVENT_KIND_ERROR &&
+		    event->error == ENODATA &&
+		    (!strcmp(event->disk, exam->disk->name) ||
+		     !strcmp(event->disk, exam->disk->former_name)))
+			return true;
+	return false;
+}
+
 void raise_drops(struct exam *exam)
 {
 	const struct disk *disk = exam->disk;
@@ -100,7 +115,7 @@ void raise_drops(struct exam *exam)
 		      renamed ? disk->former_name : "", renamed ? "." : "");
 	advise(exam,
 	       "Unless it was removed on purpose, check its supply and cable. The kernel's log of that time says more.");
-	if (trouble->unclean_drop_ns)
+	if (trouble->unclean_drop_ns && !had_medium_error(exam))
 		explains(exam, "io-errors",
 			 trouble->unclean_drop_ns - NOTICED_NS,
 			 trouble->unclean_drop_ns);

@@ -74,7 +74,7 @@ const struct command events_command = {
 	.name = "events",
 	.usage = "[DISK...] [--follow] [--json]",
 	.summary = "slow, failed and stuck requests, and link changes",
-	.about = "Show the log that the module has kept since it was loaded: requests that were slow, failed, timed out or got stuck, links that changed, and disks that came or went. It needs root.",
+	.about = "Show the log that the module has kept since it was loaded: requests that were slow, failed, timed out or got stuck, links that changed, NVMe resets, and disks that came or went. It needs root.",
 	.example = "sudo blklat events nvme0n1 --follow",
 	.flags = {
 		{ "follow", 'f', NULL, "go on, and show events as they happen" },

@@ -1,12 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* While loaded, keeps a disk's queue quiesced, or shut as for a suspend. */
+/* While loaded, keeps a disk's queue quiesced, frozen, or shut as for a suspend. */
 #include <linux/blk-mq.h>
 #include <linux/module.h>
+#include <linux/version.h>
+
+/* One task freezes and another thaws, of which lockdep must be told. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#define blk_freeze_queue_start blk_freeze_queue_start_non_owner
+#define blk_mq_unfreeze_queue blk_mq_unfreeze_queue_non_owner
+#endif
 
 static char *disk = "";
 module_param(disk, charp, 0);
 static bool shut;
 module_param(shut, bool, 0);
+static bool freeze;
+module_param(freeze, bool, 0);
 
 static struct file *file;
 
@@ -22,6 +31,8 @@ static int __init hold_queue_init(void)
 		return PTR_ERR(file);
 	if (shut)
 		blk_set_pm_only(queue());
+	else if (freeze)
+		blk_freeze_queue_start(queue());
 	else
 		blk_mq_quiesce_queue(queue());
 	return 0;
@@ -31,6 +42,8 @@ static void __exit hold_queue_exit(void)
 {
 	if (shut)
 		blk_clear_pm_only(queue());
+	else if (freeze)
+		blk_mq_unfreeze_queue(queue());
 	else
 		blk_mq_unquiesce_queue(queue());
 	filp_close(file, NULL);

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+
 #include "check/patient.h"
 
 #define HOUR (3600 * S)
@@ -47,6 +49,18 @@ TEST(drops)
 		"The disk went away 30 times, the latest 5 s ago. It was then called nvme1n1.");
 	snapshot.time_ns += 2 * DAY;
 	expect("info:disk-lost");
+}
+
+TEST(a_drop_explains_its_errors_but_no_bad_sector)
+{
+	start_in_use();
+	disk->ops[READ].counts[OP_ERRORS] = 2;
+	disk->trouble.drops = 1;
+	disk->trouble.last_drop_ns = disk->trouble.unclean_drop_ns = NOW - S;
+	disk->trouble.last_error_ns = NOW - 2 * S;
+	expect("error:disk-lost error:io-errors<disk-lost");
+	add_event(BLKLAT_EVENT_KIND_ERROR, HOUR)->error = ENODATA;
+	expect("error:io-errors warning:disk-lost");
 }
 
 TEST(nothing_is_well_on_a_disk_that_has_gone)
@@ -148,6 +162,7 @@ int main(void)
 		cmocka_unit_test(
 			a_slow_disk_does_not_excuse_a_wait_outside_the_driver),
 		cmocka_unit_test(drops),
+		cmocka_unit_test(a_drop_explains_its_errors_but_no_bad_sector),
 		cmocka_unit_test(nothing_is_well_on_a_disk_that_has_gone),
 		cmocka_unit_test(resets),
 		cmocka_unit_test(a_timeout_explains_only_its_own_reset),
