@@ -125,7 +125,8 @@ say_no_headers() {
 	else
 		say "blklat: the running kernel, $RELEASE, has no headers in $KDIR."
 	fi
-	[ -z "$headers" ] || say "apt cannot install $(headers_package)."
+	[ -z "$headers" ] || is_installed "$(headers_package)" ||
+		say "apt cannot install $(headers_package)."
 	say "${advice:-If the kernel is an old one, upgrade the system and reboot. If it is your own, name its build tree with KDIR=.}"
 }
 

@@ -43,9 +43,9 @@ no_headers() {
 		as_release 6.12.47+rpt-rpi-2712 blklat
 	expect_reason 'apt install linux-headers-6.8.0-51-generic"' \
 		as_release 6.8.0-51-generic blklat
-	expect_reason 'Linux 6.1 or later, not 5.10.0-33-amd64 .*"blklat link"' \
+	expect_reason '5.10.0-33-amd64: it needs Linux 6.1 or later .*"blklat link"' \
 		as_release 5.10.0-33-amd64 blklat
-	echo 'Raspberry Pi reference' >/etc/rpi-issue
+	: >/etc/rpi-issue
 	expect_reason 'apt install raspberrypi-kernel-headers"' \
 		as_release 6.1.21-v8+ blklat
 	rm /etc/debian_version

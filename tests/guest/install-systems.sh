@@ -114,6 +114,11 @@ on_armbian() {
 		make_run
 	expect_exit 1 grep linux-headers /var/lib/dpkg/status
 
+	# Its image was upgraded since boot.
+	armbian 6.1.84-vendor-rk35xx 25.8.1
+	expect_said 2 'has no headers.* reboot first' make_run
+	expect_no_match "$ERR" 'apt cannot install'
+
 	armbian 5.10.160-legacy-rk35xx 24.2.1
 	expect_refusal 'Linux 6.1 or later.*armbian-config' make_run
 }
@@ -133,8 +138,8 @@ on_32_bit_pi_os() {
 	expect_said 2 'apt install linux-headers-6.12.47.rpt-rpi-v7"' blklat
 	dress 6.12.47+rpt-rpi-v8 ID=debian
 	expect_said 2 'apt install linux-headers-6.12.47.rpt-rpi-v8"' blklat
-	PRETENDED_ARCH=armhf pretend_installed dpkg 1
-	expect_refusal 'Use the 64-bit OS' blklat
+	install -D /dev/stdin /tmp/armhf/dpkg <<<$'#!/bin/sh\necho armhf'
+	PATH=/tmp/armhf:$PATH expect_refusal 'Use the 64-bit OS' blklat
 }
 
 on_ubuntu_22_04() {

@@ -40,7 +40,7 @@ as_release() {
 # pretend_installed PACKAGE VERSION [FIELD...]
 pretend_installed() {
 	printf '%s\n' "Package: $1" 'Status: install ok installed' "Version: $2" \
-		"Architecture: ${PRETENDED_ARCH:-all}" 'Maintainer: none' "${@:3}" \
+		'Architecture: all' 'Maintainer: none' "${@:3}" \
 		'Description: none' '' >>/var/lib/dpkg/status
 	: >"/var/lib/dpkg/info/$1.list"
 }

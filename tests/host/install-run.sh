@@ -183,7 +183,7 @@ explains_refusals() {
 	expect_match "$SAID" 'Invalid module format .*dmesg'
 	kernel_file /sys/kernel/security/lockdown 'none [integrity] confidentiality'
 	script 2 run
-	expect_match "$SAID" 'Secure Boot.*sudo make install .*mokutil --import /var/'
+	expect_match "$SAID" 'the links .*Secure Boot.*sudo make install .*mokutil --import /var/'
 	expect_no_match "$CALLS" rmmod
 
 	new_system "an older module that stays in use"

@@ -100,32 +100,35 @@ static int advise_build(const char *opening)
 		opening);
 }
 
-/* A field of an installed package's record, or "". */
-static struct label dpkg_field(const char *package, const char *format)
+/* The first word that @command prints with @operand, or "". */
+static struct label ask_dpkg(const char *command, const char *operand)
 {
-	FILE *file = fopen("/var/lib/dpkg/status", "re");
-	struct label value = {}, name = {};
-	char line[256];
+	struct label word = {};
+	FILE *output;
+	WORDS(line);
 
-	while (file && !*value.text && fgets(line, sizeof(line), file))
-		if (sscanf(line, "Package: %47s", name.text) != 1 &&
-		    !strcmp(name.text, package))
-			sscanf(line, format, value.text);
-	if (file)
-		fclose(file);
-	return value;
+	words_add(&line, "%s %s 2>/dev/null", command, operand);
+	/* NOLINTNEXTLINE(cert-env33-c): the table admits only plain names. */
+	output = popen(words_text(&line), "re");
+	if (output && fscanf(output, "%47s", word.text) != 1)
+		*word.text = '\0';
+	if (output)
+		pclose(output);
+	return word;
 }
 
 static bool applies(const struct system *row, const char *release,
 		    regmatch_t match[2])
 {
-	struct label arch = dpkg_field("dpkg", "Architecture: %47s");
 	regex_t pattern;
 	bool matches;
 
 	if (row->old != (strverscmp(release, "6.1") < 0) ||
-	    (row->file && !file_contains(row->file, row->holds ?: "")) ||
-	    (row->arch && strcmp(row->arch, arch.text)) ||
+	    (row->file && access(row->file, F_OK)) ||
+	    (row->holds && !file_contains(row->file, row->holds)) ||
+	    (row->arch &&
+	     strcmp(row->arch, ask_dpkg("dpkg", "--print-architecture").text) !=
+		     0) ||
 	    regcomp(&pattern, row->release ?: "^", REG_EXTENDED))
 		return false;
 	matches = !regexec(&pattern, release, 2, match, 0);
@@ -159,10 +162,8 @@ static int explain_not_built(const char *release)
 	while (!applies(row, release, match))
 		row++;
 	if (row->old || row->hopeless) {
-		fail(row->old ? NOT_LOADED
-			     "it needs Linux 6.1 or later, not %s" :
-				NOT_LOADED "it cannot be built here for %s",
-		     release);
+		fail(NOT_LOADED "it cannot be built here for Linux %s%s",
+		     release, row->old ? ": it needs Linux 6.1 or later" : "");
 		remedy("%s", fill_in(row->advice, release, match[1]));
 		return remedy("Meanwhile \"blklat link\" needs no module.");
 	}
@@ -174,13 +175,12 @@ static int explain_not_built(const char *release)
 	fail(NOT_LOADED "the headers to build it for Linux %s are missing",
 	     release);
 	if (row->image)
-		pin = dpkg_field(fill_in(row->image, release, match[1]),
-				 "Version: %47s");
+		pin = ask_dpkg("dpkg-query -Wf '=${Version}'",
+			       fill_in(row->image, release, match[1]));
 	if (row->headers)
-		remedy("Install them with \"sudo apt install %s%s%s%s%s\".",
-		       fill_in(row->headers, release, match[1]),
-		       *pin.text ? "=" : "", pin.text, row->compiler ? " " : "",
-		       row->compiler ?: "");
+		remedy("Install them with \"sudo apt install %s%s%s%s\".",
+		       fill_in(row->headers, release, match[1]), pin.text,
+		       row->compiler ? " " : "", row->compiler ?: "");
 	if (row->advice)
 		remedy("%s", fill_in(row->advice, release, match[1]));
 	return advise_build("Then run");
