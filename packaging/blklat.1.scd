@@ -60,6 +60,7 @@ Why is this SSD slow?
 
 With no command, *blklat* shows a line for each disk: what is mounted from it,
 its link and verdict, and its p50, p99 and maximum. Any finding follows.
+The boot partitions of an eMMC are shown only when named or in trouble.
 
 ## hist [DISK...] [-i SECS [-c N]] [--json] [-- CMD...]
 

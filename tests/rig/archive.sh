@@ -24,8 +24,11 @@ archive_sources() {
 }
 
 # archive_open SUITE ARCH: point apt there, for the rest of this subshell.
+# As SUITE-backports, it prefers those.
 archive_open() {
-	ARCHIVE=$CACHE/apt/$1-$2
+	local suite=${1%-backports}
+
+	ARCHIVE=$CACHE/apt/$suite-$2
 	ARCHIVE_OPTIONS=(
 		-o "APT::Architecture=$2" -o "APT::Architectures=$2"
 		-o "Dir::State=$ARCHIVE" -o "Dir::State::status=/dev/null"
@@ -36,11 +39,12 @@ archive_open() {
 		-o "APT::Sandbox::User=$(id -un)" -o Acquire::Retries=3
 		-o Acquire::Languages=none -o APT::Install-Recommends=false
 	)
+	[[ $1 == "$suite" ]] || ARCHIVE_OPTIONS+=(-o "APT::Default-Release=$1")
 	mkdir -p "$ARCHIVE"/{lists,archives}/partial
 	exec 8>"$ARCHIVE.lock"
 	flock 8
 	[[ $(find "$ARCHIVE" -maxdepth 1 -name updated -mmin -60) ]] && return
-	archive_sources "$1" >"$ARCHIVE/sources.list"
+	archive_sources "$suite" >"$ARCHIVE/sources.list"
 	# The system's hooks act on the system's own state.
 	echo '#clear APT::Update;' >"$ARCHIVE/apt.conf"
 	archive_get -c "$ARCHIVE/apt.conf" update --error-on=any

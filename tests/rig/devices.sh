@@ -51,9 +51,9 @@ add_device() {
 		device="nvme,bus=$name-$bus,serial=$name$device"
 		modules+=(nvme)
 		;;
-	sd)
+	sd | emmc)
 		qemu+=(-device sdhci-pci)
-		device="sd-card$device"
+		device="${type/sd/sd-card}$device"
 		modules+=(sdhci_pci mmc_block)
 		disks[-1]=sd
 		;;
@@ -75,7 +75,7 @@ add_device() {
 		;;
 	*)
 		die "no device type is called '$type'" \
-			"Choose from: nvme sd uas usb-storage virtio"
+			"Choose from: nvme sd emmc uas usb-storage virtio"
 		;;
 	esac
 	qemu+=(-device "$device,id=$name,drive=$name-drive")

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -90,6 +91,14 @@ static void add_disk(struct libscols_table *table,
 	hist_free(&all);
 }
 
+/* An eMMC's boot partitions would only repeat its link, unless in trouble. */
+static bool is_folded(const struct timeline *timeline, const struct disk *disk)
+{
+	return !timeline->named && !fnmatch("mmcblk*boot?", disk->name, 0) &&
+	       !disk->trouble.last_error_ns && !disk->trouble.last_timeout_ns &&
+	       !disk->trouble.slow && !disk->trouble.stuck;
+}
+
 static void print_findings(const struct timeline *timeline)
 {
 	const struct finding *finding;
@@ -97,6 +106,8 @@ static void print_findings(const struct timeline *timeline)
 	size_t shown = 0;
 
 	for_each_disk(disk, &timeline->total) {
+		if (is_folded(timeline, disk))
+			continue;
 		CHECKUP(checkup, timeline, disk);
 
 		for_each_cause(finding, &checkup) {
@@ -111,7 +122,7 @@ void overview_print(const struct timeline *timeline)
 {
 	const struct snapshot *snapshot = &timeline->total;
 	struct libscols_table *table = table_new(columns, ARRAY_SIZE(columns));
-	uint64_t memory = 0, dormant = 0;
+	uint64_t memory = 0, dormant = 0, folded = 0;
 	const struct disk *disk;
 
 	stacking_print(snapshot);
@@ -119,6 +130,8 @@ void overview_print(const struct timeline *timeline)
 		memory += disk->rows_bytes + disk->slots_bytes;
 		if (!timeline_shows(timeline, disk))
 			dormant++;
+		else if (is_folded(timeline, disk))
+			folded++;
 		else
 			add_disk(table, snapshot, disk);
 	}
@@ -134,4 +147,7 @@ void overview_print(const struct timeline *timeline)
 	if (dormant)
 		say(0, "Not shown: %s, switched off or unconnected.",
 		    counted(dormant, "disk").text);
+	if (folded)
+		say(0, "Shown only when named or in trouble: %s.",
+		    counted(folded, "eMMC boot partition").text);
 }
