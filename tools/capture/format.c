@@ -19,6 +19,7 @@ _Static_assert(ARRAY_SIZE(op_count_keys) == OP_COUNTS + 1 &&
 
 const struct event_field event_fields[] = {
 	{ "sector", offsetof(struct event, sector) },
+	{ "partition", offsetof(struct event, partition) },
 	{ "bytes", offsetof(struct event, bytes) },
 	{ "device_ns", offsetof(struct event, device_ns) },
 	{ "queue_ns", offsetof(struct event, queue_ns) },

@@ -150,6 +150,7 @@ static void read_facts(struct fields from, struct disk *disk)
 			field_time(from, field->key,
 				   &FIGURE_AT(&disk->trouble, field));
 	read_queue(field_object(from, "settings"), &disk->queue);
+	disk->sectors = field_number(from, "sectors", INT64_MAX, disk->sectors);
 	if (link && !link_from_json(&disk->link, link))
 		lines_refuse(from.lines, "the \"link\" of %s is malformed",
 			     disk->name);

@@ -165,6 +165,7 @@ static json_t *disk_facts(const struct disk *disk)
 			json_set(facts, field->key,
 				 json_time(FIGURE_AT(&disk->trouble, field)));
 	set_unless_empty(facts, "settings", queue_facts(&disk->queue));
+	set_count(facts, "sectors", disk->sectors);
 	json_set(facts, "link", timeless_link(&disk->link));
 	return facts;
 }

@@ -11,6 +11,7 @@ enum need {
 	NEEDS_NOTHING,
 	NEEDS_COUNTING,
 	NEEDS_REQUESTS,
+	NEEDS_RUN,
 	NEEDS_EVENTS
 };
 
@@ -33,6 +34,8 @@ static const struct rule {
 	{ "timeouts", NEEDS_COUNTING, rule_timeouts },
 	{ "supply voltage", NEEDS_NOTHING, rule_supply },
 	{ "temperature", NEEDS_NOTHING, rule_temperature },
+	{ "slow regions", NEEDS_EVENTS, rule_region },
+	{ "slow spells", NEEDS_RUN, rule_spells },
 	{ "throughput", NEEDS_REQUESTS, rule_throughput },
 	{ "queueing", NEEDS_REQUESTS, rule_queueing },
 	{ "write speed", NEEDS_REQUESTS, rule_writes },
@@ -88,6 +91,13 @@ void explains(struct exam *exam, const char *id, uint64_t from_ns,
 	*APPEND(exam->claims, exam->claim_count) =
 		(struct claim){ exam->checkup->finding_count - 1, id, from_ns,
 				to_ns };
+}
+
+void explains_waits(struct exam *exam, uint64_t from_ns, uint64_t to_ns)
+{
+	explains(exam, "stalls", from_ns, to_ns + NS_PER_S);
+	explains(exam, "periodic-stalls", from_ns, to_ns + NS_PER_S);
+	explains(exam, "slow-requests", from_ns, to_ns + NS_PER_S);
 }
 
 static struct finding *cause_of(const struct exam *exam,
@@ -187,6 +197,8 @@ static const char *unmet_need(const struct exam *exam, enum need need)
 	if (need >= NEEDS_REQUESTS && !disk_requests(disk) &&
 	    !disk_count(disk, OP_ERRORS))
 		return "no I/O yet";
+	if (need == NEEDS_RUN && exam->snapshot->since_load)
+		return "causes need a run: \"sudo blklat check -- sleep 30\" while it slows down";
 	if (need >= NEEDS_EVENTS && disk->trouble.slow &&
 	    !exam->snapshot->has_events)
 		return "the event log needs root";
@@ -251,6 +263,20 @@ void checkup_free(struct checkup *checkup)
 	}
 	free(checkup->findings);
 	free(checkup->subjects);
+}
+
+bool finding_names_cause(const struct finding *finding)
+{
+	static const char *const ids[] = { "crowded",	     "step-down",
+					   "slow-region",    "held-above",
+					   "queue-settings", "resets",
+					   "timeouts" };
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(ids); i++)
+		if (!strcmp(finding->id, ids[i]))
+			return true;
+	return false;
 }
 
 bool checkup_has_fault(const struct checkup *checkup)

@@ -58,6 +58,8 @@ struct checkup {
 struct checkup checkup_disk(const struct timeline *timeline,
 			    const struct disk *disk);
 void checkup_free(struct checkup *checkup);
+/* It says why the disk was slow, and not only that it was. */
+bool finding_names_cause(const struct finding *finding);
 /* A fault is a warning or an error. */
 bool checkup_has_fault(const struct checkup *checkup);
 /* Of the disks that it shows. */

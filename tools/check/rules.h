@@ -42,6 +42,8 @@ void happened(struct exam *exam, uint64_t from_ns, uint64_t to_ns);
  */
 void explains(struct exam *exam, const char *id, uint64_t from_ns,
 	      uint64_t to_ns);
+/* The same for stalls and slow requests, which may end a second later. */
+void explains_waits(struct exam *exam, uint64_t from_ns, uint64_t to_ns);
 
 /* @severity; but in a reading since load, info for what is over a day old. */
 enum severity unless_old(const struct exam *exam, uint64_t last_ns,
@@ -73,6 +75,10 @@ bool is_usual(const struct disk *disk, uint64_t device_ns);
 const char *rule_stalls(struct exam *exam);
 const char *rule_period(struct exam *exam);
 const char *rule_idle(struct exam *exam);
+
+/* rules_region.c, rules_spells.c */
+const char *rule_region(struct exam *exam);
+const char *rule_spells(struct exam *exam);
 
 /* rules_speed.c */
 const char *rule_throughput(struct exam *exam);

@@ -306,6 +306,7 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	total->rows_bytes = next->rows_bytes;
 	total->slots_bytes = next->slots_bytes;
 	total->queue = next->queue;
+	total->sectors = next->sectors ?: total->sectors;
 
 	total->window_ns += next->window_ns;
 	total->busy_ns = add_known(total->busy_ns, next->busy_ns);

@@ -145,6 +145,7 @@ struct disk {
 	uint64_t slow_ns;
 	uint64_t rows_bytes;
 	uint64_t slots_bytes;
+	uint64_t sectors; /* its size, or 0: read only while events come */
 	struct queue queue;
 
 	uint64_t window_ns;

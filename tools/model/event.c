@@ -11,6 +11,7 @@ void event_init(struct event *event)
 {
 	*event = (struct event){
 		.sector = UNKNOWN,
+		.partition = UNKNOWN,
 		.bytes = UNKNOWN,
 		.device_ns = UNKNOWN,
 		.queue_ns = UNKNOWN,

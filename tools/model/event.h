@@ -32,6 +32,7 @@ struct event {
 
 	enum blklat_op op;
 	uint64_t sector;
+	uint64_t partition; /* its number */
 	uint64_t bytes;
 	uint64_t device_ns;
 	uint64_t queue_ns;

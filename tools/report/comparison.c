@@ -7,7 +7,7 @@
 #include "check/checkup.h"
 #include "model/pace.h"
 #include "report/comparison.h"
-#include "report/outlier.h"
+#include "model/outlier.h"
 
 /* With fewer in less time, a run's mean says too little to call it slow. */
 #define MIN_REQUESTS 20

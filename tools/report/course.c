@@ -6,7 +6,7 @@
 #include "report/charts.h"
 #include "report/plot.h"
 #include "report/sentences.h"
-#include "report/slowdowns.h"
+#include "model/spells.h"
 
 /* Three octaves, so that the axis has a tick or two. */
 #define MIN_HEAT_ROWS 12
@@ -20,7 +20,7 @@
 struct drawing {
 	struct plot plot;
 	const struct disk *disk;
-	struct slowdowns slow;
+	struct spells slow;
 	struct moment *moments;
 	size_t columns;
 	double (*rates)[ROWS];
@@ -45,7 +45,7 @@ static double middle_x(const struct drawing *drawing, size_t column)
 static void draw_slowdowns(const struct drawing *drawing)
 {
 	const struct moment *moments = drawing->moments;
-	const struct slowdown *slow;
+	const struct spell *slow;
 	size_t first, end = 0;
 
 	for_each(slow, drawing->slow.found, drawing->slow.count) {
@@ -375,5 +375,5 @@ void draw_course(FILE *to, const struct run *run)
 		moment_free(&drawing.moments[--drawing.columns]);
 	free(drawing.moments);
 	free(drawing.rates);
-	slowdowns_free(&drawing.slow);
+	spells_free(&drawing.slow);
 }

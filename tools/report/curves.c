@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "report/charts.h"
-#include "report/outlier.h"
+#include "model/outlier.h"
 #include "report/plot.h"
 
 #define MAX_NINES 4

@@ -3,11 +3,11 @@
 
 #include "check/json.h"
 #include "report/report.h"
-#include "report/slowdowns.h"
+#include "model/spells.h"
 
-static json_t *slowdown_json(const struct slowdown *slowdown)
+static json_t *slowdown_json(const struct spell *slowdown)
 {
-	bool bounded = op_sizes(slowdown->op) > slowdown->size + 1;
+	bool bounded = op_sizes(slowdown->class.op) > slowdown->class.size + 1;
 	const struct moment *last = slowdown->last;
 	json_t *object = json_object();
 
@@ -17,11 +17,12 @@ static json_t *slowdown_json(const struct slowdown *slowdown)
 	json_set(object, "from_ns", json_figure(slowdown->first->from_ns));
 	json_set(object, "to_ns", json_figure(last->to_ns));
 	json_set(object, "time", json_time(last->time_ns));
-	json_set(object, "op", json_string(op_name(slowdown->op)));
+	json_set(object, "op", json_string(op_name(slowdown->class.op)));
 	json_set(object, "max_bytes",
-		 json_figure(bounded ? blklat_size_max_bytes(slowdown->size) :
-				       UNKNOWN));
-	json_set(object, "mean_ns", json_figure(slowdown->mean_ns));
+		 json_figure(
+			 bounded ? blklat_size_max_bytes(slowdown->class.size) :
+				   UNKNOWN));
+	json_set(object, "mean_ns", json_figure(slowdown->worst_ns));
 	json_set(object, "usual_ns", json_figure(slowdown->usual_ns));
 	return object;
 }

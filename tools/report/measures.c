@@ -3,7 +3,7 @@
 
 #include "model/pace.h"
 #include "report/comparison.h"
-#include "report/slowdowns.h"
+#include "model/spells.h"
 
 /* The kernel counts busy time in ticks, so less says little. */
 #define MIN_BUSY_NS (500 * NS_PER_MS)

@@ -8,7 +8,7 @@
 #include "check/checkup.h"
 #include "model/pace.h"
 #include "report/sentences.h"
-#include "report/slowdowns.h"
+#include "model/spells.h"
 
 #define TOLD_SLOWDOWNS 10
 /* With more runs, a sentence on each would bury the table. */
@@ -292,39 +292,41 @@ void tell_gaps(const struct teller *teller, const struct timeline *capture,
 		     "was gone at the end, or the module was unloaded.");
 }
 
-static struct label size_name(const struct slowdown *slowdown)
+static struct label size_name(const struct spell *slowdown)
 {
-	unsigned int size = min_u64(slowdown->size, BLKLAT_SIZES - 2);
+	unsigned int size = min_u64(slowdown->class.size, BLKLAT_SIZES - 2);
 
-	if (op_sizes(slowdown->op) == 1)
+	if (op_sizes(slowdown->class.op) == 1)
 		return (struct label){ "" };
-	return label(" of %s %s", size < slowdown->size ? "over" : "up to",
+	return label(" of %s %s",
+		     size < slowdown->class.size ? "over" : "up to",
 		     binary_size(blklat_size_max_bytes(size)).text);
 }
 
 static void tell_slowdown(const struct teller *teller,
-			  const struct slowdown *slowdown)
+			  const struct spell *slowdown)
 {
 	tell(teller, "", "%s to %s: the mean %s%s took %s%s, %s the usual %s.",
 	     elapsed(slowdown->first->from_ns).text,
 	     elapsed(slowdown->last->to_ns).text,
-	     slowdown->op == BLKLAT_OP_OTHER ? "other request" :
-					       op_name(slowdown->op),
+	     slowdown->class.op == BLKLAT_OP_OTHER ?
+		     "other request" :
+		     op_name(slowdown->class.op),
 	     size_name(slowdown).text,
 	     slowdown->first < slowdown->last ? "up to " : "",
-	     duration(slowdown->mean_ns).text,
-	     factor(slowdown_factor(slowdown)).text,
+	     duration(slowdown->worst_ns).text,
+	     factor(spell_factor(slowdown)).text,
 	     duration(slowdown->usual_ns).text);
 }
 
 /* Of equals the earliest. @told has a flag for each. */
-static size_t worst_untold(const struct slowdowns *slow, const bool *told)
+static size_t worst_untold(const struct spells *slow, const bool *told)
 {
 	double most = 0, times;
 	size_t worst = 0, i;
 
 	for (i = 0; i < slow->count; i++) {
-		times = slowdown_factor(&slow->found[i]);
+		times = spell_factor(&slow->found[i]);
 		if (!told[i] && times > most) {
 			most = times;
 			worst = i;

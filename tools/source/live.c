@@ -15,6 +15,30 @@
 /* A Raspberry Pi holds its alarm for two seconds. */
 #define SUPPLY_EVERY_NS (NS_PER_S / 2)
 
+/* Note the size of @disk, and the partition of each of its events. */
+static void place_events(struct snapshot *snapshot, struct disk *disk)
+{
+	long long start, size, number;
+	struct event *event;
+	glob_t parts;
+	char **part;
+
+	if (sysfs_read_number(&size, SYS_BLOCK "/%s/size", disk->name))
+		disk->sectors = size;
+	sysfs_glob(&parts, SYS_BLOCK "/%s/%s*", disk->name, disk->name);
+	for_each(part, parts.gl_pathv, parts.gl_pathc) {
+		if (!sysfs_read_number(&start, "%s/start", *part) ||
+		    !sysfs_read_number(&size, "%s/size", *part) ||
+		    !sysfs_read_number(&number, "%s/partition", *part))
+			continue;
+		for_each(event, snapshot->events, snapshot->event_count)
+			if (event->sector - start < (uint64_t)size &&
+			    !strcmp(event->disk, disk->name))
+				event->partition = number;
+	}
+	globfree(&parts);
+}
+
 static int take_reading(const struct live *live, struct snapshot *snapshot)
 {
 	const struct selected *selected;
@@ -31,6 +55,8 @@ static int take_reading(const struct live *live, struct snapshot *snapshot)
 		if (selected)
 			COPY_TEXT(disk->under, selected->under);
 		sysfs_read_identity(disk);
+		if (snapshot->event_count && disk->trouble.slow)
+			place_events(snapshot, disk);
 	}
 	return error;
 }

@@ -4,6 +4,7 @@
 
 #include "base/print.h"
 #include "base/units.h"
+#include "check/checkup.h"
 #include "link/text.h"
 #include "top/draw.h"
 #include "top/map.h"
@@ -13,6 +14,7 @@
 #define MIN_COLUMNS 64
 #define MIN_LINES 16
 #define MAX_EVENT_LINES 8
+#define CAUSE_LINES (LINES < 24 ? 2 : 3)
 #define HEADING_LINES 2
 #define FIGURES_LINES 3
 #define FIGURES_FORMAT "%-14s %6s %6s %10s %7s %7s %7s"
@@ -148,6 +150,32 @@ static void draw_events(const struct timeline *timeline,
 				   "Run with sudo to see the latest events.");
 }
 
+/* The latest, in the lines before @end. Returns how many it took. */
+static int draw_cause(const struct timeline *timeline, const struct disk *disk,
+		      int end)
+{
+	const struct finding *finding, *latest = NULL;
+	int line = end - CAUSE_LINES, column, length;
+	CHECKUP(checkup, timeline, disk);
+
+	for_each_cause(finding, &checkup)
+		if (finding_names_cause(finding) &&
+		    (!latest || finding->to_ns > latest->to_ns))
+			latest = finding;
+	if (!latest)
+		return 0;
+	column = screen_put(line, 0, YELLOW, "%s: ", latest->id);
+	for (const char *at = words_text(&latest->text); *at; at += length) {
+		length = (int)strcspn(at + 1, " ") + 1;
+		if (column + length > COLS && line + 1 < end) {
+			line++;
+			column = 0;
+		}
+		column = screen_put(line, column, PLAIN, "%.*s", length, at);
+	}
+	return CAUSE_LINES;
+}
+
 static void draw_keys(bool paused)
 {
 	const char *const keys[][2] = {
@@ -172,7 +200,8 @@ static void draw_disk(const struct timeline *timeline, const struct disk *disk,
 		      const struct top_choice *choice)
 {
 	int event_lines = (int)min_u64((LINES - 12) / 4, MAX_EVENT_LINES);
-	int events = LINES - 1 - event_lines;
+	int cause_lines = draw_cause(timeline, disk, LINES - 1);
+	int events = LINES - 1 - cause_lines - event_lines;
 	int figures = events - 1 - FIGURES_LINES;
 
 	draw_heading(timeline, disk, choice->paused);

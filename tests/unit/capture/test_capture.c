@@ -5,7 +5,7 @@
 
 #include "capture/tape.h"
 #include "check/json.h"
-#include "report/slowdowns.h"
+#include "model/spells.h"
 
 static char *all_views(const struct timeline *timeline)
 {
@@ -116,7 +116,7 @@ TEST(an_idle_line_is_short_however_many_disks_there_are)
 }
 
 /* A second of reads for each of @times_us, which ends with 0. */
-static struct slowdowns slowdowns_in(struct tape *tape, const int *times_us)
+static struct spells slowdowns_in(struct tape *tape, const int *times_us)
 {
 	struct disk *disk = start(tape);
 
@@ -133,12 +133,12 @@ TEST(slow_intervals_in_a_row_are_one_stretch)
 	static const int times[] = { 100, 104, 98,  101, 197, 400, 197,
 				     100, 140, 102, 99,	 160, 0 };
 	struct tape tape = {};
-	SCOPED(slowdowns, slow) = slowdowns_in(&tape, times);
+	SCOPED(spells, slow) = slowdowns_in(&tape, times);
 
 	assert_int_equal(slow.count, 2);
 	assert_int_equal(slow.found[0].first->first, 4);
 	assert_int_equal(slow.found[0].last->first, 6);
-	assert_in_range(slow.found[0].mean_ns, 393000, 407000);
+	assert_in_range(slow.found[0].worst_ns, 393000, 407000);
 	assert_in_range(slow.found[0].usual_ns, 99000, 104000);
 	assert_int_equal(slow.found[1].first->first, 11);
 	assert_int_equal(slow.intervals, 4);
@@ -150,7 +150,7 @@ TEST(among_scattered_times_it_takes_more)
 	static const int times[] = { 100, 200,	 70,  150, 260, 90,
 				     120, 50000, 180, 60,  0 };
 	struct tape tape = {};
-	SCOPED(slowdowns, slow) = slowdowns_in(&tape, times);
+	SCOPED(spells, slow) = slowdowns_in(&tape, times);
 
 	assert_int_equal(slow.count, 1);
 	assert_int_equal(slow.found[0].first->first, 7);
@@ -184,7 +184,7 @@ TEST(a_long_timeline_is_bounded_and_keeps_what_stood_out)
 {
 	struct tape tape = {};
 	struct disk *disk = start(&tape);
-	SCOPED(slowdowns, slow) = {};
+	SCOPED(spells, slow) = {};
 	SCOPED(moment, sum) = {};
 	const struct track *track;
 	int i;

@@ -4,7 +4,7 @@
  * cannot move while they are fewer than half. Both are taken over buckets, so
  * the deviation is a factor: the more the times scatter, the more it takes.
  */
-#include "report/outlier.h"
+#include "model/outlier.h"
 
 #define MIN_TIMES 3
 #define DEVIATIONS 5

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What "much slower than the rest" means, for intervals and for whole runs. */
-#ifndef BLKLAT_REPORT_OUTLIER_H
-#define BLKLAT_REPORT_OUTLIER_H
+#ifndef BLKLAT_MODEL_OUTLIER_H
+#define BLKLAT_MODEL_OUTLIER_H
 
 #include "model/hist.h"
 

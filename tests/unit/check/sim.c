@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+
+#include "check/sim.h"
+
+#define MAX_DEPTH 256
+#define GIB (1ULL << 30)
+
+struct timeline simulated;
+
+static struct state {
+	struct sim sim;
+	unsigned short random[3];
+	struct snapshot window;
+	double next[4][MAX_DEPTH], done[MAX_DEPTH];
+	double now, host, host_until;
+	uint64_t served, offsets[4];
+} state;
+
+static uint64_t ns(double seconds)
+{
+	return (uint64_t)(seconds * 1e9);
+}
+
+static double scatter(double deviation)
+{
+	return exp(deviation * sqrt(-2 * log(1 - erand48(state.random))) *
+		   cos(2 * M_PI * erand48(state.random)));
+}
+
+static void open_window(void)
+{
+	struct snapshot *window = &state.window;
+	struct disk *one;
+	int32_t mc = (int32_t)(40000 + 1000 * state.sim.warming_c * state.now /
+					       state.sim.seconds);
+
+	*window = (struct snapshot){ .has_events = true, .instance = 1 };
+	one = APPEND(window->disks, window->disk_count);
+	*one = (struct disk){ 1, "sda", .enabled = true, .slow_ns = 50 * MS,
+			      .temperature = { SENSOR_READ, mc, mc, mc } };
+	one->queue.known[QUEUE_NR_REQUESTS] = true;
+	one->queue.values[QUEUE_NR_REQUESTS] = state.sim.tags;
+}
+
+static void close_window(double length)
+{
+	struct snapshot *window = &state.window;
+	bool unseen = state.now >= state.sim.gap[0] &&
+		      state.now < state.sim.gap[1];
+
+	state.now += length;
+	window->clock_ns = ns(state.now);
+	window->time_ns = NOW + ns(state.now);
+	disk_sum_sizes(window->disks);
+	if (unseen || !length) {
+		snapshot_free(window);
+		open_window();
+		window->clock_ns = ns(state.now);
+		window->time_ns = NOW + ns(state.now);
+		timeline_start(&simulated, window);
+	} else {
+		window->disks->window_ns = ns(length);
+		timeline_add(&simulated, window);
+	}
+	snapshot_free(window);
+	open_window();
+}
+
+static void pass_time(double until)
+{
+	while (state.now + state.sim.interval <= until)
+		close_window(state.sim.interval);
+}
+
+static void note(struct hist *hist, double seconds)
+{
+	if (!hist->count || ns(seconds) < hist->min_ns)
+		hist->min_ns = ns(seconds);
+	hist->max_ns = max_u64(hist->max_ns, ns(seconds));
+	hist->sum_ns += ns(seconds);
+	hist_add_bucket(hist, blklat_bucket(ns(seconds)), 1);
+}
+
+static double service(const struct job *job, double start, uint64_t offset)
+{
+	const struct drag *drag = &state.sim.drag;
+	double at = drag->every ? fmod(start, drag->every) : start;
+	double seconds = state.sim.base_ms / 1e3 + job->bytes / 100e6;
+
+	if (start >= state.host_until) {
+		state.host = sqrt(state.host) * scatter(state.sim.noise);
+		state.host_until = start + 1;
+	}
+	if ((at >= drag->from && at < drag->to) ||
+	    (offset >= drag->from_byte && offset < drag->to_byte))
+		seconds *= drag->factor;
+	return seconds * state.host * scatter(0.02 + state.sim.noise);
+}
+
+/* When the request that is @back places ahead was done. */
+static double done_ahead(unsigned int back)
+{
+	return state.done[(state.served + MAX_DEPTH - back) % MAX_DEPTH];
+}
+
+static void log_slow(const struct job *job, uint64_t offset, double queued,
+		     double issued, double start, double done)
+{
+	struct event *event =
+		APPEND(state.window.events, state.window.event_count);
+	struct trouble *trouble = &state.window.disks->trouble;
+
+	*event = (struct event){ BLKLAT_EVENT_KIND_SLOW,
+				 NOW + ns(done),
+				 "sda",
+				 .op = job->op,
+				 .sector = (GIB + offset) / 512,
+				 .partition = 2,
+				 .bytes = job->bytes,
+				 .device_ns = ns(done - issued),
+				 .queue_ns = ns(issued - queued),
+				 .idle_ns = ns(start - done_ahead(1)),
+				 .silent_ns = ns(done - start) };
+	trouble->slow++;
+	trouble->last_slow_ns = event->time_ns;
+}
+
+/* Returns when it is done. */
+static double serve_one(size_t index, double asked)
+{
+	const struct job *job = &state.sim.jobs[index];
+	uint64_t range = job->range ?: 64 * GIB, offset;
+	double queued = asked, issued = asked, start = asked, done;
+	struct op_stats *stats;
+
+	offset = job->random ? nrand48(state.random) * 4096ULL :
+			       state.offsets[index];
+	state.offsets[index] += job->bytes;
+	offset %= range;
+	if (!job->apart) {
+		queued = fmax(asked, done_ahead(state.sim.tags));
+		issued = fmax(queued, done_ahead(state.sim.device_depth));
+		start = fmax(issued, done_ahead(1));
+	}
+	done = start + service(job, start, offset);
+	pass_time(fmin(job->apart || state.sim.jobs->apart ? asked : done,
+		       state.sim.seconds));
+
+	stats = &state.window.disks->ops[job->op];
+	note(&stats->queue, issued - queued);
+	note(&stats->total, done - queued);
+	index = op_moves_data(job->op) ? blklat_size(job->bytes) : 0;
+	note(&stats->sizes[index].device, done - issued);
+	stats->sizes[index].bytes += job->bytes;
+	if (done - queued > 0.05 && !job->apart)
+		log_slow(job, offset, queued, issued, start, done);
+	if (!job->apart)
+		state.done[state.served++ % MAX_DEPTH] = done;
+	return done;
+}
+
+/* The first time from @at on at which @job works. */
+static double working(const struct job *job, double at)
+{
+	double into = job->every ? fmod(at - job->from, job->every) : 0;
+
+	if (into > job->burst)
+		at += job->every - into + 1e-9;
+	return at < (job->to ?: state.sim.seconds) ? at : INFINITY;
+}
+
+static void run_jobs(void)
+{
+	const struct job *jobs = state.sim.jobs;
+	size_t job, slot, chosen = 0;
+	double *soonest, paced;
+
+	for (job = 0; jobs[job].bytes; job++)
+		for (slot = 0; slot < (jobs[job].depth ?: 1); slot++)
+			state.next[job][slot] = jobs[job].from;
+	for (;;) {
+		soonest = NULL;
+		for (job = 0; jobs[job].bytes; job++)
+			for (slot = 0; slot < (jobs[job].depth ?: 1); slot++)
+				if (!soonest ||
+				    state.next[job][slot] < *soonest) {
+					soonest = &state.next[job][slot];
+					chosen = job;
+				}
+		if (!soonest || isinf(*soonest))
+			return;
+		paced = jobs[chosen].iops ?
+				*soonest + (jobs[chosen].depth ?: 1) /
+						   jobs[chosen].iops :
+				0;
+		*soonest = working(&jobs[chosen],
+				   fmax(paced,
+					serve_one(chosen, *soonest) + 1e-5));
+	}
+}
+
+static bool is_told(const struct finding *finding)
+{
+	return finding_names_cause(finding) ||
+	       !strcmp(finding->id, "unexplained");
+}
+
+const char *simulate(struct sim sim)
+{
+	static struct words ids;
+	const struct finding *finding;
+
+	sim.interval = sim.interval ?: 1;
+	sim.base_ms = sim.base_ms ?: 1;
+	sim.device_depth = sim.device_depth ?: MAX_DEPTH;
+	sim.tags = sim.tags ?: MAX_DEPTH;
+	state = (struct state){ sim, { 1, sim.seed, 7 }, .host = 1 };
+	timeline_free(&simulated);
+	open_window();
+	close_window(0);
+	run_jobs();
+	pass_time(sim.seconds + sim.interval / 2);
+	snapshot_free(&state.window);
+	timeline_finish(&simulated);
+
+	checkup_free(&checkup);
+	checkup = checkup_disk(&simulated, simulated.total.disks);
+	words_clear(&ids);
+	for_each_finding(finding, &checkup)
+		if (is_told(finding))
+			words_say(&ids, "%s", finding->id);
+	return words_text(&ids);
+}
+
+const struct finding *simulated_cause(void)
+{
+	const struct finding *finding;
+
+	for_each_finding(finding, &checkup)
+		if (is_told(finding))
+			return finding;
+	return NULL;
+}

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Slow requests that keep to one place. The log has no sectors of fast ones. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "check/rules.h"
+
+#define SECTOR 512
+/* Requests are of one region if they are within this part of the disk. */
+#define NEAR_PART 64
+/* With no sector slow twice it takes this many visits, and a range this small. */
+#define MANY_VISITS 12
+#define SMALL_SECTORS(all) min_u64((all) / 8, (128 << 20) / SECTOR)
+
+/* A slow request. A visit ends when the disk goes on to work that is fast. */
+struct hit {
+	const struct event *event;
+	uint64_t start, end, visit;
+};
+
+static int by_sector(const void *one, const void *other)
+{
+	const struct hit *a = one, *b = other;
+
+	return (a->start > b->start) - (a->start < b->start) ?:
+		       (int)(a->event - b->event);
+}
+
+/* The others were fast, and these no mere tail of a queue that filled. */
+static bool stands_apart(const struct hist *all, uint64_t ns,
+			 uint64_t silent_ns)
+{
+	unsigned int half = blklat_bucket(ns / 2);
+	uint64_t slow = hist_count_in(all, half, BLKLAT_BUCKETS);
+
+	return slow <= all->count * 3 / 4 &&
+	       (silent_ns / 4 > hist_percentile_ns(all, P50 / 4) ||
+		hist_count_in(all, blklat_bucket(ns / 4), half) * 8 < slow);
+}
+
+/* If @scattered, the range itself is the evidence, and no sector need recur. */
+static bool judge_range(struct exam *exam, const struct hit *hits, size_t count,
+			bool scattered)
+{
+	const struct event *event = hits[count / 2].event;
+	const struct op_stats *stats = &exam->disk->ops[event->op];
+	const struct hist *all =
+		&stats->sizes[blklat_size(event->bytes)].device;
+	uint64_t start = UNKNOWN, end = 0, from_ns = UNKNOWN, to_ns = 0;
+	uint64_t sum_ns = 0, silent_ns = 0, again = 0;
+	const struct hit *hit;
+
+	for_each(hit, hits, count) {
+		bool recurs = hit > hits && hit->start < hit[-1].end &&
+			      hit->visit != hit[-1].visit;
+
+		again += recurs;
+		sum_ns += hit->event->device_ns;
+		silent_ns +=
+			min_u64(hit->event->silent_ns, hit->event->device_ns);
+		from_ns = min_u64(from_ns,
+				  hit->event->time_ns - hit->event->device_ns);
+		to_ns = max_u64(to_ns, hit->event->time_ns);
+		if (recurs || scattered) {
+			start = min_u64(start, (hit - recurs)->start);
+			end = max_u64(end, hit->end);
+		}
+	}
+	/* A poller's block, or a journal's few, are in use whenever it is slow. */
+	if ((!scattered &&
+	     (again < 2 || again * 5 < count * 2 || end - start <= 8)) ||
+	    (event->op == BLKLAT_OP_WRITE &&
+	     (scattered || count - again < 4)) ||
+	    !stands_apart(all, sum_ns / count, silent_ns / count))
+		return false;
+
+	raise_finding(
+		exam, "slow-region", SEVERITY_INFO,
+		"Sectors %" PRIu64 " to %" PRIu64
+		", %s%s, were slow again and again: %s there took %s each, and the others about %s.",
+		start, end - 1, binary_size((end - start) * SECTOR).text,
+		event->partition == UNKNOWN ?
+			"" :
+			label(" in partition %" PRIu64, event->partition).text,
+		counted(count, op_name(event->op)).text,
+		duration(sum_ns / count).text,
+		duration(hist_percentile_ns(all, P50 / 4)).text);
+	happened(exam, from_ns, to_ns);
+	advise(exam,
+	       "Time \"sudo dd if=/dev/%s of=/dev/null iflag=direct bs=4K skip=%" PRIu64
+	       " count=%" PRIu64
+	       "\" against another skip, in case the load kept to that range. If it alone is slow, back up what is there: the medium may be failing.",
+	       exam->disk->name, start / 8, (end - start + 7) / 8);
+	explains_waits(exam, from_ns, to_ns);
+	return true;
+}
+
+const char *rule_region(struct exam *exam)
+{
+	uint64_t sectors = exam->disk->sectors, visits = 0, uneven = 0;
+	uint64_t last_ns = 0, gap_ns, last_gap_ns = 0;
+	size_t count = 0, slow = 0, from, to;
+	const struct event *event;
+	struct hit *hits = NULL;
+
+	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW) {
+		enum slow_pattern pattern = event_pattern(event);
+
+		slow += pattern != SLOW_QUEUED || op_is_bulk(event->op);
+		if (!op_moves_data(event->op) || event->sector == UNKNOWN ||
+		    pattern == SLOW_QUEUED || pattern == SLOW_AFTER_IDLE)
+			continue;
+		gap_ns = event->time_ns - event->device_ns - last_ns;
+		if ((int64_t)(gap_ns - event->idle_ns) > (int64_t)NS_PER_MS) {
+			/* Stalls that come by the clock fall wherever the load is. */
+			uneven += gap_ns / 2 > last_gap_ns ||
+				  last_gap_ns / 2 > gap_ns;
+			last_gap_ns = gap_ns;
+			visits++;
+		}
+		last_ns = event->time_ns;
+		*APPEND(hits, count) =
+			(struct hit){ event, event->sector,
+				      event->sector + event->bytes / SECTOR,
+				      visits };
+		sectors = max_u64(sectors, hits[count - 1].end);
+	}
+	if (count)
+		qsort(hits, count, sizeof(*hits), by_sector);
+	for (from = 0, to = 1; to <= count; to++) {
+		if (to < count &&
+		    hits[to].start <= hits[to - 1].end + sectors / NEAR_PART)
+			continue;
+		if ((to - from) * 5 >= slow * 2 &&
+		    (judge_range(exam, hits + from, to - from, false) ||
+		     (visits >= MANY_VISITS && uneven * 2 >= visits &&
+		      (to - from) * 4 >= slow * 3 &&
+		      hits[to - 1].end - hits[from].start <=
+			      SMALL_SECTORS(sectors) &&
+		      judge_range(exam, hits + from, to - from, true))))
+			break;
+		from = to;
+	}
+	free(hits);
+	return NULL;
+}
