@@ -112,7 +112,7 @@ A live heat map of latency over time. Its last line lists the keys.
 *-i*, *--interval* _SECS_
 	The time that a column stands for; by default a second.
 
-## record -o FILE [--force] [DISK...] [-i SECS] [-c N] [--no-sensors] [-- CMD...]
+## record -o FILE [--force] [DISK...] [-i SECS] [-c N] [--no-sensors] [--names] [-- CMD...]
 
 Write a capture of histograms, links, temperatures and events: for _N_
 intervals, for the time that _CMD_ runs, or until SIGINT, SIGTERM or SIGHUP.
@@ -132,7 +132,10 @@ intervals, for the time that _CMD_ runs, or until SIGINT, SIGTERM or SIGHUP.
 	Stop after _N_ intervals.
 
 *--no-sensors*
-	Never ask a drive for its temperature.
+	Never ask a drive for its temperature or its log.
+
+*--names*
+	As root, keep the names of the busiest processes and cgroups.
 
 ## report FILE... [--disk NAME] [--json | --markdown | --html OUT]
 

@@ -12,6 +12,18 @@ const char *const event_kind_keys[] = { "slow", "error", "timeout", "stuck",
 const char *const phase_keys[] = { "", "sequential", "random", NULL };
 const char *const sensor_state_keys[] = { "unread", "absent", "silent", "read",
 					  NULL };
+const char *const owner_kind_keys[OWNER_KINDS + 1] = {
+	"process",     "cgroup",      "rbps",	    "wbps",
+	"riops",       "wiops",	      "io_latency", "wbt",
+	"dirty_bytes", "dirty_ratio", "read_ahead"
+};
+const char *const amount_keys[AMOUNTS + 1] = { "read",	    "written",
+					       "discarded", "buffered",
+					       "unsure",    "held_ns" };
+const char *const log_keys[LOG_FIGURES + 1] = {
+	"critical_warning", "used_percent", "media_errors",
+	"throttlings",	    "throttled_s",  "pre_eol"
+};
 
 _Static_assert(ARRAY_SIZE(op_count_keys) == OP_COUNTS + 1 &&
 		       ARRAY_SIZE(event_kind_keys) == EVENT_KINDS + 1,

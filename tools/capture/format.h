@@ -19,6 +19,8 @@
 extern const char *const op_keys[], *const op_count_keys[];
 extern const char *const event_kind_keys[], *const sensor_state_keys[],
 						    *const phase_keys[];
+extern const char *const owner_kind_keys[], *const amount_keys[];
+extern const char *const log_keys[];
 /* The index of @key, or @otherwise for one that a later version has added. */
 unsigned int key_index(const char *const *keys, const char *key,
 		       unsigned int otherwise);

@@ -76,10 +76,30 @@ static void read_op(struct replay *replay, struct fields from,
 	read_hist(replay, field_object(from, "total"), &stats->total);
 }
 
+static void read_owner(struct fields from, struct owners *owners)
+{
+	struct owner owner = { key_index(owner_kind_keys,
+					 field_string(from, "kind"),
+					 OWNER_KINDS),
+			       field_count(from, "id"),
+			       .limit = field_count(from, "limit") };
+	size_t i;
+
+	FIELD_TEXT(from, "name", owner.name);
+	FIELD_TEXT(from, "cgroup", owner.cgroup);
+	for (i = 0; i < AMOUNTS; i++)
+		owner.amounts[i] = field_count(from, amount_keys[i]);
+	if (owner.kind < OWNER_KINDS)
+		owners_add(owners, &owner, 1);
+}
+
 static void read_activity(struct replay *replay, struct fields from,
 			  struct disk *disk)
 {
 	struct fields ops = field_object(from, "ops");
+	struct fields log = field_object(from, "log");
+	json_t *owners = field_array(from, "owners"), *owner;
+	size_t i;
 	const struct trouble_field *field;
 	enum blklat_op op;
 
@@ -95,6 +115,13 @@ static void read_activity(struct replay *replay, struct fields from,
 		read_op(replay, field_object(ops, op_keys[op]), &disk->ops[op],
 			op_sizes(op));
 	disk_sum_sizes(disk);
+	json_array_foreach(owners, i, owner)
+		read_owner(fields_of(from.lines, owner, "owners"),
+			   &disk->owners);
+	disk->log.readings = !!log.object;
+	for (i = 0; i < LOG_FIGURES; i++)
+		disk->log.first[i] = disk->log.last[i] =
+			field_count(log, log_keys[i]);
 }
 
 static struct temperature read_temperature(struct fields from)
@@ -226,6 +253,7 @@ static void pass_time(struct disk *disk, uint64_t length_ns)
 		disk->busy_ns = 0;
 	disk->temperature = (struct temperature){};
 	disk->phase = LOAD_NONE;
+	disk->log.readings = 0;
 	for_each_trouble_field(field)
 		if (field->kind != TROUBLE_TIME)
 			FIGURE_AT(&disk->trouble, field) = 0;

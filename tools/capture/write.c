@@ -18,6 +18,14 @@ static void set_count(json_t *object, const char *key, uint64_t count)
 		json_set(object, key, json_figure(count));
 }
 
+static json_t *with_counts(json_t *object, const char *const *keys,
+			   const uint64_t *counts)
+{
+	while (*keys)
+		set_count(object, *keys++, *counts++);
+	return object;
+}
+
 static void set_unless_empty(json_t *object, const char *key, json_t *value)
 {
 	if (json_object_size(value) || json_array_size(value))
@@ -72,8 +80,7 @@ static json_t *op_entry(const struct op_stats *stats)
 	json_t *entry = json_object(), *sizes = json_array(), *size;
 	unsigned int i;
 
-	for (i = 0; i < OP_COUNTS; i++)
-		set_count(entry, op_count_keys[i], stats->counts[i]);
+	with_counts(entry, op_count_keys, stats->counts);
 	for (i = 0; i < BLKLAT_SIZES; i++) {
 		if (!stats->sizes[i].device.count && !stats->sizes[i].bytes)
 			continue;
@@ -87,6 +94,25 @@ static json_t *op_entry(const struct op_stats *stats)
 	set_unless_empty(entry, "queue", hist_entry(&stats->queue));
 	set_unless_empty(entry, "total", hist_entry(&stats->total));
 	return entry;
+}
+
+static json_t *owner_entries(const struct owners *owners)
+{
+	json_t *entries = json_array(), *entry;
+	const struct owner *owner;
+
+	for_each_owner(owner, owners) {
+		entry = json_pack("{ss}", "kind", owner_kind_keys[owner->kind]);
+		set_count(entry, "id", owner->id);
+		set_count(entry, "limit", owner->limit);
+		if (owner->name[0])
+			json_set(entry, "name", json_text(owner->name));
+		if (owner->cgroup[0])
+			json_set(entry, "cgroup", json_text(owner->cgroup));
+		json_append(entries,
+			    with_counts(entry, amount_keys, owner->amounts));
+	}
+	return entries;
 }
 
 static void set_activity(json_t *entry, const struct disk *disk)
@@ -106,6 +132,7 @@ static void set_activity(json_t *entry, const struct disk *disk)
 	for_each_op(op)
 		set_unless_empty(ops, op_keys[op], op_entry(&disk->ops[op]));
 	set_unless_empty(entry, "ops", ops);
+	set_unless_empty(entry, "owners", owner_entries(&disk->owners));
 }
 
 static void set_temperature(json_t *entry, const struct temperature *heat)
@@ -189,6 +216,9 @@ static void add_disk(json_t *entries, json_t *facts, const json_t *told,
 	if (json_object_get(entry, "link"))
 		json_set(entry, "link", link_facts_json(&disk->link));
 	set_temperature(entry, &disk->temperature);
+	if (disk->log.readings)
+		json_set(entry, "log",
+			 with_counts(json_object(), log_keys, disk->log.last));
 	if (length_ns != UNKNOWN) {
 		set_activity(entry, disk);
 		if (json_object_size(entry) > 1 ||

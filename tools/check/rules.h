@@ -65,6 +65,21 @@ const char *rule_timeouts(struct exam *exam);
 const char *rule_temperature(struct exam *exam);
 const char *rule_supply(struct exam *exam);
 
+/*
+ * Add to @who the owner whose @op rose most from @usual, which may be NULL, to
+ * @during; false if none is known. @remedy gets what to try in either case.
+ */
+bool name_owner(const struct exam *exam, const struct moment *during,
+		const struct moment *usual, enum blklat_op op,
+		struct words *who, struct words *remedy);
+/* The finding just raised is why the disk moved so little. */
+void explain_rate(struct exam *exam);
+
+/* rules_owners.c, rules_settings.c */
+const char *rule_limits(struct exam *exam);
+const char *rule_settings(struct exam *exam);
+const char *rule_drive(struct exam *exam);
+
 /* rules_hangs.c */
 const char *rule_stuck(struct exam *exam);
 void raise_drops(struct exam *exam);

@@ -31,7 +31,8 @@ static int run(const struct args *args)
 		return args_fail(args, "name the file to write with -o FILE");
 	if (watch_from_args(&watch, args) ||
 	    live_open(&live, args->operands,
-		      args_flag(args, "no-sensors") ? PART_COUNTS : PART_ALL))
+		      (args_flag(args, "no-sensors") ? PART_QUIET : PART_ALL) &
+			      ~(args_flag(args, "names") ? 0 : PART_NAMES)))
 		return EXIT_UNABLE;
 
 	live.survives_unload = true;
@@ -52,7 +53,7 @@ static int run(const struct args *args)
 
 const struct command record_command = {
 	.name = "record",
-	.usage = "-o FILE [--force] [DISK...] [-i SECS] [-c N] [--no-sensors] [-- CMD...]",
+	.usage = "-o FILE [--force] [DISK...] [-i SECS] [-c N] [--no-sensors] [--names] [-- CMD...]",
 	.summary = "write a capture to keep, send or compare",
 	.about = "Write each interval's histograms, link, temperature and events to FILE, for \"blklat report\". It goes on for N intervals, for the time that CMD runs, or until Ctrl-C; an interval is a second unless -i is given. Events need root. FILE gets no serial number and no host name. With CMD, the exit status is its own.",
 	.example = "sudo blklat record -o gen3.jsonl nvme0n1 -- fio job.fio",
@@ -61,7 +62,8 @@ const struct command record_command = {
 		{ "force", 0, NULL, "overwrite FILE if it exists" },
 		INTERVAL_FLAG,
 		COUNT_FLAG,
-		{ "no-sensors", 0, NULL, "never ask a drive for its temperature" },
+		{ "no-sensors", 0, NULL, "never ask a drive for its temperature or log" },
+		{ "names", 0, NULL, "as root, name the busiest processes and cgroups" },
 	},
 	.wraps = true,
 	.run = run,

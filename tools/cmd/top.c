@@ -192,7 +192,7 @@ static int run(const struct args *args)
 		return remedy(
 			"For a pipe or a file, use \"blklat hist -i 1\". To run it by ssh, use \"ssh -t\".");
 	}
-	if (live_open(&top.live, args->operands, PART_COUNTS))
+	if (live_open(&top.live, args->operands, PART_QUIET))
 		return EXIT_UNABLE;
 
 	top.live.survives_unload = true;

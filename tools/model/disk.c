@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/disk.h"
 
@@ -134,6 +135,18 @@ bool disk_link_errors(const struct disk *disk, uint64_t *before,
 	*after = total.corrected + total.uncorrected;
 	*before = *after - rise.corrected - rise.uncorrected;
 	return true;
+}
+
+uint64_t disk_throttled_s(const struct disk *disk)
+{
+	const uint64_t *first = disk->log.first, *last = disk->log.last;
+
+	/* A drive that lacks these counters leaves them at 0. */
+	if (disk->log.readings < 2 ||
+	    !(last[LOG_THROTTLINGS] || last[LOG_THROTTLED_S]))
+		return UNKNOWN;
+	return max_u64(excess(last[LOG_THROTTLED_S], first[LOG_THROTTLED_S]),
+		       last[LOG_THROTTLINGS] > first[LOG_THROTTLINGS]);
 }
 
 bool disk_is_dormant(const struct disk *disk)
@@ -293,6 +306,15 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	else
 		total->link = next->link;
 
+	if (next->log.readings &&
+	    (!total->log.readings || total->id != next->id)) {
+		total->log = next->log;
+	} else if (next->log.readings) {
+		total->log.readings += next->log.readings;
+		memcpy(total->log.last, next->log.last, sizeof(next->log.last));
+	}
+	owners_add(&total->owners, next->owners.list, next->owners.count);
+
 	total->id = next->id;
 	total->first_id = next->first_id;
 	COPY_TEXT(total->name, next->name);
@@ -331,4 +353,6 @@ void disk_free(struct disk *disk)
 		hist_free(&stats->total);
 		hist_free(&stats->device);
 	}
+	free(disk->owners.list);
+	disk->owners = (struct owners){};
 }

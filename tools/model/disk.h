@@ -5,6 +5,7 @@
 
 #include "link/link.h"
 #include "model/hist.h"
+#include "model/owner.h"
 #include "model/queue.h"
 #include "uapi/blklat.h"
 
@@ -113,6 +114,22 @@ struct temperature {
 	int32_t critical_mc;
 };
 
+enum log_figure {
+	LOG_CRITICAL_WARNING, /* NVMe's bits */
+	LOG_USED_PERCENT, /* of its rated life; for an eMMC, the least that it may be */
+	LOG_MEDIA_ERRORS,
+	LOG_THROTTLINGS,
+	LOG_THROTTLED_S,
+	LOG_PRE_EOL, /* an eMMC's: 2 once 80% of its spare blocks are used, 3 at 90% */
+	LOG_FIGURES
+};
+
+/* An NVMe drive's SMART log, or an eMMC's wear, at the first and last reading. */
+struct drive_log {
+	unsigned int readings;
+	uint64_t first[LOG_FIGURES], last[LOG_FIGURES];
+};
+
 /* What "check --load" is doing to a disk. */
 enum load_phase {
 	LOAD_NONE,
@@ -154,6 +171,8 @@ struct disk {
 	struct trouble trouble;
 	struct link link;
 	struct temperature temperature;
+	struct drive_log log;
+	struct owners owners;
 	enum load_phase phase;
 };
 
@@ -188,6 +207,8 @@ double ceiling_share(const struct link *link, double bytes_per_s);
 /* Link errors at the window's ends. False, with neither set, if not counted. */
 bool disk_link_errors(const struct disk *disk, uint64_t *before,
 		      uint64_t *after);
+/* How long the drive's log says that it throttled in this window, or UNKNOWN. */
+uint64_t disk_throttled_s(const struct disk *disk);
 /* Switched off and never on in this window, as loop devices are. */
 bool disk_is_dormant(const struct disk *disk);
 /* Shown only if named: dormant, or unconnected with nothing to tell. */

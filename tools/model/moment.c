@@ -45,6 +45,7 @@ void moment_fill(struct moment *moment, const struct disk *window)
 	/* Our own load leaves no pause, whatever iostats can tell. */
 	moment->busy_ns = window->phase ? window->window_ns : window->busy_ns;
 	moment->phase = window->phase;
+	owners_add(&moment->owners, window->owners.list, window->owners.count);
 	moment->has_temperature = window->temperature.state == SENSOR_READ;
 	moment->peak_mc = window->temperature.peak_mc;
 	for_each_op(op) {
@@ -125,6 +126,7 @@ void moment_add(struct moment *sum, const struct moment *later)
 	    (!sum->has_temperature || later->peak_mc > sum->peak_mc))
 		sum->peak_mc = later->peak_mc;
 	sum->has_temperature |= later->has_temperature;
+	owners_add(&sum->owners, later->owners.list, later->owners.count);
 	sum->to_ns = later->to_ns;
 	sum->time_ns = later->time_ns;
 	sum->intervals += later->intervals;
@@ -187,6 +189,7 @@ void moment_free(struct moment *moment)
 	while (moment->tally_count)
 		free(moment->tallies[--moment->tally_count].buckets);
 	free(moment->tallies);
+	free(moment->owners.list);
 	*moment = (struct moment){};
 }
 

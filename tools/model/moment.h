@@ -58,6 +58,7 @@ struct moment {
 	uint32_t events[EVENT_KINDS];
 	struct tally *tallies;
 	size_t tally_count;
+	struct owners owners;
 };
 
 /* Note in @moment, which has no tallies yet, what @window did. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,8 +24,8 @@
 const char *fact_name(enum fact fact)
 {
 	static const char *const names[FACTS] = {
-		"disk",	 "link",     "mode",   "verdict",
-		"drive", "firmware", "kernel", "board",
+		"disk",	    "link",   "mode",  "verdict",  "drive",
+		"firmware", "kernel", "board", "settings",
 	};
 
 	return names[fact];
@@ -90,6 +91,32 @@ static void add_run(struct comparison *comparison,
 	COPY_TEXT(run->facts[FACT_FIRMWARE], disk->firmware);
 	COPY_TEXT(run->facts[FACT_KERNEL], capture->total.host.kernel);
 	COPY_TEXT(run->facts[FACT_BOARD], capture->total.host.board);
+}
+
+/* Only those that some other run is known to have otherwise. */
+static void note_settings(const struct comparison *comparison, struct run *run)
+{
+	const struct queue *own = &run->disk->queue, *queue;
+	bool differs[QUEUE_SETTINGS] = {}, rescheduled = false;
+	const struct run *other;
+	WORDS(words);
+	size_t i;
+
+	for_each_run(other, comparison) {
+		queue = &other->disk->queue;
+		rescheduled |= *queue->scheduler &&
+			       strcmp(queue->scheduler, own->scheduler);
+		for (i = 0; i < QUEUE_SETTINGS; i++)
+			differs[i] |= queue->known[i] &&
+				      queue->values[i] != own->values[i];
+	}
+	if (rescheduled && *own->scheduler)
+		words_list(&words, "scheduler=%s", own->scheduler);
+	for (i = 0; i < QUEUE_SETTINGS; i++)
+		if (differs[i] && own->known[i])
+			words_list(&words, "%s=%" PRIu64,
+				   queue_setting_names[i], own->values[i]);
+	COPY_TEXT(run->facts[FACT_SETTINGS], words_text(&words));
 }
 
 static struct label file_stem(const struct run *run, bool with_directory)
@@ -320,6 +347,8 @@ void compare(struct comparison *comparison, const struct timeline *captures,
 	comparison->own_load = loads >= count;
 	if (comparison->across)
 		label_runs(comparison);
+	for (i = 0; comparison->across && i < comparison->run_count; i++)
+		note_settings(comparison, &comparison->runs[i]);
 
 	for_each_op(op)
 		add_groups(comparison, op);

@@ -6,7 +6,7 @@
 #include "model/timeline.h"
 #include "report/measures.h"
 
-#define FACT_SIZE 160
+#define FACT_SIZE 288
 
 enum fact {
 	FACT_DISK,
@@ -17,6 +17,7 @@ enum fact {
 	FACT_FIRMWARE,
 	FACT_KERNEL,
 	FACT_BOARD,
+	FACT_SETTINGS,
 	FACTS
 };
 

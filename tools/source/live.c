@@ -39,6 +39,17 @@ static void place_events(struct snapshot *snapshot, struct disk *disk)
 	globfree(&parts);
 }
 
+/* Those of an idle disk do not matter, and those of a stuck one may be locked. */
+static void read_queue(struct disk *disk, const struct disk *before)
+{
+	if (before && before->id == disk->id &&
+	    (disk->trouble.stuck ||
+	     disk_requests(disk) == disk_requests(before)))
+		disk->queue = before->queue;
+	else
+		sysfs_read_queue(disk);
+}
+
 static int take_reading(const struct live *live, struct snapshot *snapshot)
 {
 	const struct selected *selected;
@@ -57,6 +68,9 @@ static int take_reading(const struct live *live, struct snapshot *snapshot)
 		sysfs_read_identity(disk);
 		if (snapshot->event_count && disk->trouble.slow)
 			place_events(snapshot, disk);
+		if (live->parts & PART_CAUSES)
+			read_queue(disk,
+				   snapshot_find(&live->latest, disk->name));
 	}
 	return error;
 }
@@ -76,6 +90,8 @@ static int first_reading(struct live *live, char *const *disks)
 	if (error)
 		return module_explain(error);
 	live->latest = first;
+	if (live->parts & PART_CAUSES)
+		owners_sample(&live->ledger, &first);
 
 	for (i = 0; i < live->selection.count; i++) {
 		name = live->selection.disks[i].name;
@@ -93,7 +109,9 @@ int live_open(struct live *live, char *const *disks, unsigned int parts)
 {
 	int status;
 
-	*live = (struct live){ .parts = parts };
+	*live = (struct live){
+		.parts = parts, .ledger.names = parts & PART_NAMES && !geteuid()
+	};
 	status = first_reading(live, disks);
 	if (status)
 		live_close(live);
@@ -140,7 +158,9 @@ static void read_sensors(struct live *live, struct snapshot *window, bool all)
 		      (due && disk_requests(disk) && !disk->trouble.stuck)))
 			continue;
 		sensors_read_temperature(disk);
-		if (!all)
+		if (all)
+			sensors_read_log(disk);
+		else
 			live->heat_due_ns = window->clock_ns + HEAT_EVERY_NS;
 	}
 }
@@ -210,6 +230,8 @@ int live_next_quietly(struct live *live, struct snapshot *window)
 	now.event_count = 0;
 	snapshot_free(&live->latest);
 	live->latest = now;
+	if (live->parts & PART_CAUSES)
+		owners_sample(&live->ledger, window);
 	read_sensors(live, window, live->ending);
 	return 0;
 }
@@ -271,6 +293,7 @@ bool live_report_gone(const struct live *live)
 
 void live_close(struct live *live)
 {
+	ledger_free(&live->ledger);
 	selection_free(&live->selection);
 	snapshot_free(&live->latest);
 }

@@ -8,6 +8,7 @@
 
 #include "model/timeline.h"
 #include "source/module.h"
+#include "source/owners.h"
 
 /**
  * struct live - a reader of the module
@@ -27,6 +28,7 @@ struct live {
 	uint64_t supply_due_ns;
 	uint64_t heat_due_ns;
 	struct snapshot latest;
+	struct ledger ledger;
 };
 
 /* Take the first reading of @disks, a list that ends in NULL, or else of all. */

@@ -15,8 +15,11 @@ enum part {
 	PART_EVENTS = 1 << 2, /* left out, without an error, for a mere user */
 	PART_SUPPLY = 1 << 3,
 	PART_HEAT = 1 << 4, /* wakes the drives: see sensors.h */
+	PART_CAUSES = 1 << 5, /* the queue's settings, and who does the I/O */
+	PART_NAMES = 1 << 6, /* of processes and cgroups, for root */
 	PART_COUNTS = PART_HISTS | PART_LINKS | PART_EVENTS,
-	PART_ALL = PART_COUNTS | PART_SUPPLY | PART_HEAT,
+	PART_QUIET = PART_COUNTS | PART_CAUSES | PART_NAMES,
+	PART_ALL = PART_QUIET | PART_SUPPLY | PART_HEAT,
 };
 
 /* Leave a setting UNKNOWN to keep it. */

@@ -54,9 +54,6 @@ static size_t add_disk(struct selection *selection, const char *name,
 	return 1;
 }
 
-static size_t add_device(struct selection *selection, const char *name,
-			 const char *under);
-
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as devices are stacked */
 static size_t add_matches(struct selection *selection, glob_t *matches,
 			  const char *under)
@@ -64,15 +61,15 @@ static size_t add_matches(struct selection *selection, glob_t *matches,
 	size_t found = 0, i;
 
 	for (i = 0; i < matches->gl_pathc; i++)
-		found += add_device(selection, basename(matches->gl_pathv[i]),
-				    under);
+		found += selection_add_device(
+			selection, basename(matches->gl_pathv[i]), under);
 	globfree(matches);
 	return found;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static size_t add_device(struct selection *selection, const char *name,
-			 const char *under)
+size_t selection_add_device(struct selection *selection, const char *name,
+			    const char *under)
 {
 	const char *namespace;
 	char whole[DISK_NAME_SIZE];
@@ -117,7 +114,7 @@ static size_t add_mount(struct selection *selection, struct libmnt_fs *mount)
 	glob_t found, all;
 
 	if (device_name(name, "block", mnt_fs_get_devno(mount)))
-		return add_device(selection, name, "");
+		return selection_add_device(selection, name, "");
 
 	/* btrfs and FUSE have numbers of their own, but name their source. */
 	if (strncmp(path, "/dev/", 5) || stat(path, &source) ||
@@ -126,7 +123,7 @@ static size_t add_mount(struct selection *selection, struct libmnt_fs *mount)
 		return 0;
 	if (!sysfs_glob(&found, "/sys/fs/btrfs/*/devices/%s", name)) {
 		globfree(&found);
-		return add_device(selection, name, "");
+		return selection_add_device(selection, name, "");
 	}
 	*basename(found.gl_pathv[0]) = '\0';
 	sysfs_glob(&all, "%s*", found.gl_pathv[0]);
@@ -152,7 +149,7 @@ static int add_named(struct selection *selection, const char *name,
 	bool plain = *name && *name != '.' && !strpbrk(name, "*?[{\\");
 
 	if (plain && sysfs_exists(SYS_BLOCK "/%s", name)) {
-		if (add_device(selection, name, ""))
+		if (selection_add_device(selection, name, ""))
 			return 0;
 		fail("%s has no requests to time, and no disk under it",
 		     argument);

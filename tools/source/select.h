@@ -20,6 +20,9 @@ struct selection {
 
 /* Returns 0, or EXIT_UNABLE once it has said why. */
 int selection_add(struct selection *selection, const char *argument);
+/* By its name in sysfs, and quietly. Returns how many disks it stands for. */
+size_t selection_add_device(struct selection *selection, const char *name,
+			    const char *under);
 const struct selected *selection_find(const struct selection *selection,
 				      const char *name);
 bool selection_includes(const struct selection *selection, const char *name);

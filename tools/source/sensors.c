@@ -1,44 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <endian.h>
 #include <fcntl.h>
+#include <linux/nvme_ioctl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/units.h"
 #include "source/sensors.h"
 #include "source/sysfs.h"
 
 #define TIME_LIMIT_MS 2000
-#define MAX_FILES 3
+#define NVME_GET_LOG_PAGE 0x02
+#define NVME_LOG_SMART 0x02
 
-/* A file that could not be read gives 0; only the first must be there. */
 struct readings {
 	bool valid;
-	long long values[MAX_FILES];
+	long long values[LOG_FIGURES];
 };
 
-static void read_files(int pipe, const char *hwmon, const char *const *files)
+/* Of the files, one that cannot be read gives 0; only the first must be there. */
+static bool read_files(long long *values, const char *hwmon,
+		       const char *const *files)
+{
+	for (size_t i = 0; files[i]; i++)
+		if (!sysfs_read_number(&values[i], "%s/%s", hwmon, files[i]) &&
+		    !i)
+			return false;
+	return true;
+}
+
+static bool read_smart(long long *values, const char *node)
+{
+	uint32_t log[128] = {};
+	struct nvme_admin_cmd command = {
+		.opcode = NVME_GET_LOG_PAGE,
+		.nsid = UINT32_MAX,
+		.addr = (uintptr_t)log,
+		.data_len = sizeof(log),
+		.cdw10 = (ARRAY_SIZE(log) - 1) << 16 | NVME_LOG_SMART,
+	};
+
+	if (ioctl(open(node, O_RDONLY), NVME_IOCTL_ADMIN_CMD, &command))
+		return false;
+	/* By the byte at which the specification has each. */
+	values[LOG_CRITICAL_WARNING] = ((uint8_t *)log)[0];
+	values[LOG_USED_PERCENT] = ((uint8_t *)log)[5];
+	values[LOG_MEDIA_ERRORS] = le32toh(log[160 / 4]);
+	values[LOG_THROTTLINGS] =
+		0LL + le32toh(log[216 / 4]) + le32toh(log[220 / 4]);
+	values[LOG_THROTTLED_S] =
+		0LL + le32toh(log[224 / 4]) + le32toh(log[228 / 4]);
+	return true;
+}
+
+static void answer_parent(int pipe, const char *path, const char *const *files)
 {
 	struct readings readings = {};
-	size_t i;
 
 	/* A child that hangs must not keep our caller's pipes open. */
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
 	close(STDERR_FILENO);
 
-	readings.valid =
-		sysfs_read_number(readings.values, "%s/%s", hwmon, files[0]);
-	for (i = 1; readings.valid && files[i]; i++)
-		sysfs_read_number(&readings.values[i], "%s/%s", hwmon,
-				  files[i]);
+	readings.valid = files ? read_files(readings.values, path, files) :
+				 read_smart(readings.values, path);
 	_exit(write(pipe, &readings, sizeof(readings)) < 0);
 }
 
+/* @path is the directory of these @files, or with none an NVMe controller. */
 static enum sensor_state read_in_child(struct readings *readings,
-				       const char *hwmon,
+				       const char *path,
 				       const char *const *files)
 {
 	struct pollfd answer = { .events = POLLIN };
@@ -50,7 +86,7 @@ static enum sensor_state read_in_child(struct readings *readings,
 		return SENSOR_UNREAD;
 	child = fork();
 	if (!child)
-		read_files(ends[1], hwmon, files);
+		answer_parent(ends[1], path, files);
 	close(ends[1]);
 
 	answer.fd = ends[0];
@@ -95,6 +131,34 @@ void sensors_read_temperature(struct disk *disk)
 		temperature->warning_mc = (int32_t)readings.values[1];
 	if (readings.values[2] > 0)
 		temperature->critical_mc = (int32_t)readings.values[2];
+}
+
+void sensors_read_log(struct disk *disk)
+{
+	struct readings readings = {};
+	struct drive_log *log = &disk->log;
+	char text[DISK_NAME_SIZE], *second;
+	uint64_t tenths;
+
+	/* In tenths of its life from 1, for each of two kinds of flash. */
+	if (sysfs_read(text, sizeof(text), SYS_BLOCK "/%s/device/life_time",
+		       disk->name)) {
+		tenths = strtoul(text, &second, 16);
+		tenths = max_u64(tenths, strtoul(second, NULL, 16));
+		sysfs_read(text, sizeof(text),
+			   SYS_BLOCK "/%s/device/pre_eol_info", disk->name);
+		readings.values[LOG_PRE_EOL] = strtol(text, NULL, 16);
+		readings.values[LOG_USED_PERCENT] =
+			10 * (long long)excess(tenths, 1);
+		readings.valid = tenths || readings.values[LOG_PRE_EOL];
+	} else if (disk->temperature.state != SENSOR_SILENT &&
+		   sysfs_exists(SYS_BLOCK "/%s/device/cntlid", disk->name) &&
+		   sysfs_name(text, SYS_BLOCK "/%s/device", disk->name)) {
+		read_in_child(&readings, label("/dev/%s", text).text, NULL);
+	}
+	log->readings = readings.valid;
+	memcpy(log->first, readings.values, sizeof(log->first));
+	memcpy(log->last, readings.values, sizeof(log->last));
 }
 
 void sensors_read_supply(struct host *host)

@@ -10,6 +10,8 @@
 #include "model/snapshot.h"
 
 void sensors_read_temperature(struct disk *disk);
+/* After the temperature: a drive that did not answer is not asked again. */
+void sensors_read_log(struct disk *disk);
 void sensors_read_supply(struct host *host);
 
 #endif

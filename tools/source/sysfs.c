@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -18,20 +19,31 @@
 		va_end(args);                                \
 	} while (0)
 
+bool sysfs_read_all(char *text, size_t size, const char *format, ...)
+{
+	char path[PATH_MAX];
+	ssize_t length = 0;
+	int file;
+
+	FORMAT_PATH(path, format);
+	file = open(path, O_RDONLY | O_CLOEXEC);
+	if (file >= 0) {
+		length = read(file, text, size - 1);
+		close(file);
+	}
+	text[length > 0 ? length : 0] = '\0';
+	return *text;
+}
+
 bool sysfs_read(char *text, size_t size, const char *format, ...)
 {
 	char path[PATH_MAX];
 	size_t length, lead;
-	FILE *file;
 	bool read;
 
 	FORMAT_PATH(path, format);
-	file = fopen(path, "re");
-	read = file && fgets(text, (int)size, file);
-	if (file)
-		fclose(file);
-
-	length = read ? strlen(text) : 0;
+	read = sysfs_read_all(text, size, "%s", path);
+	length = strcspn(text, "\n");
 	while (length && isspace((unsigned char)text[length - 1]))
 		length--;
 	text[length] = '\0';
@@ -114,4 +126,25 @@ void sysfs_read_identity(struct disk *disk)
 			   files[i].model);
 		return;
 	}
+}
+
+void sysfs_read_queue(struct disk *disk)
+{
+	struct queue *queue = &disk->queue;
+	char offered[128];
+	long long value;
+	size_t i;
+
+	for (i = 0; i < QUEUE_SETTINGS; i++) {
+		queue->known[i] =
+			sysfs_read_number(&value, SYS_BLOCK "/%s/%s/%s",
+					  disk->name,
+					  i == QUEUE_DEPTH ? "device" : "queue",
+					  queue_setting_names[i]) &&
+			value >= 0;
+		queue->values[i] = value;
+	}
+	sysfs_read(offered, sizeof(offered), SYS_BLOCK "/%s/queue/scheduler",
+		   disk->name);
+	sscanf(strchrnul(offered, '['), "[%15[^]]", queue->scheduler);
 }

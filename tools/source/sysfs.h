@@ -11,6 +11,9 @@
 
 /* Read a file's first line, trimmed. Returns false, and "", if it cannot. */
 PRINTF_LIKE(3) bool sysfs_read(char *text, size_t size, const char *path, ...);
+/* The same for all its lines, as far as one read gives them. */
+PRINTF_LIKE(3)
+bool sysfs_read_all(char *text, size_t size, const char *path, ...);
 PRINTF_LIKE(2) bool sysfs_read_number(long long *number, const char *path, ...);
 PRINTF_LIKE(1) bool sysfs_exists(const char *path, ...);
 /* The last part of a path, with its links followed. */
@@ -21,5 +24,6 @@ PRINTF_LIKE(2) size_t sysfs_glob(glob_t *found, const char *pattern, ...);
 
 void sysfs_read_host(struct host *host);
 void sysfs_read_identity(struct disk *disk);
+void sysfs_read_queue(struct disk *disk);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/print.h"
 #include "base/units.h"
@@ -116,6 +117,35 @@ static void draw_trouble(const struct disk *disk, bool gone, int line)
 		   counted(disk_count(disk, OP_TIMEOUTS), "timeout").text);
 }
 
+/* Of the latest interval. A process's counts are not by disk, hence the "?". */
+static void draw_owners(const struct track *track, int line)
+{
+	const struct moment *last =
+		track->moments + excess(track->moment_count, 1);
+	const struct owner *owner;
+	WORDS(text);
+
+	if (!track->moment_count)
+		return;
+	for_each_owner(owner, &last->owners) {
+		WORDS(name);
+
+		if (owner->kind <= OWNER_CGROUP)
+			words_list(&text, "%s%s %s", owner_name(&name, owner),
+				   owner->amounts[AMOUNT_UNSURE] >
+						   owner_weight(owner) / 2 ?
+					   "?" :
+					   "",
+				   throughput(moment_rate(last,
+							  owner_weight(owner)))
+					   .text);
+	}
+	screen_put(line, 0, PLAIN, "Busiest: %s",
+		   text.buffer	     ?:
+			   geteuid() ? "run with sudo to see who" :
+				       "-");
+}
+
 static void draw_event(const struct timeline *timeline,
 		       const struct event *event, int line)
 {
@@ -202,13 +232,14 @@ static void draw_disk(const struct timeline *timeline, const struct disk *disk,
 	int event_lines = (int)min_u64((LINES - 12) / 4, MAX_EVENT_LINES);
 	int cause_lines = draw_cause(timeline, disk, LINES - 1);
 	int events = LINES - 1 - cause_lines - event_lines;
-	int figures = events - 1 - FIGURES_LINES;
+	int figures = events - 2 - FIGURES_LINES;
 
 	draw_heading(timeline, disk, choice->paused);
 	draw_link(timeline, disk);
 	top_map_draw(timeline, disk, &choice->lens, HEADING_LINES,
 		     figures - HEADING_LINES);
 	draw_figures(timeline, disk, &choice->lens, figures);
+	draw_owners(timeline_track(timeline, disk), events - 2);
 	draw_trouble(disk, timeline_track(timeline, disk)->gone, events - 1);
 	draw_events(timeline, disk, events, event_lines);
 }

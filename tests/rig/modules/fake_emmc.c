@@ -18,6 +18,10 @@ MODULE_PARM_DESC(bad_from, "The first sector that fails");
 module_param(bad_sectors, uint, 0644);
 MODULE_PARM_DESC(bad_sectors, "How many sectors fail");
 
+static u8 wear[3];
+module_param_array(wear, byte, NULL, 0444);
+MODULE_PARM_DESC(wear, "Be a 5.0 card with this pre-EOL and these life times");
+
 /* Version 4, 26 MHz, command classes 0, 2 and 4 to 7, 512-byte blocks. */
 static const u32 csd[4] = { 0xd0270132, 0x0f5903ff, 0xc0000000, 0x0a400000 };
 static const u32 cid[4] = { 0x00010046, 0x414b4520, 0x20100000, 0x00011000 };
@@ -86,6 +90,10 @@ static int __init fake_emmc_probe(struct platform_device *pdev)
 
 	if (!host)
 		return -ENOMEM;
+	if (wear[0]) {
+		ext_csd[EXT_CSD_REV] = 7;
+		memcpy(&ext_csd[EXT_CSD_PRE_EOL_INFO], wear, sizeof(wear));
+	}
 	host->ops = &fake_ops;
 	host->f_min = 400000;
 	host->f_max = 26000000;

@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0-only
+DESCRIPTION="name writeback throttling, the dirty limit and io.max on a dm device, and no healthy load"
+ICOUNT=1
+SLOW=1
+MODULES=(dm_mod)
+NOT_KERNELS=(debug)
+# shellcheck source=tests/guest/lib/limits.sh
+. "$SRC/tests/guest/lib/limits.sh"
+
+# buffered DISK MIB
+buffered() {
+	echo "dd if=/dev/zero of=/dev/$1 bs=1M count=$2 conv=fsync status=none"
+}
+
+# beside_reader DISK COMMAND
+beside_reader() {
+	echo "dd if=/dev/$1 of=/dev/null bs=4k iflag=direct status=none & $2; kill \$!"
+}
+
+writeback() {
+	local disk target
+
+	disk=$(timed_disk 3 max_sectors=64)
+	target=/sys/block/$disk/queue/wbt_lat_usec
+	echo 1000 >"$target"
+	expect_named 'info held-above: Even fast reads take 3.* \(wbt_lat_usec=1000\)' \
+		"$disk" "$(beside_reader "$disk" "$(buffered "$disk" 100)")"
+	expect_nothing "a writer alone" "$disk" "$(buffered "$disk" 700)"
+	echo 12000 >"$target"
+	expect_nothing "a target that reads meet" "$disk" \
+		"$(beside_reader "$disk" "$(buffered "$disk" 500)")"
+}
+
+dirty_limit() {
+	local disk
+
+	disk=$(timed_disk 20 max_sectors=64)
+	echo 8000000 >/proc/sys/vm/dirty_bytes
+	expect_named 'info held-above: dd waited at the dirty limit \(vm.dirty_bytes=8000000\)' \
+		"$disk" "$(buffered "$disk" 150)"
+	expect_nothing "writes that stay below it" "$disk" \
+		"for i in 1 2 3 4 5 6; do $(buffered "$disk" 2); sleep 0.7; done"
+	echo 20 >/proc/sys/vm/dirty_ratio
+	expect_nothing "a saturated disk, at the usual limit" "$disk" "$(buffered "$disk" 400)"
+}
+
+stacked_limit() {
+	local disk writes
+
+	disk=$(timed_disk 1)
+	dmsetup create --noudevsync upper --table "0 200000 linear /dev/$disk 0"
+	writes="dd if=/dev/zero of=/dev/dm-0 bs=4k oflag=direct status=none"
+	make_cgroup batch dm-0 wiops=40
+	expect_named 'info held-above: Writes ran into the io.max of batch \(wiops=40\)' \
+		"$disk" "$(inside batch) $writes count=200"
+	make_cgroup batch dm-0 wiops=1300
+	expect_nothing "three quarters of the limit" "$disk" "$(inside batch) $writes count=4000"
+	expect_no_match "$(blklat check --load --json "$disk")" 'held-above|queue-settings'
+}
+
+run() {
+	writeback
+	dirty_limit
+	stacked_limit
+}

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Owners, limits, settings and the drive's log, where a guest cannot vary them. */
+#include "check/patient.h"
+#include "check/rules.h"
+
+static void set(enum queue_setting setting, uint64_t value)
+{
+	COPY_TEXT(disk->queue.scheduler, "none");
+	disk->queue.known[setting] = true;
+	disk->queue.values[setting] = value;
+}
+
+/* A run in which the log's @figure went from @first to @last. */
+static void log_went(enum log_figure figure, uint64_t first, uint64_t last)
+{
+	start_in_use();
+	disk->log.readings = 2;
+	disk->log.first[figure] = first;
+	disk->log.last[figure] = last;
+}
+
+#define expect_in_text(part) \
+	assert_non_null(strstr(words_text(&checkup.findings[0].text), part))
+
+TEST(critical_warnings_media_errors_and_wear)
+{
+	log_went(LOG_CRITICAL_WARNING, 0, 0);
+	expect_standing("the drive's log", "well");
+	log_went(LOG_CRITICAL_WARNING, 0, 2);
+	expect("warning:drive-health");
+	expect_advice(0, "heat sink");
+	log_went(LOG_CRITICAL_WARNING, 8, 8);
+	expect("warning:drive-health");
+	expect_advice(0, "replace");
+
+	log_went(LOG_MEDIA_ERRORS, 7, 7);
+	expect("info:drive-health");
+	expect_in_text("7 media errors in its life");
+	log_went(LOG_MEDIA_ERRORS, 7, 9);
+	expect("warning:drive-health");
+	expect_in_text("9 media errors (2 in this run)");
+
+	log_went(LOG_USED_PERCENT, 89, 89);
+	expect("");
+	log_went(LOG_USED_PERCENT, 104, 104);
+	expect("info:drive-health");
+	expect_in_text("104% of its rated life");
+
+	log_went(LOG_PRE_EOL, 1, 1);
+	expect("");
+	log_went(LOG_PRE_EOL, 3, 3);
+	expect("warning:drive-health");
+}
+
+TEST(throttling_is_claimed_only_from_the_counters)
+{
+	log_went(LOG_THROTTLED_S, 0, 0);
+	assert_int_equal(disk_throttled_s(disk), UNKNOWN);
+
+	log_went(LOG_THROTTLED_S, 40, 40);
+	assert_int_equal(disk_throttled_s(disk), 0);
+	expect("info:drive-health");
+	expect_in_text("none in this run");
+	disk->log.readings = 1;
+	expect("info:drive-health");
+	expect_in_text("in its life.");
+
+	log_went(LOG_THROTTLED_S, 40, 52);
+	assert_int_equal(disk_throttled_s(disk), 12);
+	expect("info:drive-health");
+	expect_in_text("of throttling for heat in this run");
+	expect_advice(0, "heat sink");
+}
+
+static void add_pieces(uint32_t kib, uint64_t at_once)
+{
+	start_over();
+	disk->link.type = LINK_NONE;
+	add(READ, 5000, kib * KIB, at_once * 200 * US);
+	disk->busy_ns /= at_once;
+	set(QUEUE_MAX_HW_SECTORS_KB, 2048);
+	set(QUEUE_MAX_SECTORS_KB, 1280);
+}
+
+TEST(requests_cut_by_a_setting)
+{
+	uint32_t kib;
+
+	for (kib = 4; kib <= 128; kib *= 2) {
+		add_pieces(kib, 8);
+		expect("");
+		set(QUEUE_MAX_SECTORS_KB, kib);
+		expect("info:queue-settings");
+		expect_advice(0, "echo 1280 ");
+		set(QUEUE_MAX_HW_SECTORS_KB, kib);
+		expect("");
+
+		add_pieces(kib, 1);
+		set(QUEUE_MAX_SECTORS_KB, kib);
+		expect("");
+
+		add_pieces(kib, 8);
+		set(QUEUE_MAX_SEGMENTS, kib / 4);
+		expect("info:queue-settings");
+		expect_in_text("max_segments");
+	}
+}
+
+/* A second in which @owners read 8 MiB between them. */
+static const char *named(const struct owner *owners, size_t count,
+			 const struct moment *usual)
+{
+	static struct words who;
+	SCOPED(moment, during) = {};
+	WORDS(remedy);
+
+	start_over();
+	disk->window_ns = S;
+	add(READ, 8, MIB, MS);
+	owners_add(&disk->owners, owners, count);
+	moment_fill(&during, disk);
+	words_clear(&who);
+	name_owner(&(struct exam){ .disk = disk }, &during, usual, READ, &who,
+		   &remedy);
+	assert_true(remedy.length);
+	return words_text(&who);
+}
+
+TEST(a_name_says_how_sure_it_is)
+{
+	struct owner owners[] = {
+		{ OWNER_PROCESS, 812, .amounts = { 3 * MIB }, .name = "tar",
+		  .cgroup = "/system.slice/backup.service" },
+		{ OWNER_PROCESS, 5, .amounts = { 5 * MIB }, .name = "db" },
+		{ OWNER_CGROUP, 9, .amounts = { 3 * MIB },
+		  .cgroup = "/system.slice/backup.service" },
+	};
+	SCOPED(moment, usual) = {};
+
+	assert_string_equal(named(owners, 0, NULL), "");
+	assert_string_equal(named(owners, 2, NULL), "db (pid 5)");
+	assert_string_equal(named(owners + 2, 1, NULL),
+			    "backup.service and others");
+
+	/* The busiest is no culprit if it always was. */
+	start_over();
+	disk->window_ns = S;
+	add(READ, 5, MIB, MS);
+	owners_add(&disk->owners, owners + 1, 1);
+	moment_fill(&usual, disk);
+	assert_string_equal(named(owners, 2, &usual),
+			    "tar (pid 812, in backup.service)");
+	owners[0].amounts[AMOUNT_UNSURE] = 2 * MIB;
+	assert_string_equal(named(owners, 2, &usual),
+			    "probably tar (pid 812, in backup.service)");
+	assert_string_equal(named(owners, 3, &usual),
+			    "tar (pid 812, in backup.service)");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(critical_warnings_media_errors_and_wear),
+		cmocka_unit_test(throttling_is_claimed_only_from_the_counters),
+		cmocka_unit_test(requests_cut_by_a_setting),
+		cmocka_unit_test(a_name_says_how_sure_it_is),
+	};
+	int failed = cmocka_run_group_tests(tests, NULL, NULL);
+
+	snapshot_free(&snapshot);
+	return failed;
+}

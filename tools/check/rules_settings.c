@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Settings of the queue whose effect shows, and the drive's own log. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "check/rules.h"
+
+#define MIN_REQUESTS 50
+#define MIN_BUSY_NS (500 * NS_PER_MS)
+/* No kernel chooses less for a disk that can take more. */
+#define SMALL_KB 128
+#define USUAL_MAX_KB 1280
+#define ABSURD_READ_AHEAD_KB 1024
+#define PAGE_KB 4
+#define HEAT_WARNING 2ULL
+#define WORN_PERCENT 90
+
+void explain_rate(struct exam *exam)
+{
+	explains(exam, "drive-bound", 0, UNKNOWN);
+	explains(exam, "slow-writes", 0, UNKNOWN);
+}
+
+static void advise_setting(struct exam *exam, const char *file,
+			   const char *value)
+{
+	advise(exam,
+	       "Run \"echo %s | sudo tee /sys/block/%s/%s\", and compare.",
+	       value, exam->disk->name, file);
+}
+
+/* Most bytes came in requests of @kb to @slack times that, and several at a time. */
+static bool is_cut_at(const struct moment *sum, uint64_t kb, double slack)
+{
+	unsigned int size = blklat_size(kb << 10), op;
+	struct tally pieces;
+
+	for (op = BLKLAT_OP_READ; op <= BLKLAT_OP_WRITE; op++) {
+		pieces = moment_tally(sum, op, size);
+		if (pieces.count >= MIN_REQUESTS &&
+		    pieces.bytes > moment_bytes(sum, ALL_OPS) / 3 &&
+		    pieces.bytes / pieces.count >= kb * 900 &&
+		    (double)pieces.bytes <=
+			    slack * (double)(pieces.count * kb << 10) &&
+		    moment_tally(sum, op, SERIES_TOTAL).sum_ns >
+			    sum->busy_ns / 2 * 3)
+			return true;
+	}
+	return false;
+}
+
+static void judge_sizes(struct exam *exam, const struct moment *sum)
+{
+	const struct queue *queue = &exam->disk->queue;
+	uint64_t set_kb = queue_get(queue, QUEUE_MAX_SECTORS_KB);
+	uint64_t most_kb = min_u64(queue_get(queue, QUEUE_MAX_HW_SECTORS_KB),
+				   USUAL_MAX_KB);
+	uint64_t segments = queue_get(queue, QUEUE_MAX_SEGMENTS);
+
+	if (set_kb <= min_u64(SMALL_KB, most_kb / 2) &&
+	    is_cut_at(sum, set_kb, 1)) {
+		raise_finding(
+			exam, "queue-settings", SEVERITY_INFO,
+			"Requests come several at a time in pieces of %" PRIu64
+			" KiB, the most that max_sectors_kb allows, though the disk takes %" PRIu64
+			" KiB.",
+			set_kb, most_kb);
+		advise_setting(exam, "queue/max_sectors_kb",
+			       label("%" PRIu64, most_kb).text);
+	} else if (segments <= min_u64(SMALL_KB, set_kb / 2) / PAGE_KB &&
+		   !track_has_load(exam->track) &&
+		   is_cut_at(sum, segments * PAGE_KB, 1.5)) {
+		raise_finding(
+			exam, "queue-settings", SEVERITY_INFO,
+			"Requests come several at a time in pieces of about %" PRIu64
+			" KiB: max_segments is %" PRIu64
+			", and each scattered page takes one.",
+			segments * PAGE_KB, segments);
+		advise(exam,
+		       "The driver or the hypervisor sets that. Buffers in huge pages need fewer segments.");
+	} else {
+		return;
+	}
+	explain_rate(exam);
+	explains(exam, "queued", 0, UNKNOWN);
+}
+
+static void judge_read_ahead(struct exam *exam, const struct moment *sum)
+{
+	uint64_t kb = queue_get(&exam->disk->queue, QUEUE_READ_AHEAD_KB),
+		 read = moment_bytes(sum, BLKLAT_OP_READ);
+	uint64_t unasked = owners_amount(
+		&sum->owners, &(struct owner){ .kind = LIMIT_READ_AHEAD },
+		AMOUNT_READ);
+
+	if (kb < ABSURD_READ_AHEAD_KB || unasked >> 11 < kb ||
+	    unasked < read / 2)
+		return;
+	raise_finding(
+		exam, "queue-settings", SEVERITY_INFO,
+		"With read_ahead_kb at %" PRIu64
+		", the disk read %s, of which programs asked for at most %s.",
+		kb, binary_size(read).text,
+		binary_size(excess(read, unasked)).text);
+	advise_setting(exam, "queue/read_ahead_kb", "128");
+}
+
+static void judge_waiting(struct exam *exam, const struct moment *sum)
+{
+	const struct queue *queue = &exam->disk->queue;
+	struct tally queued = moment_tally(sum, ALL_OPS, SERIES_QUEUE);
+	uint64_t device_ns = moment_tally(sum, ALL_OPS, SERIES_DEVICE).sum_ns;
+
+	if (queued.count < MIN_REQUESTS ||
+	    queued.sum_ns < max_u64(device_ns, sum->busy_ns / 2) ||
+	    track_has_load(exam->track))
+		return;
+	/* An adapter that takes one command, as usb-storage does, gets 2 requests. */
+	if (queue_get(queue, QUEUE_DEPTH) == 1 &&
+	    queue_get(queue, QUEUE_NR_REQUESTS) > 2) {
+		raise_finding(
+			exam, "queue-settings", SEVERITY_INFO,
+			"With queue_depth at 1 the disk gets one request at a time, and each waited %s for its turn.",
+			duration(tally_mean_ns(queued)).text);
+		advise_setting(exam, "device/queue_depth", "32");
+		advise(exam,
+		       " If it stays at 1, the drive or its adapter cannot queue.");
+		explain_rate(exam);
+	} else if (!strcmp(queue->scheduler, "bfq") &&
+		   device_ns < sum->busy_ns / 2 &&
+		   tally_mean_ns(queued) >= NS_PER_MS &&
+		   !disk_count(exam->disk, OP_REQUEUES)) {
+		raise_finding(
+			exam, "queue-settings", SEVERITY_INFO,
+			"The bfq scheduler kept requests waiting %s each, while the disk had none for over half of that time.",
+			duration(tally_mean_ns(queued)).text);
+		advise_setting(exam, "queue/scheduler", "mq-deadline");
+		explain_rate(exam);
+	} else {
+		return;
+	}
+	explains(exam, "queued", 0, UNKNOWN);
+}
+
+const char *rule_settings(struct exam *exam)
+{
+	SCOPED(moment, sum) = track_sum(exam->track, ANY, ANY);
+
+	if (!exam->disk->queue.scheduler[0])
+		return not_read;
+	if (sum.busy_ns == UNKNOWN)
+		return iostats_is_off;
+	if (sum.busy_ns < MIN_BUSY_NS)
+		return too_little_io;
+	judge_read_ahead(exam, &sum);
+	judge_sizes(exam, &sum);
+	judge_waiting(exam, &sum);
+	return NULL;
+}
+
+const char *rule_drive(struct exam *exam)
+{
+	/* By their bits. */
+	static const char *const warnings[8] = {
+		"few spare blocks", "a temperature out of range",
+		"degraded reliability", "a medium turned read-only",
+		"failed power-loss protection"
+	};
+	const uint64_t *first = exam->disk->log.first,
+		       *last = exam->disk->log.last;
+	uint64_t errors =
+		excess(last[LOG_MEDIA_ERRORS], first[LOG_MEDIA_ERRORS]);
+	uint64_t throttled_s = disk_throttled_s(exam->disk);
+	bool failing = last[LOG_CRITICAL_WARNING] & ~HEAT_WARNING || errors ||
+		       last[LOG_PRE_EOL] >= 3;
+	bool throttled = throttled_s && throttled_s != UNKNOWN;
+	WORDS(text);
+	size_t bit;
+
+	if (!exam->disk->log.readings)
+		return "not read; only NVMe, as root, and eMMC give one";
+	for (bit = 0; bit < ARRAY_SIZE(warnings); bit++)
+		if (last[LOG_CRITICAL_WARNING] >> bit & 1)
+			words_list(&text, "a critical warning of %s",
+				   warnings[bit] ?: "another kind");
+	if (last[LOG_MEDIA_ERRORS])
+		words_list(&text,
+			   errors ? "%s (%" PRIu64 " in this run)" :
+				    "%s in its life",
+			   counted(last[LOG_MEDIA_ERRORS], "media error").text,
+			   errors);
+	if (last[LOG_USED_PERCENT] >= WORN_PERCENT)
+		words_list(&text, "%" PRIu64 "%% of its rated life used",
+			   last[LOG_USED_PERCENT]);
+	if (last[LOG_PRE_EOL] >= 2)
+		words_list(&text, "%d%% of its spare blocks used",
+			   failing ? 90 : 80);
+	if (throttled || last[LOG_THROTTLED_S])
+		words_list(&text, "%s of throttling for heat %s",
+			   duration((throttled ? throttled_s :
+						 last[LOG_THROTTLED_S]) *
+				    NS_PER_S)
+				   .text,
+			   throttled   ? "in this run" :
+			   throttled_s ? "in its life" :
+					 "in its life but none in this run");
+	if (!text.length)
+		return NULL;
+	raise_finding(exam, "drive-health",
+		      failing || last[LOG_CRITICAL_WARNING] ? SEVERITY_WARNING :
+							      SEVERITY_INFO,
+		      "The drive's own log shows %s.", text.buffer);
+	if (failing)
+		advise(exam,
+		       "Back up what matters now, and replace the drive.");
+	else if (throttled || last[LOG_CRITICAL_WARNING])
+		advise(exam, "Give it a heat sink or moving air.");
+	else
+		advise(exam,
+		       "It works for now. Keep a backup, and see whether these figures rise.");
+	if (errors)
+		explains(exam, "io-errors", 0, UNKNOWN);
+	if (throttled && throttled_s > exam->disk->busy_ns / NS_PER_S / 2)
+		explain_rate(exam);
+	return NULL;
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Owners and limits, from /proc and the cgroups. No disk is touched. */
+#ifndef BLKLAT_SOURCE_OWNERS_H
+#define BLKLAT_SOURCE_OWNERS_H
+
+#include "model/snapshot.h"
+
+struct accounts {
+	struct account *list;
+	size_t count;
+};
+
+/* Counts as of the latest sample. Zero it, and set @names. */
+struct ledger {
+	bool names;
+	bool opened;
+	uint64_t read_bytes, written_bytes, dirtied_bytes;
+	struct accounts processes, cgroups;
+};
+
+/* Give @window's disks their owners. The first call only notes the counts. */
+void owners_sample(struct ledger *ledger, struct snapshot *window);
+void ledger_free(struct ledger *ledger);
+
+#endif
