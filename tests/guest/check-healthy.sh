@@ -33,7 +33,7 @@ run() {
 	expect_match "$ERR" "cannot read $empty"
 
 	blklat set "$disk" --off
-	expect_exit 0 blklat check "$disk"
+	expect_exit 2 blklat check "$disk"
 	expect_match "$OUT" "$disk is switched off"
 	expect_match "$(blklat events "$disk" | tail -n 2)" "$disk is switched off"
 	expect_exit 2 blklat check --load "$disk"

@@ -11,6 +11,7 @@ enum need {
 	NEEDS_NOTHING,
 	NEEDS_COUNTING,
 	NEEDS_REQUESTS,
+	NEEDS_TIMES,
 	NEEDS_RUN,
 	NEEDS_EVENTS
 };
@@ -39,17 +40,20 @@ static const struct rule {
 	{ "slow spells", NEEDS_RUN, rule_spells },
 	{ "queue settings", NEEDS_REQUESTS, rule_settings },
 	{ "the drive's log", NEEDS_NOTHING, rule_drive },
-	{ "throughput", NEEDS_REQUESTS, rule_throughput },
-	{ "queueing", NEEDS_REQUESTS, rule_queueing },
-	{ "write speed", NEEDS_REQUESTS, rule_writes },
-	{ "flush speed", NEEDS_REQUESTS, rule_flushes },
-	{ "stalls", NEEDS_REQUESTS, rule_stalls },
+	{ "throughput", NEEDS_TIMES, rule_throughput },
+	{ "queueing", NEEDS_TIMES, rule_queueing },
+	{ "write speed", NEEDS_TIMES, rule_writes },
+	{ "flush speed", NEEDS_TIMES, rule_flushes },
+	{ "stalls", NEEDS_TIMES, rule_stalls },
 	{ "recurring stalls", NEEDS_EVENTS, rule_period },
 	{ "waking from idle", NEEDS_EVENTS, rule_idle },
 };
 
 const char too_little_io[] = "too little I/O";
 const char iostats_is_off[] = "iostats is off";
+const char no_io_yet[] = "no I/O yet";
+static const char switched_off[] = "it is switched off in blklat";
+static const char untimed[] = "its requests were not timed";
 const char not_read[] = "not read";
 const char no_sensor[] = "no sensor";
 
@@ -196,15 +200,39 @@ static const char *unmet_need(const struct exam *exam, enum need need)
 	const struct disk *disk = exam->disk;
 
 	if (need >= NEEDS_COUNTING && disk_is_dormant(disk))
-		return "the disk is switched off";
+		return switched_off;
 	if (need >= NEEDS_REQUESTS && !disk_requests(disk) &&
 	    !disk_count(disk, OP_ERRORS))
-		return "no I/O yet";
+		return no_io_yet;
+	if (need >= NEEDS_TIMES &&
+	    disk_requests(disk) == disk_count(disk, OP_UNTIMED))
+		return untimed;
 	if (need == NEEDS_RUN && exam->snapshot->since_load)
 		return "causes need a run: \"sudo blklat check -- sleep 30\" while it slows down";
 	if (need >= NEEDS_EVENTS && disk->trouble.slow &&
 	    !exam->snapshot->has_events)
 		return "the event log needs root";
+	return NULL;
+}
+
+/* Why a rule that ran and found nothing may have missed something. */
+static const char *blind_spot(const struct disk *disk, enum need need)
+{
+	if (need >= NEEDS_COUNTING && !disk->enabled)
+		return switched_off;
+	if (need >= NEEDS_TIMES &&
+	    disk_count(disk, OP_UNTIMED) > disk_requests(disk) / 2)
+		return "most of its requests were not timed";
+	return NULL;
+}
+
+const char *why_not_checked(const struct disk *disk)
+{
+	if (!disk->enabled)
+		return switched_off;
+	if (disk_requests(disk) &&
+	    disk_requests(disk) == disk_count(disk, OP_UNTIMED))
+		return untimed;
 	return NULL;
 }
 
@@ -243,7 +271,9 @@ struct checkup checkup_disk(const struct timeline *timeline,
 	skip_earlier_disks(&exam);
 	for (rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
 		before = checkup.finding_count;
-		why = unmet_need(&exam, rule->need) ?: rule->judge(&exam);
+		why = unmet_need(&exam, rule->need) ?:
+			      rule->judge(&exam)    ?:
+			      blind_spot(disk, rule->need);
 		if (disk->trouble.away && timeline->total.since_load)
 			why = "the disk has gone";
 		if (checkup.finding_count == before)

@@ -60,6 +60,8 @@ struct checkup checkup_disk(const struct timeline *timeline,
 void checkup_free(struct checkup *checkup);
 /* It says why the disk was slow, and not only that it was. */
 bool finding_names_cause(const struct finding *finding);
+/* NULL, unless so little of @disk was seen that no findings means nothing. */
+const char *why_not_checked(const struct disk *disk);
 /* A fault is a warning or an error. */
 bool checkup_has_fault(const struct checkup *checkup);
 /* Of the disks that it shows. */

@@ -102,6 +102,7 @@ static void add_checkup(json_t *object, const struct timeline *timeline,
 			json_append(well, json_string(subject->name));
 	}
 	json_set(object, "findings", findings);
+	json_set(object, "not_checked", json_text(why_not_checked(disk) ?: ""));
 	json_set(object, "well", well);
 	json_set(object, "unchecked", unchecked);
 	json_set(object, "temperature", temperature_json(&disk->temperature));

@@ -10,7 +10,8 @@
 #include "check/checkup.h"
 
 /* Subjects are told together if their reason is the very same object. */
-extern const char too_little_io[], iostats_is_off[], not_read[], no_sensor[];
+extern const char no_io_yet[], too_little_io[], iostats_is_off[], not_read[],
+	no_sensor[];
 
 /*
  * @snapshot and @disk are the sums of @timeline and @track. Before @first_event,
@@ -30,7 +31,7 @@ struct exam {
 PRINTF_LIKE(4)
 void raise_finding(struct exam *exam, const char *id, enum severity severity,
 		   const char *evidence, ...);
-/* What to try about the finding just raised. */
+/* What to try about the finding just raised. A further call adds to it. */
 PRINTF_LIKE(2) void advise(struct exam *exam, const char *advice, ...);
 /* When it happened, since 1970. An average over the run does not say. */
 void happened(struct exam *exam, uint64_t from_ns, uint64_t to_ns);
@@ -57,6 +58,22 @@ const struct event *next_event(const struct exam *exam,
 #define for_each_event(event, exam, kind)                   \
 	for ((event) = next_event(exam, kind, NULL); event; \
 	     (event) = next_event(exam, kind, event))
+
+/* facts.c. A disk whose medium is not known is neither of the first two. */
+bool is_flash(const struct disk *disk);
+bool is_rotational(const struct disk *disk);
+/* Of discards and zeroing if @bulk, and else of all other requests. */
+uint64_t slowest_ns(const struct disk *disk, enum blklat_time time, bool bulk);
+/* So many waits like its longest would be much of the time that it was busy. */
+bool was_held_up(const struct disk *disk, uint64_t times);
+/* The sum of the moments that hold the minute up to @time_ns. Free it. */
+struct moment lead_up(const struct exam *exam, uint64_t time_ns);
+/* These add to the advice, if its facts are there. */
+void advise_on_contacts(struct exam *exam);
+void advise_on_room(struct exam *exam, const struct moment *lately);
+/* Date the finding just raised, of @times events of @kind, and claim their toll. */
+void explain_recovery(struct exam *exam, enum blklat_event_kind kind,
+		      uint64_t times, uint64_t last_ns);
 
 /* rules_health.c */
 const char *rule_link(struct exam *exam);

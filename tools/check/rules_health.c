@@ -5,11 +5,10 @@
 #include <string.h>
 
 #include "check/rules.h"
+#include "link/transport.h"
 
 /* Drives commonly begin to slow themselves this far below their warning. */
 #define WARM_MARGIN_MC 5000
-/* A driver's abort, reset and retry are over within this. */
-#define RECOVERY_NS (120 * NS_PER_S)
 
 /* A link that dipped under load and came back is judged well, and must be named. */
 static void note_link_change(struct exam *exam)
@@ -137,7 +136,7 @@ static void raise_errors(struct exam *exam)
 		time_since(exam, last_ns).text, words_text(&detail));
 	happened(exam, last_ns, last_ns);
 	advise(exam, "%s",
-	       grave ? "Back up what matters first. \"sudo blklat events\" lists the sectors, and dmesg and the drive's SMART log say more." :
+	       grave ? "Back up what matters first. \"sudo blklat events\" lists the failures, and dmesg says more." :
 		       "None was a read, write or flush; the disk may just lack discard or write-zeroes.");
 }
 
@@ -158,26 +157,30 @@ const char *rule_errors(struct exam *exam)
 
 const char *rule_timeouts(struct exam *exam)
 {
-	uint64_t timeouts = disk_count(exam->disk, OP_TIMEOUTS);
-	uint64_t last_ns = exam->disk->trouble.last_timeout_ns;
+	const struct disk *disk = exam->disk;
+	const struct transport *transport = transports[disk->link.type];
+	uint64_t timeouts = disk_count(disk, OP_TIMEOUTS);
+	uint64_t last_ns = disk->trouble.last_timeout_ns;
 
 	raise_resets(exam);
 	if (!timeouts)
-		return NULL;
+		return disk_requests(disk) ? NULL : no_io_yet;
 	raise_finding(exam, "timeouts",
 		      unless_old(exam, last_ns, SEVERITY_ERROR),
 		      "The disk did not answer in time: %s, the latest %s ago.",
 		      counted(timeouts, "timeout").text,
 		      time_since(exam, last_ns).text);
-	advise(exam,
-	       "dmesg says whether the driver reset it or an interrupt was lost. Check the supply and the cable, and look for newer firmware.");
-	happened(exam, last_ns, last_ns);
-	explains(exam, "stalls", last_ns - min_u64(last_ns, RECOVERY_NS),
-		 last_ns + RECOVERY_NS);
-	if (exam->disk->trouble.resets <= timeouts)
-		explains(exam, "resets",
-			 last_ns - min_u64(last_ns, RECOVERY_NS),
-			 last_ns + RECOVERY_NS);
+	explain_recovery(exam, BLKLAT_EVENT_KIND_TIMEOUT, timeouts, last_ns);
+	advise(exam, "dmesg says what the driver did about it.");
+	if (transport->idle_experiment && link_judge(&disk->link).mode_on)
+		advise(exam,
+		       " The link has %s, and some drives fail to wake from power saving. As an experiment, %s. Undo it if the timeouts go on.",
+		       link_mode(&disk->link),
+		       transport->idle_experiment(&disk->link));
+	advise_on_contacts(exam);
+	if (disk->firmware[0])
+		advise(exam, " Look for firmware newer than its %s.",
+		       disk->firmware);
 	return NULL;
 }
 
@@ -211,8 +214,12 @@ const char *rule_temperature(struct exam *exam)
 	raise_finding(exam, "temperature", severity,
 		      "The drive reached %.0f C, %s limit of %.0f C.",
 		      heat->peak_mc / 1000.0, relation, limit_mc / 1000.0);
-	advise(exam,
-	       "A hot drive slows itself down. Give it a heat sink or moving air.");
+	advise(exam, "%s",
+	       is_flash(exam->disk) ?
+		       "Hot flash slows itself down. Give it a heat sink or moving air." :
+		       "Give it moving air.");
+	if (severity > SEVERITY_INFO && is_flash(exam->disk))
+		explains(exam, "drive-bound", 0, UNKNOWN);
 	return NULL;
 }
 
@@ -231,6 +238,6 @@ const char *rule_supply(struct exam *exam)
 	raise_finding(exam, "undervoltage", SEVERITY_ERROR,
 		      "The board's undervoltage alarm is raised.");
 	advise(exam,
-	       "A disk that is short of power fails requests or drops off its link. Use a stronger supply and a short cable, or power the disk separately.");
+	       "A disk that is short of power fails requests or drops off its link. Give the board a stronger supply, or unplug what else draws on it.");
 	return NULL;
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What limits a disk. Every disk has a limit, so all of this is only info. */
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "check/rules.h"
 #include "link/transport.h"
@@ -20,10 +22,8 @@
 #define CRAWLING 0.1
 #define FLUSH_FACTOR 20
 #define NOTICEABLE_NS NS_PER_MS
-#define NOTICEABLE_FLUSH_NS (20 * NS_PER_MS)
-
-#define SLOW_WRITES_ADVICE \
-	"the drive's write cache is used up or off, or it is throttling. Let it rest, run fstrim, and compare."
+#define NOTICEABLE_FLUSH_NS (5 * NS_PER_MS)
+#define LONG_FLUSH_NS (20 * NS_PER_MS)
 
 static struct tally reads_and_writes(const struct moment *sum,
 				     unsigned int series)
@@ -63,6 +63,14 @@ static struct moment telling_part(const struct exam *exam,
 	return track_sum(exam->track,
 			 track_has_load(exam->track) ? (int)phase : ANY,
 			 (int)track_main_link(exam->track));
+}
+
+/* Short stalls are a part of how fast a drive is, so only the longest counts. */
+static uint64_t mishaps(const struct disk *disk)
+{
+	return !!disk->trouble.stalls + disk_count(disk, OP_TIMEOUTS) +
+	       disk->ops[BLKLAT_OP_READ].counts[OP_ERRORS] +
+	       disk->ops[BLKLAT_OP_WRITE].counts[OP_ERRORS];
 }
 
 const char *rule_throughput(struct exam *exam)
@@ -113,10 +121,12 @@ const char *rule_throughput(struct exam *exam)
 		return "the queue was too shallow to find a limit";
 	if (!sum.phase && !is_mostly_one_size(&sum))
 		return "the load was too mixed to find a limit";
+	if (was_held_up(exam->disk, mishaps(exam->disk)))
+		return "stalls, failures or timeouts took too much of the time";
 	if (share < FAR_BELOW_CEILING) {
 		raise_finding(
 			exam, "drive-bound", SEVERITY_INFO,
-			"The drive is the limit: with %.0f requests of about %s in flight it moved %s, %.0f%% of the link's %s.",
+			"The link is not the limit: with %.0f requests of about %s in flight the drive moved %s, %.0f%% of the link's %s.",
 			depth, binary_size(bytes / requests).text,
 			throughput(rate).text, 100 * share,
 			throughput((double)ceiling).text);
@@ -147,8 +157,21 @@ const char *rule_queueing(struct exam *exam)
 		"Requests spent %.0f%% of their time, %s each, queued in the kernel and not in the device.",
 		100 * (double)queued_ns / (double)total_ns,
 		duration(queued_ns / count).text);
-	advise(exam,
-	       "More is asked of the disk than it takes at once. Send less at a time, or let the bfq scheduler and ionice put urgent work first.");
+	/* With one request at a time there is no other to wait behind. */
+	if (total_ns / 2 < sum.busy_ns)
+		advise(exam,
+		       "Few were waiting at once, so the kernel or the driver held them back. \"blklat hist\" shows any requeues.");
+	else
+		advise(exam,
+		       "More is asked of the disk than it is given at once. Send less at a time, or let %sionice put urgent work first.",
+		       strcmp(exam->disk->queue.scheduler, "bfq") ?
+			       "the bfq scheduler and " :
+			       "");
+	if (slowest_ns(exam->disk, BLKLAT_TIME_DEVICE, false) <
+		    exam->disk->slow_ns &&
+	    slowest_ns(exam->disk, BLKLAT_TIME_DEVICE, true) <
+		    exam->disk->slow_ns)
+		explains(exam, "slow-requests", 0, UNKNOWN);
 	return NULL;
 }
 
@@ -188,6 +211,17 @@ static const struct size_stats *nearest_in_size(const struct size_stats *reads,
 	return nearest < 0 ? NULL : &reads[nearest];
 }
 
+static void advise_on_writes(struct exam *exam, const struct size_stats *write)
+{
+	SCOPED(moment, run) = track_sum(exam->track, ANY, ANY);
+
+	if (is_rotational(exam->disk) &&
+	    write->bytes / write->device.count < LARGE_BYTES)
+		advise(exam,
+		       " The kernel takes it for a hard disk, where each scattered write costs a seek.");
+	advise_on_room(exam, &run);
+}
+
 static bool slower_than_reads(struct exam *exam, const struct size_stats *write,
 			      const struct size_stats *read)
 {
@@ -203,7 +237,8 @@ static bool slower_than_reads(struct exam *exam, const struct size_stats *write,
 		duration(hist_mean_ns(&read->device)).text,
 		mean_size(read).text);
 	advise(exam,
-	       "Unless the writes were queued deeper, " SLOW_WRITES_ADVICE);
+	       "Writes that are queued deeper take longer for that alone, so compare both at one depth.");
+	advise_on_writes(exam, write);
 	return true;
 }
 
@@ -237,7 +272,8 @@ static bool slower_than_link(struct exam *exam, const struct size_stats *write,
 		"Writes of %s moved %s, only %.1f%% of the link's ceiling.",
 		mean_size(write).text, throughput(rate).text, 100 * share);
 	advise(exam,
-	       "If \"sudo blklat check --load\" reads much faster, " SLOW_WRITES_ADVICE);
+	       "\"sudo blklat check --load\" shows whether reads are as slow.");
+	advise_on_writes(exam, write);
 	return true;
 }
 
@@ -271,21 +307,37 @@ const char *rule_writes(struct exam *exam)
 
 const char *rule_flushes(struct exam *exam)
 {
-	const struct hist *flush = &exam->disk->ops[BLKLAT_OP_FLUSH].device;
-	const struct hist *read = &exam->disk->ops[BLKLAT_OP_READ].device;
+	const struct disk *disk = exam->disk;
+	const struct hist *flush = &disk->ops[BLKLAT_OP_FLUSH].device;
+	const struct hist *read = &disk->ops[BLKLAT_OP_READ].device;
+	SCOPED(hist, all) = disk_device_hist(disk);
+	uint64_t mean_ns = hist_mean_ns(flush);
+	bool much_of_the_work, most_of_the_time, far_above_reads;
 
-	if (flush->count < MIN_FLUSHES || read->count < MIN_REQUESTS)
-		return "too few flushes and reads";
-	if (hist_mean_ns(flush) < NOTICEABLE_FLUSH_NS ||
-	    hist_mean_ns(flush) / FLUSH_FACTOR < hist_mean_ns(read))
-		return NULL;
+	if (flush->count < MIN_FLUSHES)
+		return "too few flushes";
+	much_of_the_work = mean_ns >= NOTICEABLE_FLUSH_NS &&
+			   flush->sum_ns >= all.sum_ns / 4;
+	most_of_the_time = mean_ns >= NOTICEABLE_NS &&
+			   flush->sum_ns >= disk->window_ns / 2;
+	far_above_reads = mean_ns >= LONG_FLUSH_NS &&
+			  read->count >= MIN_REQUESTS &&
+			  mean_ns / FLUSH_FACTOR >= hist_mean_ns(read);
+	if (!much_of_the_work && !most_of_the_time && !far_above_reads)
+		return mean_ns >= LONG_FLUSH_NS && read->count < MIN_REQUESTS ?
+			       "too few reads to compare with" :
+			       NULL;
 
 	raise_finding(
 		exam, "slow-flushes", SEVERITY_INFO,
-		"A flush takes %s, against %s for a read, and every fsync waits for one.",
-		duration(hist_mean_ns(flush)).text,
-		duration(hist_mean_ns(read)).text);
+		"An fsync waits for a flush, and %" PRIu64
+		" flushes took %s on average: %.0f%% of all requests' time.",
+		flush->count, duration(mean_ns).text,
+		100 * (double)flush->sum_ns / (double)all.sum_ns);
 	advise(exam,
-	       "Sync less often, or use a drive with power-loss protection, which flushes at once.");
+	       "Have the program sync less often, or for more at a time.%s",
+	       is_flash(disk) ?
+		       " An SSD with power-loss protection flushes at once." :
+		       "");
 	return NULL;
 }

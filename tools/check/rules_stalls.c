@@ -10,12 +10,15 @@
 #include "link/transport.h"
 
 #define ALARMING_NS NS_PER_S
+#define HUNG_BULK_NS (10 * NS_PER_S)
 #define OUTLIER_FACTOR 100
 /* So many requests of a like time are the work of a queue, not of a fault. */
 #define CROWD 8
 
 #define MIN_RECURRENCES 4
 #define MIN_WAKES 3
+/* The shortest standby timer that a drive can be given. */
+#define SPIN_DOWN_NS (5 * NS_PER_S)
 
 /* Slow requests that overlap in time. */
 struct episode {
@@ -43,72 +46,131 @@ static enum severity warn_unless_old(const struct exam *exam, uint64_t last_ns)
 	return unless_old(exam, last_ns, SEVERITY_WARNING);
 }
 
+static uint64_t long_stall_ns(const struct disk *disk)
+{
+	return transports[disk->link.type]->long_stall_ms * NS_PER_MS;
+}
+
+/* The time of a discard or zeroing that @wait_ns was spent behind, or 0. */
+static uint64_t bulk_ahead_ns(const struct exam *exam, uint64_t wait_ns)
+{
+	SCOPED(moment, lately) =
+		lead_up(exam, exam->disk->trouble.last_long_ns);
+	uint64_t bulk_ns = max_u64(
+		moment_tally(&lately, BLKLAT_OP_DISCARD, SERIES_DEVICE).max_ns,
+		moment_tally(&lately, BLKLAT_OP_OTHER, SERIES_DEVICE).max_ns);
+
+	/* Since load, only their like lengths say that the two met. */
+	if (bulk_ns < wait_ns - wait_ns / 10 || wait_ns >= HUNG_BULK_NS ||
+	    (exam->snapshot->since_load && bulk_ns / 2 > wait_ns))
+		return 0;
+	return bulk_ns;
+}
+
 /* From the counters alone, so that root and a user get the same exit status. */
 static enum severity stall_severity(const struct exam *exam)
 {
 	const struct trouble *trouble = &exam->disk->trouble;
-	uint64_t long_ms = transports[exam->disk->link.type]->long_stall_ms;
 
-	if (trouble->longest_stall_ns < long_ms * NS_PER_MS)
+	if (trouble->longest_stall_ns < long_stall_ns(exam->disk) ||
+	    bulk_ahead_ns(exam, trouble->longest_stall_ns))
 		return SEVERITY_INFO;
 	return warn_unless_old(exam, trouble->last_stall_ns);
 }
 
-/* A queue that fills leaves a slope of times that lead up to its longest. */
-static bool max_stands_alone(const struct hist *hist)
+/*
+ * A queue that fills leaves a slope of times that lead up to its longest, and a
+ * request that joins a full one waits as long as the crowd of other sizes does.
+ */
+static bool max_stands_alone(const struct disk *disk, const struct hist *hist)
 {
+	SCOPED(hist, all) = disk_device_hist(disk);
+	unsigned int like = blklat_bucket(hist->max_ns / 3);
+
 	return hist->max_ns / OUTLIER_FACTOR >= hist_percentile_ns(hist, P50) &&
 	       hist_count_in(hist, blklat_bucket(hist->max_ns / 16),
-			     blklat_bucket(hist->max_ns / 2)) < CROWD;
+			     blklat_bucket(hist->max_ns / 2)) < CROWD &&
+	       hist_count_in(&all, like, BLKLAT_BUCKETS) <
+		       CROWD + hist_count_in(hist, like, BLKLAT_BUCKETS);
 }
 
 /* The operation and size whose longest time stands out most, or NULL. */
-static const struct hist *worst_outlier(const struct disk *disk)
+static const struct hist *worst_outlier(const struct disk *disk,
+					enum blklat_op *its_op)
 {
 	const struct hist *hist, *worst = NULL;
 	unsigned int size;
 	enum blklat_op op;
 
 	for_each_op(op) {
-		if (op_is_bulk(op))
-			continue;
-		for (size = 0; size < op_sizes(op); size++) {
+		for (size = 0; !op_is_bulk(op) && size < op_sizes(op); size++) {
 			hist = &disk->ops[op].sizes[size].device;
-			if (hist->max_ns >= ALARMING_NS &&
-			    max_stands_alone(hist) &&
-			    (!worst || hist->max_ns > worst->max_ns))
-				worst = hist;
+			if (hist->max_ns < ALARMING_NS ||
+			    !max_stands_alone(disk, hist) ||
+			    (worst && hist->max_ns <= worst->max_ns))
+				continue;
+			worst = hist;
+			*its_op = op;
 		}
 	}
 	return worst;
 }
 
-static void raise_slow_requests(struct exam *exam)
+static bool raise_outlier(struct exam *exam)
 {
 	const struct trouble *trouble = &exam->disk->trouble;
-	const struct hist *outlier = worst_outlier(exam->disk);
+	enum blklat_op op = BLKLAT_OP_READ;
+	const struct hist *outlier = worst_outlier(exam->disk, &op);
 
-	if (outlier && outlier->max_ns / 2 > trouble->longest_stall_ns) {
-		raise_finding(
-			exam, "slow-requests",
-			warn_unless_old(exam, trouble->last_slow_ns),
-			"A request took %s, where its like take %s, and the disk was not stalled as a whole.",
-			duration(outlier->max_ns).text,
-			duration(hist_percentile_ns(outlier, P50)).text);
-		happened(exam, trouble->last_long_ns, trouble->last_long_ns);
-		advise(exam,
-		       "\"sudo blklat events\" lists the sectors. If the same ones recur, the drive is struggling to read them.");
-	} else if (!trouble->stalls) {
-		raise_finding(
-			exam, "slow-requests", SEVERITY_INFO,
-			"%s passed the slow threshold (now %s), the latest %s ago.",
-			counted(trouble->slow, "request").text,
-			duration(exam->disk->slow_ns).text,
-			time_since(exam, trouble->last_slow_ns).text);
-		happened(exam, trouble->last_slow_ns, trouble->last_slow_ns);
-		advise(exam,
-		       "The disk kept working, so a deep queue can explain it. \"sudo blklat events\" shows each.");
-	}
+	if (!outlier || outlier->max_ns / 2 <= trouble->longest_stall_ns ||
+	    bulk_ahead_ns(exam, outlier->max_ns))
+		return false;
+	raise_finding(
+		exam, "slow-requests",
+		warn_unless_old(exam, trouble->last_slow_ns),
+		"A %s took %s, though one of its size usually takes %s. The disk served others meanwhile.",
+		op_name(op), duration(outlier->max_ns).text,
+		duration(hist_percentile_ns(outlier, P50)).text);
+	happened(exam, trouble->last_long_ns, trouble->last_long_ns);
+	advise(exam, "\"sudo blklat events\" shows when.%s",
+	       op == BLKLAT_OP_READ ?
+		       " If the same sectors recur there, the drive is struggling to read them." :
+		       "");
+	return true;
+}
+
+/* The threshold is for the total time, which can be far above the device's. */
+static void raise_slow_requests(struct exam *exam)
+{
+	const struct disk *disk = exam->disk;
+	uint64_t device_ns = slowest_ns(disk, BLKLAT_TIME_DEVICE, false);
+	uint64_t total_ns =
+		max_u64(device_ns, slowest_ns(disk, BLKLAT_TIME_TOTAL, false));
+	uint64_t bulk_ns = max_u64(slowest_ns(disk, BLKLAT_TIME_DEVICE, true),
+				   slowest_ns(disk, BLKLAT_TIME_TOTAL, true));
+	struct label past = label("over %s", duration(disk->slow_ns).text);
+	struct label worst = label("took %s", duration(total_ns).text);
+
+	if (max_u64(total_ns, bulk_ns) < disk->slow_ns)
+		past = label("by an earlier threshold");
+	if (bulk_ns > total_ns)
+		worst = label("was a discard or zeroing, and took %s",
+			      duration(bulk_ns).text);
+	else if (total_ns - device_ns > total_ns / 10)
+		worst = label(
+			"took %s with its wait in the kernel, at most %s in the disk",
+			duration(total_ns).text, duration(device_ns).text);
+	raise_finding(exam, "slow-requests", SEVERITY_INFO,
+		      "%s %s slow (%s), the latest %s ago. The slowest %s.",
+		      counted(disk->trouble.slow, "request").text,
+		      disk->trouble.slow == 1 ? "was" : "were", past.text,
+		      time_since(exam, disk->trouble.last_slow_ns).text,
+		      worst.text);
+	happened(exam, disk->trouble.last_slow_ns, disk->trouble.last_slow_ns);
+	advise(exam, "%s \"sudo blklat events\" shows each.",
+	       bulk_ns > total_ns ?
+		       "Those take as long as their range is large." :
+		       "The disk did not stall.");
 }
 
 /* The request that waited through the longest stall, if the log has it. */
@@ -125,12 +187,46 @@ static const struct event *longest_stalled(const struct exam *exam)
 	return longest;
 }
 
+static void advise_on_stall(struct exam *exam, const struct event *longest,
+			    uint64_t time_ns)
+{
+	const struct disk *disk = exam->disk;
+	uint64_t stall_ns = disk->trouble.longest_stall_ns;
+	uint64_t bulk_ns = bulk_ahead_ns(exam, stall_ns);
+	SCOPED(moment, lately) = lead_up(exam, time_ns);
+	/* In a sum since load, the writes may have been weeks before. */
+	bool writing =
+		!exam->snapshot->since_load ||
+		(longest ? longest->op != BLKLAT_OP_READ :
+			   disk->ops[BLKLAT_OP_READ].device.max_ns < stall_ns);
+
+	advise(exam, "\"sudo blklat events\" shows what it was doing.");
+	if (bulk_ns)
+		advise(exam,
+		       " A discard or zeroing took %s, and may have held the rest up.",
+		       duration(bulk_ns).text);
+	else if (longest && event_pattern(longest) == SLOW_AFTER_IDLE)
+		advise(exam,
+		       " It had been idle for %s, so it may have been %s.",
+		       duration(longest->idle_ns).text,
+		       is_rotational(disk) && longest->idle_ns >= SPIN_DOWN_NS ?
+			       "spinning up, if it is the hard disk that the kernel takes it for" :
+			       "waking");
+	else if (writing && !disk_count(disk, OP_TIMEOUTS))
+		advise_on_room(exam, &lately);
+}
+
 static void raise_stalls(struct exam *exam)
 {
 	const struct trouble *trouble = &exam->disk->trouble;
 	const struct event *longest = longest_stalled(exam);
+	uint64_t worst_ns = trouble->last_stall_ns;
 	bool once = trouble->stalls == 1;
 
+	if (longest)
+		worst_ns = longest->time_ns;
+	else if (trouble->longest_stall_ns >= long_stall_ns(exam->disk))
+		worst_ns = min_u64(worst_ns, trouble->last_long_ns);
 	raise_finding(
 		exam, "stalls", stall_severity(exam),
 		"The disk completed nothing for %s%s while %s%s waited: %s, %s%s ago.",
@@ -140,24 +236,28 @@ static void raise_stalls(struct exam *exam)
 		counted(trouble->stalls, "stall").text,
 		once ? "" : "the latest ",
 		time_since(exam, trouble->last_stall_ns).text);
-	happened(exam, longest ? longest->time_ns : trouble->last_stall_ns,
-		 trouble->last_stall_ns);
-	if (longest && event_pattern(longest) == SLOW_AFTER_IDLE)
-		advise(exam,
-		       "It had been idle for %s, so it may have been waking or spinning up. See in \"sudo blklat events\" whether it also stalls while busy.",
-		       duration(longest->idle_ns).text);
-	else
-		advise(exam,
-		       "\"sudo blklat events\" shows what it was doing. Flash stalls to make room after heavy writes: leave more free, run fstrim, or try another drive.");
+	happened(exam, worst_ns, trouble->last_stall_ns);
+	advise_on_stall(exam, longest, worst_ns);
+}
+
+/* Slow requests are all that the module counts stalls by. */
+static const char *why_stalls_hide(const struct disk *disk)
+{
+	if (!disk->trouble.stalls && disk->slow_ns > long_stall_ns(disk) &&
+	    slowest_ns(disk, BLKLAT_TIME_DEVICE, false) >= long_stall_ns(disk))
+		return "the slow threshold is set too high to show them";
+	return NULL;
 }
 
 const char *rule_stalls(struct exam *exam)
 {
-	if (exam->disk->trouble.stalls)
+	const struct trouble *trouble = &exam->disk->trouble;
+
+	if (trouble->stalls)
 		raise_stalls(exam);
-	if (exam->disk->trouble.slow)
+	if (trouble->slow && !raise_outlier(exam) && !trouble->stalls)
 		raise_slow_requests(exam);
-	return NULL;
+	return why_stalls_hide(exam->disk);
 }
 
 static uint64_t issued_ns(const struct event *event)
@@ -216,7 +316,10 @@ static void judge_episodes(struct exam *exam, const struct episode *episodes,
 		      counted(count, "time").text);
 	happened(exam, episodes[0].start_ns, episodes[count - 1].end_ns);
 	advise(exam,
-	       "Look for something with that period: a SMART or temperature poller, a journal commit or a timer. If there is none, it is the drive's firmware.");
+	       "Look for something with that period: a SMART or temperature poller, a journal commit or a timer. If there is none, the disk itself is the likely cause.");
+	if (4 * count >= 3 * exam->disk->trouble.stalls)
+		explains(exam, "stalls", episodes[0].start_ns,
+			 episodes[count - 1].end_ns + period_ns);
 }
 
 const char *rule_period(struct exam *exam)
@@ -227,19 +330,27 @@ const char *rule_period(struct exam *exam)
 	if (count >= MIN_RECURRENCES)
 		judge_episodes(exam, episodes, count);
 	free(episodes);
-	return NULL;
+	if (count < MIN_RECURRENCES && exam->snapshot->events_dropped &&
+	    exam->disk->trouble.stalls >= MIN_RECURRENCES)
+		return "the log has dropped events";
+	return why_stalls_hide(exam->disk);
 }
 
-static const char *idle_experiment(const struct link *link)
+static const char *idle_experiment(const struct disk *disk)
 {
-	if (transports[link->type]->idle_experiment)
-		return transports[link->type]->idle_experiment(link);
-	return "switch off its standby timer or autosuspend";
+	if (transports[disk->link.type]->idle_experiment)
+		return transports[disk->link.type]->idle_experiment(
+			&disk->link);
+	return is_rotational(disk) ?
+		       "switch off its standby timer and autosuspend" :
+		       "switch off its autosuspend";
 }
 
 const char *rule_idle(struct exam *exam)
 {
 	uint64_t wakes = 0, others = 0, longest_ns = 0, last_end_ns = 0;
+	uint64_t first_wake_ns = 0, last_wake_ns = 0;
+	const struct disk *disk = exam->disk;
 	const struct event *event;
 	bool overlaps;
 
@@ -247,24 +358,36 @@ const char *rule_idle(struct exam *exam)
 		/* Requests that waited for one wake count once. */
 		overlaps = issued_ns(event) < last_end_ns;
 		last_end_ns = event->time_ns;
-		if (overlaps)
-			continue;
 		if (event_pattern(event) != SLOW_AFTER_IDLE) {
-			others++;
+			others += !overlaps;
 			continue;
 		}
-		wakes++;
+		wakes += !overlaps;
 		longest_ns = max_u64(longest_ns, event->device_ns);
+		first_wake_ns = first_wake_ns ?: issued_ns(event);
+		last_wake_ns = event->time_ns;
 	}
-	if (wakes < MIN_WAKES || wakes <= others)
-		return NULL;
+	if (wakes < MIN_WAKES || wakes <= others) {
+		if (disk->busy_ns == UNKNOWN)
+			return iostats_is_off;
+		if (disk_requests(disk) < MIN_WAKES ||
+		    track_has_load(exam->track) ||
+		    disk->busy_ns + MIN_WAKES * IDLE_ENOUGH_NS >
+			    disk->window_ns)
+			return "too few pauses";
+		return why_stalls_hide(disk);
+	}
 
 	raise_finding(
 		exam, "slow-after-idle", SEVERITY_INFO,
-		"The first request after a pause was slow %s, and took up to %s. That looks like power saving.",
+		"The first request after a pause stalled %s, for up to %s.",
 		counted(wakes, "time").text, duration(longest_ns).text);
+	happened(exam, first_wake_ns, last_wake_ns);
+	if (4 * wakes >= 3 * disk->trouble.stalls)
+		explains(exam, "stalls", first_wake_ns,
+			 last_wake_ns + NS_PER_MS);
 	advise(exam,
-	       "As an experiment, %s, and compare. It costs power, so undo it if nothing changes.",
-	       idle_experiment(&exam->disk->link));
+	       "That may be power saving. As an experiment, %s, and compare. It costs power, so undo it if nothing changes.",
+	       idle_experiment(disk));
 	return NULL;
 }

@@ -25,23 +25,51 @@ void finding_print(const struct finding *finding, const char *disk)
 		say(TEXT_INDENT, "%s", words_text(&finding->symptoms));
 }
 
+/* As "2 problems found (timeouts, stalls)", of the faults or of the rest. */
+static void add_headline(struct words *line, const struct checkup *checkup,
+			 bool faults)
+{
+	const struct finding *finding;
+	size_t count = 0;
+	WORDS(ids);
+
+	for_each_cause(finding, checkup) {
+		if (faults != (finding->severity > SEVERITY_INFO))
+			continue;
+		count++;
+		words_list(&ids, "%s", finding->id);
+	}
+	if (count)
+		words_say(line, "%s%s %s (%s)", line->length ? "and " : "",
+			  counted(count, faults ? "problem" : "thing").text,
+			  faults ? "found" : "to note", words_text(&ids));
+}
+
 static void print_answer(const struct checkup *checkup, const struct disk *disk)
 {
-	struct label over = { "" };
-	const struct finding *finding;
-	size_t faults = 0;
+	const char *why = why_not_checked(disk);
+	WORDS(line);
 
-	for_each_cause(finding, checkup)
-		faults += finding->severity > SEVERITY_INFO;
-	if (disk->window_ns)
-		over = label(" over %s", duration(disk->window_ns).text);
-	say(0, "%s  %s found%s%s%s%s%s%s", disk->name,
-	    faults ? counted(faults, "problem").text : "no problem",
-	    disk_requests(disk) ? " in " : ", with ",
-	    disk_requests(disk) ? counted(disk_requests(disk), "request").text :
-				  "no I/O",
-	    over.text, disk->model[0] ? "  (" : "", disk->model,
-	    disk->model[0] ? ")" : "");
+	add_headline(&line, checkup, true);
+	add_headline(&line, checkup, false);
+	if (why) {
+		words_add(&line, "%snot checked: %s",
+			  line.length ? "; otherwise " : "", why);
+	} else {
+		if (!line.length)
+			words_add(&line, "no problem found");
+		if (disk_requests(disk))
+			words_add(&line, " in %s",
+				  counted(disk_requests(disk), "request").text);
+		else
+			words_add(&line, ", with no I/O");
+		if (disk->window_ns)
+			words_add(&line, " over %s",
+				  duration(disk->window_ns).text);
+	}
+	if (disk->model[0])
+		words_add(&line, "  (%s)", disk->model);
+	say_from(0, 2, "%s  %s", disk->name, words_text(&line));
 	if (!disk->enabled)
 		switched_off_print(2, disk);
 }
@@ -62,7 +90,7 @@ static void print_phase(const struct track *track, enum blklat_op op,
 	print_tag(op_name(op), PLAIN);
 	say_from(TEXT_INDENT, TEXT_INDENT, "%s: %s%s, %.0f IOPS", name.text,
 		 throughput(pace.bytes_per_s).text, of_ceiling.text, pace.iops);
-	say(TEXT_INDENT, "p50 %s, p99 %s, p99.9 %s, max %s",
+	say(TEXT_INDENT, "in the disk: p50 %s, p99 %s, p99.9 %s, max %s",
 	    duration(hist_percentile_ns(&pace.device, P50)).text,
 	    duration(hist_percentile_ns(&pace.device, P99)).text,
 	    duration(hist_percentile_ns(&pace.device, P99_9)).text,
@@ -119,9 +147,12 @@ static void print_group(const struct checkup *checkup,
 		words_list(&names, "%s", subject->name);
 	}
 	print_tag(*tag, like->unchecked_why ? PLAIN : GREEN);
-	say_from(TEXT_INDENT, TEXT_INDENT, "%s%s%s", words_text(&names),
-		 like->unchecked_why ? ": " : "",
-		 like->unchecked_why ? like->unchecked_why : "");
+	if (like->unchecked_why)
+		say_from(TEXT_INDENT, TEXT_INDENT, "%s: %s", words_text(&names),
+			 like->unchecked_why);
+	else
+		say_from(TEXT_INDENT, TEXT_INDENT, "no trouble with %s",
+			 words_text(&names));
 	*tag = "";
 }
 

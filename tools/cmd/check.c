@@ -8,6 +8,28 @@
 #include "cmd/watch.h"
 #include "report/report.h"
 
+/* A disk that was named must have been checked, and so must at least one. */
+static int insist_on_checked(const struct timeline *timeline)
+{
+	const struct disk *disk;
+	bool any = false;
+	int status = 0;
+
+	for_each_disk(disk, &timeline->total) {
+		if (!why_not_checked(disk))
+			any |= timeline_shows(timeline, disk);
+		else if (timeline->named)
+			status = fail("%s was not checked: %s", disk->name,
+				      why_not_checked(disk));
+	}
+	if (!status && any)
+		return EXIT_FINE;
+	if (!status)
+		fail("no disk was checked");
+	return remedy(
+		"\"sudo blklat set DISK --on\" switches a disk on, and requests that start after that are timed.");
+}
+
 static int show(struct timeline *timeline, const struct args *args)
 {
 	timeline_finish(timeline);
@@ -17,7 +39,8 @@ static int show(struct timeline *timeline, const struct args *args)
 		load_markdown(stdout, timeline);
 	else
 		checkups_print(timeline);
-	return timeline_has_fault(timeline) ? EXIT_FAULT : EXIT_FINE;
+	return timeline_has_fault(timeline) ? EXIT_FAULT :
+					      insist_on_checked(timeline);
 }
 
 static int add_window(struct snapshot *window, void *timeline)

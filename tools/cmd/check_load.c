@@ -57,7 +57,7 @@ static int explain_load(const char *name, int error)
 static int explain_gone(const char *name)
 {
 	fail("%s went away while it was being read", name);
-	remedy("Check its supply and cable. \"sudo blklat events\" and dmesg say what came before.");
+	remedy("Check its power and its connections. \"sudo blklat events\" and dmesg say what came before.");
 	return EXIT_FAULT;
 }
 

@@ -103,7 +103,8 @@ enum slow_pattern event_pattern(const struct event *event)
 {
 	if (event->queue_ns != UNKNOWN && event->queue_ns > event->device_ns)
 		return SLOW_QUEUED;
-	if (event_others_completed(event) || op_is_bulk(event->op))
+	if (event_others_completed(event) || event->brief ||
+	    op_is_bulk(event->op))
 		return SLOW_ALONE;
 	if (event->idle_ns != UNKNOWN && event->idle_ns >= IDLE_ENOUGH_NS &&
 	    !is_card_write(event))

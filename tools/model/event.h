@@ -20,6 +20,7 @@ struct event_link_state {
  * @time_ns: since 1970
  * @idle_ns: how long the disk had been idle before a slow request
  * @silent_ns: how much of its device time the disk completed nothing else
+ * @brief: that silence was within the threshold, so no stall
  * @place: where a stuck request waits: an enum blklat_place
  * @error: an errno
  * @present: whether a disk came or went
@@ -38,6 +39,7 @@ struct event {
 	uint64_t queue_ns;
 	uint64_t idle_ns;
 	uint64_t silent_ns;
+	bool brief;
 	uint64_t place;
 	uint32_t error;
 
@@ -51,7 +53,7 @@ struct event {
 /* How a slow request came to be slow. */
 enum slow_pattern {
 	SLOW_QUEUED, /* most of its time passed before the device had it */
-	SLOW_ALONE, /* the disk went on completing others, or it is a bulk one */
+	SLOW_ALONE, /* others completed, or the silence was no stall */
 	SLOW_AFTER_IDLE, /* it found the disk idle, which then took its time */
 	SLOW_STALL, /* the disk had been at work, and completed nothing */
 };

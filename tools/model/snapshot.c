@@ -70,6 +70,14 @@ static void add_departure(struct snapshot *window, const struct disk *gone,
 	snapshot_sort(window);
 }
 
+void snapshot_place_event(const struct snapshot *snapshot, struct event *event)
+{
+	const struct disk *disk = snapshot_find(snapshot, event->disk);
+
+	if (disk && disk->slow_ns < event_total_ns(event))
+		event->brief = event->silent_ns <= disk->slow_ns;
+}
+
 void snapshot_between(struct snapshot *window, const struct snapshot *before,
 		      const struct snapshot *now)
 {

@@ -75,6 +75,9 @@ struct disk *snapshot_find(const struct snapshot *snapshot, const char *name);
 struct disk *snapshot_find_drive(const struct snapshot *snapshot,
 				 const struct disk *disk);
 
+/* Set @event against the threshold of its disk, if that is still the same. */
+void snapshot_place_event(const struct snapshot *snapshot, struct event *event);
+
 /* Fill @window with what lies between two readings, and with no events. */
 void snapshot_between(struct snapshot *window, const struct snapshot *before,
 		      const struct snapshot *now);

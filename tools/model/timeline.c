@@ -154,8 +154,11 @@ static void take_window(struct timeline *timeline,
 		if (is_wanted(timeline, disk->name))
 			take_disk(timeline, disk);
 	for_each(event, window->events, window->event_count) {
-		if (is_wanted(timeline, event->disk))
-			*APPEND(total->events, total->event_count) = *event;
+		if (!is_wanted(timeline, event->disk))
+			continue;
+		*APPEND(total->events, total->event_count) = *event;
+		snapshot_place_event(total,
+				     &total->events[total->event_count - 1]);
 		if (total->event_count == THIN_EVENTS_AT)
 			timeline_finish(timeline);
 	}

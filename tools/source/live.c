@@ -72,6 +72,8 @@ static int take_reading(const struct live *live, struct snapshot *snapshot)
 			read_queue(disk,
 				   snapshot_find(&live->latest, disk->name));
 	}
+	for (size_t i = 0; i < snapshot->event_count; i++)
+		snapshot_place_event(snapshot, &snapshot->events[i]);
 	return error;
 }
 

@@ -4,6 +4,18 @@
 
 #include "check/patient.h"
 
+#define expect_no_advice(index, part) \
+	assert_null(strstr(words_text(&checkup.findings[index].advice), part))
+
+static void set_medium(uint64_t rotational, uint64_t discard_bytes)
+{
+	COPY_TEXT(disk->firmware, "1.0");
+	disk->queue.known[QUEUE_ROTATIONAL] = true;
+	disk->queue.values[QUEUE_ROTATIONAL] = rotational;
+	disk->queue.known[QUEUE_DISCARD_MAX_BYTES] = true;
+	disk->queue.values[QUEUE_DISCARD_MAX_BYTES] = discard_bytes;
+}
+
 TEST(an_idle_disk_is_not_called_well_for_want_of_evidence)
 {
 	start_over();
@@ -14,7 +26,7 @@ TEST(an_idle_disk_is_not_called_well_for_want_of_evidence)
 
 	disk->enabled = false;
 	disk->window_ns = 0;
-	expect_standing("stuck requests", "the disk is switched off");
+	expect_standing("stuck requests", "it is switched off in blklat");
 }
 
 TEST(a_saturated_disk_gets_no_warning)
@@ -119,15 +131,54 @@ TEST(timeouts_and_failovers)
 
 TEST(a_timeout_explains_its_own_stall_and_no_other)
 {
+	struct event *event;
+
 	start_in_use();
 	add_stall(S, 30 * S, 0);
 	disk->ops[READ].counts[OP_TIMEOUTS] = 1;
 	disk->trouble.last_timeout_ns = NOW - 2 * S;
+	event = add_event(BLKLAT_EVENT_KIND_TIMEOUT, 2 * S);
 	expect("error:timeouts warning:stalls<timeouts");
 	assert_non_null(strstr(words_text(&checkup.findings[0].symptoms),
 			       "completed nothing for 30 s"));
+	disk->trouble.last_timeout_ns = event->time_ns = NOW - 40 * S;
+	expect("error:timeouts warning:stalls");
+	snapshot.has_events = false;
+	snapshot.event_count = 0;
 	disk->trouble.last_timeout_ns = NOW - 30 * DAY;
 	expect("warning:stalls info:timeouts");
+}
+
+TEST(fstrim_is_for_flash_that_stalled_on_heavy_writes)
+{
+	start_in_use();
+	add_stall(S, 3 * S, 0);
+	snapshot.events->op = WRITE;
+	set_medium(0, MIB);
+	expect("warning:stalls");
+	expect_no_advice(0, "flash");
+
+	add(WRITE, 64, MIB, 900 * US);
+	findings();
+	expect_advice(0, "fstrim");
+	set_medium(0, 0);
+	findings();
+	expect_advice(0, "flash");
+	expect_no_advice(0, "fstrim");
+	set_medium(1, MIB);
+	findings();
+	expect_no_advice(0, "flash");
+}
+
+TEST(a_wait_behind_a_discard_is_no_fault)
+{
+	start_in_use();
+	add_stall(S, 3 * S, 0);
+	add(BLKLAT_OP_DISCARD, 1, 4 * KIB, 2 * S);
+	expect("warning:stalls");
+	add(BLKLAT_OP_DISCARD, 1, 4 * KIB, 3 * S);
+	expect("info:stalls");
+	expect_advice(0, "A discard or zeroing took 3 s");
 }
 
 TEST(stuck)
@@ -168,10 +219,12 @@ TEST(stalls)
 	expect_text(
 		0,
 		"The disk completed nothing for up to 3 s while a read of 4 KiB at sector 800 waited: 3 stalls, the latest 2 s ago.");
-	expect_advice(0, "fstrim");
 
 	add_stall(S, 5 * S, 600 * S);
 	expect("warning:stalls");
+	expect_advice(0, "waking");
+	set_medium(1, 0);
+	findings();
 	expect_advice(0, "spinning up");
 }
 
@@ -201,7 +254,7 @@ TEST(slow_requests)
 	expect("info:slow-requests");
 	expect_text(
 		0,
-		"1 request passed the slow threshold (now 5 s), the latest 1 s ago.");
+		"1 request was slow (by an earlier threshold), the latest 1 s ago. The slowest took 999 ms.");
 	disk->slow_ns = 50 * MS;
 	add(READ, 1, 4 * KIB, S);
 	expect("warning:slow-requests");
@@ -234,11 +287,11 @@ static void add_stalls_at(const unsigned int *seconds, uint64_t length_ns,
 TEST(periodic_stalls)
 {
 	add_stalls_at(AT(10, 20, 30, 40), 300 * MS, 0);
-	expect("warning:stalls warning:periodic-stalls");
-	expect_text(1,
+	expect("warning:periodic-stalls warning:stalls<periodic-stalls");
+	expect_text(0,
 		    "The disk stalls every 10 s, for about 300 ms: 4 times.");
 	add_stalls_at(AT(10, 20, 30, 50, 60), 60 * MS, 0);
-	expect("info:stalls info:periodic-stalls");
+	expect("info:periodic-stalls info:stalls<periodic-stalls");
 
 	add_stalls_at(AT(10, 20, 30), 300 * MS, 0);
 	expect("warning:stalls");
@@ -252,13 +305,13 @@ TEST(periodic_stalls)
 TEST(slow_after_idle)
 {
 	add_stalls_at(AT(10, 20, 30, 40), 60 * MS, 100 * MS);
-	expect("info:stalls info:slow-after-idle");
-	expect_advice(1, "As an experiment");
-	assert_null(strstr(words_text(&checkup.findings[1].advice), "ASPM"));
+	expect("info:slow-after-idle info:stalls<slow-after-idle");
+	expect_advice(0, "As an experiment");
+	assert_null(strstr(words_text(&checkup.findings[0].advice), "ASPM"));
 	disk->link.pcie.hops[0].above.lnkctl = 2;
 	disk->link.pcie.hops[0].below.lnkctl = 2;
 	findings();
-	expect_advice(1, "ASPM");
+	expect_advice(0, "ASPM");
 
 	add_stalls_at(AT(10, 20), 60 * MS, 5 * S);
 	expect("info:stalls");
@@ -272,7 +325,7 @@ TEST(a_card_that_stalls_on_writes_is_not_waking)
 
 	add_stalls_at(AT(10, 40, 70, 95), 3 * S, 20 * S);
 	disk->link = (struct link){ .type = LINK_MMC };
-	expect("warning:stalls info:slow-after-idle");
+	expect("warning:slow-after-idle warning:stalls<slow-after-idle");
 
 	add_stalls_at(AT(5, 35, 65, 95), 3 * S, 20 * S);
 	disk->link = (struct link){ .type = LINK_MMC };
@@ -281,14 +334,13 @@ TEST(a_card_that_stalls_on_writes_is_not_waking)
 		snapshot.events[i].op = WRITE;
 		COPY_TEXT(snapshot.events[i].disk, disk->name);
 	}
-	expect("warning:stalls warning:periodic-stalls");
-	expect_advice(0, "make room");
+	expect("warning:periodic-stalls warning:stalls<periodic-stalls");
 }
 
 TEST(the_log_changes_no_exit_status)
 {
 	add_stalls_at(AT(10, 20, 30, 40), 200 * MS, 0);
-	expect("info:stalls info:periodic-stalls");
+	expect("info:periodic-stalls info:stalls<periodic-stalls");
 	snapshot.has_events = false;
 	snapshot.event_count = 0;
 	expect("info:stalls");
@@ -459,7 +511,7 @@ TEST(slow_writes_after_reads_in_a_deep_queue)
 static void read_and_flush(uint64_t read_ns, uint64_t flush_ns)
 {
 	start_over();
-	add(READ, 20, 4 * KIB, read_ns);
+	add(READ, 2000, 4 * KIB, read_ns);
 	add(FLUSH, 5, 0, flush_ns);
 }
 
@@ -468,9 +520,18 @@ TEST(slow_flushes)
 	read_and_flush(MS, 20 * MS);
 	expect("info:slow-flushes");
 	read_and_flush(MS + US, 20 * MS);
-	expect("");
-	read_and_flush(100 * US, 19 * MS);
 	expect_standing("flush speed", "well");
+
+	/* Each write is synced, and nothing is read. */
+	start_over();
+	add(WRITE, 50, 4 * KIB, 900 * US);
+	add(FLUSH, 49, 0, 4 * MS);
+	expect_standing("flush speed", "well");
+	disk->window_ns = disk->busy_ns;
+	expect("info:slow-flushes");
+	start_over();
+	add(FLUSH, 49, 0, 10 * MS);
+	expect("info:slow-flushes");
 }
 
 TEST(temperature)
@@ -536,6 +597,9 @@ int main(void)
 		cmocka_unit_test(io_errors),
 		cmocka_unit_test(timeouts_and_failovers),
 		cmocka_unit_test(a_timeout_explains_its_own_stall_and_no_other),
+		cmocka_unit_test(
+			fstrim_is_for_flash_that_stalled_on_heavy_writes),
+		cmocka_unit_test(a_wait_behind_a_discard_is_no_fault),
 		cmocka_unit_test(stuck),
 		cmocka_unit_test(stalls),
 		cmocka_unit_test(a_stall_stops_being_a_warning_after_a_day),

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Facts that the advice of several rules rests on, and the advice that follows. */
+#include <errno.h>
+
+#include "check/rules.h"
+
+/* Flash runs short of erased blocks after so much, written so lately. */
+#define HEAVY_BYTES (64ULL << 20)
+#define LATELY_NS (60 * NS_PER_S)
+/* A driver's abort, reset and retry are over within this. */
+#define RECOVERY_NS (60 * NS_PER_S)
+#define STALLS_PER_RECOVERY 10
+/* Two events this close are of one occasion. */
+#define TOGETHER_NS (2 * NS_PER_S)
+
+/* A network or virtual disk has neither, and its flags say nothing of a medium. */
+static bool is_a_drive(const struct disk *disk)
+{
+	return disk->link.type != LINK_NONE || disk->firmware[0];
+}
+
+bool is_flash(const struct disk *disk)
+{
+	return is_a_drive(disk) && !queue_get(&disk->queue, QUEUE_ROTATIONAL);
+}
+
+bool is_rotational(const struct disk *disk)
+{
+	return is_a_drive(disk) &&
+	       queue_get(&disk->queue, QUEUE_ROTATIONAL) == 1;
+}
+
+void advise_on_contacts(struct exam *exam)
+{
+	if (is_a_drive(exam->disk))
+		advise(exam, " Check its power and its connections.");
+}
+
+struct moment lead_up(const struct exam *exam, uint64_t time_ns)
+{
+	const struct moment *moment;
+	struct moment sum = {};
+
+	for_each_moment(moment, exam->track) {
+		if (moment->time_ns + LATELY_NS >= time_ns)
+			moment_add(&sum, moment);
+		if (moment->time_ns >= time_ns)
+			break;
+	}
+	return sum;
+}
+
+void advise_on_room(struct exam *exam, const struct moment *lately)
+{
+	uint64_t written = moment_bytes(lately, BLKLAT_OP_WRITE);
+	uint64_t discard =
+		queue_get(&exam->disk->queue, QUEUE_DISCARD_MAX_BYTES);
+
+	if (!is_flash(exam->disk) || written < HEAVY_BYTES)
+		return;
+	advise(exam,
+	       " It was written %s in %s, and flash slows down to make room: let it rest, and compare.",
+	       binary_size(written).text, duration(lately->watched_ns).text);
+	if (discard && discard != UNKNOWN &&
+	    !moment_requests(lately, BLKLAT_OP_DISCARD))
+		advise(exam,
+		       " It got no discards in that time, so fstrim may help.");
+}
+
+uint64_t slowest_ns(const struct disk *disk, enum blklat_time time, bool bulk)
+{
+	uint64_t longest_ns = 0;
+	enum blklat_op op;
+
+	for_each_op(op)
+		if (op_is_bulk(op) == bulk)
+			longest_ns =
+				max_u64(longest_ns,
+					op_hist(&disk->ops[op], time)->max_ns);
+	return longest_ns;
+}
+
+bool was_held_up(const struct disk *disk, uint64_t times)
+{
+	return (double)times *
+		       (double)slowest_ns(disk, BLKLAT_TIME_DEVICE, false) >=
+	       (double)min_u64(disk->busy_ns, disk->window_ns) / 4;
+}
+
+static bool met(const struct exam *exam, const struct event *request,
+		enum blklat_event_kind kind)
+{
+	const struct event *event;
+
+	for_each_event(event, exam, kind)
+		if (event->time_ns <= request->time_ns + TOGETHER_NS &&
+		    event->time_ns + event_total_ns(request) + TOGETHER_NS >=
+			    request->time_ns)
+			return true;
+	return false;
+}
+
+void explain_recovery(struct exam *exam, enum blklat_event_kind kind,
+		      uint64_t times, uint64_t last_ns)
+{
+	static const char *const averages[] = { "queued", "slow-writes",
+						"slow-flushes" };
+	uint64_t long_ns =
+		slowest_ns(exam->disk, BLKLAT_TIME_DEVICE, false) / 4;
+	const struct event *event = next_event(exam, kind, NULL);
+	uint64_t first_ns = event ? event->time_ns : last_ns;
+	uint64_t from_ns = first_ns - min_u64(first_ns, RECOVERY_NS);
+	uint64_t to_ns = last_ns + RECOVERY_NS;
+	bool its_errors = next_event(exam, BLKLAT_EVENT_KIND_ERROR, NULL);
+
+	happened(exam, first_ns, last_ns);
+	if (kind == BLKLAT_EVENT_KIND_TIMEOUT &&
+	    exam->disk->trouble.resets <= times)
+		explains(exam, "resets", from_ns, to_ns);
+	/* A bad sector is the cause of a timeout, and not its result. */
+	for_each_event(event, exam, BLKLAT_EVENT_KIND_ERROR)
+		its_errors &= event->error != ENODATA && met(exam, event, kind);
+	if (its_errors)
+		explains(exam, "io-errors", from_ns, to_ns);
+
+	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW)
+		if (!op_is_bulk(event->op) && event->device_ns >= long_ns &&
+		    !met(exam, event, kind))
+			return;
+	if (exam->disk->trouble.stalls / STALLS_PER_RECOVERY > times)
+		return;
+	explains(exam, "stalls", from_ns, to_ns);
+	explains(exam, "periodic-stalls", from_ns, to_ns);
+	explains(exam, "slow-after-idle", from_ns, to_ns);
+	explains(exam, "slow-requests", from_ns, to_ns);
+	for (size_t i = 0; i < ARRAY_SIZE(averages); i++)
+		if (was_held_up(exam->disk, times))
+			explains(exam, averages[i], from_ns, to_ns);
+}
