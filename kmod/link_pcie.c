@@ -15,11 +15,14 @@
 #include <linux/property.h>
 #include <linux/slab.h>
 
+#include "disk.h"
 #include "link_bus.h"
 
 #ifdef CONFIG_PCI
 
 #define REREAD_NS NSEC_PER_SEC
+/* A request can be on its way up as the link goes. */
+#define LAST_COMPLETION_NS (100 * NSEC_PER_MSEC)
 
 struct pcie_regs {
 	u32 lnkcap;
@@ -33,13 +36,23 @@ struct pcie_regs {
 	u16 lnkctl2;
 	u16 lnksta2;
 	u16 aer;
+	u16 bridge_control;
 };
 
-/* @dev is an ancestor of the disk, so it outlives the link. It may be NULL. */
+/**
+ * struct pcie_end - a port or a device
+ * @dev: an ancestor of the disk, so it outlives the link; may be NULL
+ * @state: at the latest reading of the path
+ * @regs: from that reading
+ * @dead_ns: from when nothing should complete, if this end seems dead; or 0
+ * @failed_ns: the disk's latest error or timeout by then
+ */
 struct pcie_end {
 	struct pci_dev *dev;
 	enum blklat_pcie_state state;
 	struct pcie_regs regs;
+	u64 dead_ns;
+	u64 failed_ns;
 };
 
 /**
@@ -47,6 +60,9 @@ struct pcie_end {
  * @above: the port; a virtual machine's drive may have none
  * @below: a switch's upstream port, or the drive
  * @seen: what the port last said of the link, if @was_seen
+ * @best_gen: the fastest that it has been seen
+ * @best_width: the widest
+ * @was_active: the port has said that its data link is active
  * @was_seen: the first look is no change
  * @silent: @below did not answer, although the port said that the link is up
  */
@@ -54,6 +70,9 @@ struct pcie_hop {
 	struct pcie_end above;
 	struct pcie_end below;
 	struct blklat_link_state seen;
+	u32 best_gen;
+	u32 best_width;
+	bool was_active;
 	bool was_seen;
 	bool silent;
 };
@@ -87,15 +106,39 @@ static struct blklat_link_state state_in(u16 lnksta)
 
 /*
  * Many ports, a Raspberry Pi's among them, never report the data link as
- * active. Some virtual ones have no lanes at all, and work.
+ * active, and some of those claim that they do. Some virtual ones have no lanes
+ * at all, and work.
  */
-static bool port_is_down(const struct pcie_regs *regs)
+static bool port_is_down(struct pcie_hop *hop, const struct pcie_regs *regs)
 {
-	if ((regs->lnkcap & PCI_EXP_LNKCAP_DLLLARC) &&
-	    !(regs->lnksta & PCI_EXP_LNKSTA_DLLLA))
+	bool active = regs->lnksta & PCI_EXP_LNKSTA_DLLLA;
+
+	hop->was_active |= active;
+	if ((regs->lnkcap & PCI_EXP_LNKCAP_DLLLARC) && hop->was_active &&
+	    !active)
 		return true;
 	return (regs->lnkcap & PCI_EXP_LNKCAP_MLW) &&
 	       !(regs->lnksta & PCI_EXP_LNKSTA_NLW);
+}
+
+/*
+ * @end seems dead. Requests that have since completed, with no failure, prove
+ * that it is not; but not that the next read below it would be safe.
+ */
+static enum blklat_pcie_state dead_unless_working(struct pcie_link *pcie,
+						  struct pcie_end *end)
+{
+	const struct blklat_disk *disk = pcie->link.disk;
+	u64 failed_ns = max(atomic64_read(&disk->trouble.last_error_ns),
+			    atomic64_read(&disk->trouble.last_timeout_ns));
+
+	if (!end->dead_ns || end->failed_ns != failed_ns) {
+		end->dead_ns = ktime_get_ns() + LAST_COMPLETION_NS;
+		end->failed_ns = failed_ns;
+	}
+	if (blklat_stats_last_done_ns(&disk->stats) > end->dead_ns)
+		return BLKLAT_PCIE_STATE_UNREAD;
+	return BLKLAT_PCIE_STATE_GONE;
 }
 
 static bool read_status(struct pci_dev *dev, struct pcie_regs *regs)
@@ -139,7 +182,11 @@ static bool read_details(struct pci_dev *dev, struct pcie_regs *regs)
 					  &regs->lnkctl2) &&
 	       !pcie_capability_read_word(dev, PCI_EXP_LNKSTA2,
 					  &regs->lnksta2) &&
-	       !PCI_POSSIBLE_ERROR(regs->lnksta2) && read_aer(dev, regs);
+	       !PCI_POSSIBLE_ERROR(regs->lnksta2) &&
+	       (!pci_is_bridge(dev) ||
+		!pci_read_config_word(dev, PCI_BRIDGE_CONTROL,
+				      &regs->bridge_control)) &&
+	       read_aer(dev, regs);
 }
 
 /* What the kernel already knows, at the cost of no read. */
@@ -188,6 +235,14 @@ static void note_port(struct pcie_link *pcie, struct pcie_hop *hop,
 	hop->was_seen = true;
 }
 
+static void note_trained(struct pcie_link *pcie, struct pcie_hop *hop,
+			 u16 lnksta)
+{
+	note_port(pcie, hop, state_in(lnksta));
+	hop->best_gen = max_t(u32, hop->best_gen, lnksta & PCI_EXP_LNKSTA_CLS);
+	hop->best_width = max(hop->best_width, hop->seen.width);
+}
+
 static void note_silence(struct pcie_link *pcie, struct pcie_hop *hop,
 			 bool silent)
 {
@@ -209,14 +264,15 @@ static enum blklat_pcie_state look_below(struct pcie_link *pcie,
 	if (known_state(hop->below.dev) == BLKLAT_PCIE_STATE_UNREAD)
 		return BLKLAT_PCIE_STATE_UNREAD;
 	if (port->state == BLKLAT_PCIE_STATE_GONE ||
-	    port_is_down(&port->regs) ||
+	    port_is_down(hop, &port->regs) ||
 	    known_state(hop->below.dev) == BLKLAT_PCIE_STATE_GONE) {
 		note_port(pcie, hop, no_answer);
-		return BLKLAT_PCIE_STATE_GONE;
+		return dead_unless_working(pcie, &hop->above);
 	}
+	hop->above.dead_ns = 0;
 	if (port->regs.lnksta & PCI_EXP_LNKSTA_LT)
 		return BLKLAT_PCIE_STATE_UNREAD;
-	note_port(pcie, hop, state_in(port->regs.lnksta));
+	note_trained(pcie, hop, port->regs.lnksta);
 	return BLKLAT_PCIE_STATE_READ;
 }
 
@@ -257,18 +313,22 @@ static enum blklat_pcie_state read_hop(struct pcie_link *pcie,
 	if (above->dev && state == BLKLAT_PCIE_STATE_READ) {
 		above->state = read_device(above->dev, &above->regs, true);
 		state = look_below(pcie, hop, above);
+		if (above->state == BLKLAT_PCIE_STATE_GONE)
+			above->state = state;
 	}
 	below->state = state;
 	if (state != BLKLAT_PCIE_STATE_READ)
 		return state;
 
 	below->state = read_device(below->dev, &below->regs, true);
-	if (below->state == BLKLAT_PCIE_STATE_GONE)
+	if (below->state == BLKLAT_PCIE_STATE_GONE) {
 		note_silence(pcie, hop, true);
-	if (below->state == BLKLAT_PCIE_STATE_READ) {
+		below->state = dead_unless_working(pcie, below);
+	} else if (below->state == BLKLAT_PCIE_STATE_READ) {
+		below->dead_ns = 0;
 		note_silence(pcie, hop, false);
 		if (!above->dev)
-			note_port(pcie, hop, state_in(below->regs.lnksta));
+			note_trained(pcie, hop, below->regs.lnksta);
 	}
 	return below->state;
 }
@@ -303,15 +363,20 @@ static bool is_external(struct pci_dev *dev)
 	       device_property_present(&dev->dev, "usb4-host-interface");
 }
 
-static int put_regs(struct sk_buff *skb, const struct pcie_regs *regs)
+static int put_regs(struct sk_buff *skb, const struct pcie_end *end)
 {
+	const struct pcie_regs *regs = &end->regs;
+
 	if (nla_put_u32(skb, BLKLAT_A_PCIE_END_DEVCTL, regs->devctl) ||
 	    nla_put_u32(skb, BLKLAT_A_PCIE_END_LNKCAP, regs->lnkcap) ||
 	    nla_put_u32(skb, BLKLAT_A_PCIE_END_LNKCTL, regs->lnkctl) ||
 	    nla_put_u32(skb, BLKLAT_A_PCIE_END_LNKSTA, regs->lnksta) ||
 	    nla_put_u32(skb, BLKLAT_A_PCIE_END_LNKCAP2, regs->lnkcap2) ||
 	    nla_put_u32(skb, BLKLAT_A_PCIE_END_LNKCTL2, regs->lnkctl2) ||
-	    nla_put_u32(skb, BLKLAT_A_PCIE_END_LNKSTA2, regs->lnksta2))
+	    nla_put_u32(skb, BLKLAT_A_PCIE_END_LNKSTA2, regs->lnksta2) ||
+	    blklat_put_flag(skb, BLKLAT_A_PCIE_END_DROPS_ERRORS,
+			    pci_is_bridge(end->dev) && !(regs->bridge_control &
+							 PCI_BRIDGE_CTL_SERR)))
 		return -EMSGSIZE;
 	if (regs->aer && (nla_put_flag(skb, BLKLAT_A_PCIE_END_AER) ||
 			  nla_put_u32(skb, BLKLAT_A_PCIE_END_AER_COR_STATUS,
@@ -339,28 +404,32 @@ static int put_end(struct sk_buff *skb, int attr, const struct pcie_link *pcie,
 	    nla_put_u32(skb, BLKLAT_A_PCIE_END_STATE, end->state) ||
 	    blklat_put_flag(skb, BLKLAT_A_PCIE_END_EXTERNAL,
 			    is_external(end->dev)) ||
-	    (end->state == BLKLAT_PCIE_STATE_READ && put_regs(skb, &end->regs)))
+	    (end->state == BLKLAT_PCIE_STATE_READ && put_regs(skb, end)))
 		return -EMSGSIZE;
 	nla_nest_end(skb, nest);
 	return 0;
 }
 
-static int put_device_tree(struct sk_buff *skb, struct pci_bus *bus)
+static int put_device_tree(struct sk_buff *skb, struct pci_dev *root)
 {
 	struct device_node *node;
 	const char *compatible;
-	u32 gen;
+	u32 gen = 0, lanes = 0;
 
-	while (bus->parent)
-		bus = bus->parent;
-	node = dev_of_node(&bus->dev);
+	while (root->bus->self)
+		root = root->bus->self;
+	node = dev_of_node(&root->bus->dev);
 	if (!node)
 		return 0;
-	if (!of_property_read_string(node, "compatible", &compatible) &&
-	    nla_put_string(skb, BLKLAT_A_PCIE_DT_COMPATIBLE, compatible))
+	of_property_read_u32(node, "max-link-speed", &gen);
+	/* A controller with several ports has a node for each. */
+	if (of_property_read_u32(dev_of_node(&root->dev), "num-lanes", &lanes))
+		of_property_read_u32(node, "num-lanes", &lanes);
+	if ((!of_property_read_string(node, "compatible", &compatible) &&
+	     nla_put_string(skb, BLKLAT_A_PCIE_DT_COMPATIBLE, compatible)) ||
+	    blklat_put_known(skb, BLKLAT_A_PCIE_DT_MAX_LINK_SPEED, gen) ||
+	    blklat_put_known(skb, BLKLAT_A_PCIE_DT_NUM_LANES, lanes))
 		return -EMSGSIZE;
-	if (!of_property_read_u32(node, "max-link-speed", &gen))
-		return nla_put_u32(skb, BLKLAT_A_PCIE_DT_MAX_LINK_SPEED, gen);
 	return 0;
 }
 
@@ -377,11 +446,15 @@ static int pcie_put(struct sk_buff *skb, struct blklat_link *link)
 
 		if (!nest ||
 		    put_end(skb, BLKLAT_A_PCIE_HOP_ABOVE, pcie, &hop->above) ||
-		    put_end(skb, BLKLAT_A_PCIE_HOP_BELOW, pcie, &hop->below))
+		    put_end(skb, BLKLAT_A_PCIE_HOP_BELOW, pcie, &hop->below) ||
+		    blklat_put_known(skb, BLKLAT_A_PCIE_HOP_BEST_GEN,
+				     hop->best_gen) ||
+		    blklat_put_known(skb, BLKLAT_A_PCIE_HOP_BEST_WIDTH,
+				     hop->best_width))
 			return -EMSGSIZE;
 		nla_nest_end(skb, nest);
 	}
-	return put_device_tree(skb, pcie->drive->bus);
+	return put_device_tree(skb, pcie->drive);
 }
 
 static const struct blklat_link_ops pcie_ops = {

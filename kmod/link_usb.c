@@ -118,7 +118,8 @@ static int note_root_hub(struct device *dev, void *data)
 {
 	u32 *best = data;
 
-	if (is_usb(dev, "usb_device") && to_usb_device(dev)->maxchild)
+	if (is_usb(dev, "usb_device") && !to_usb_device(dev)->parent &&
+	    to_usb_device(dev)->maxchild)
 		*best = max(*best, kbps_of(to_usb_device(dev)));
 	return 0;
 }
@@ -130,6 +131,15 @@ static u32 host_kbps(struct usb_device *root)
 
 	if (root->dev.parent)
 		device_for_each_child(root->dev.parent, &best, note_root_hub);
+	return best;
+}
+
+/* On some boards the two halves of one socket lie on different controllers. */
+static u32 machine_kbps(struct usb_device *root)
+{
+	u32 best = 0;
+
+	bus_for_each_dev(root->dev.bus, NULL, &best, note_root_hub);
 	return best;
 }
 
@@ -168,6 +178,8 @@ static int usb_put(struct sk_buff *skb, struct blklat_link *link)
 	if (nla_put_string(skb, BLKLAT_A_USB_HOST, dev_name(&usb->root->dev)) ||
 	    blklat_put_known(skb, BLKLAT_A_USB_HOST_MAX_KBPS,
 			     host_kbps(usb->root)) ||
+	    blklat_put_known(skb, BLKLAT_A_USB_MACHINE_MAX_KBPS,
+			     machine_kbps(usb->root)) ||
 	    blklat_put_flag(skb, BLKLAT_A_USB_HOST_LACKS_UAS,
 			    host_lacks_uas(usb->drive)) ||
 	    nla_put_string(skb, BLKLAT_A_USB_DRIVER,

@@ -51,6 +51,17 @@ groups:
           summary: "{{ $labels.device }} on {{ $labels.instance }} had uncorrected PCIe errors in the last hour"
           description: 'Run "blklat link {{ $labels.device }}".'
 
+      # Most machines count no link errors, and only latch a bit for each kind.
+      - alert: BlklatLinkErrorLatched
+        expr: >-
+          blklat_link_errors_latched > min_over_time(blklat_link_errors_latched[1h])
+          and blklat_link_errors_counted == 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.device }} on {{ $labels.instance }} latched a new PCIe error in the last hour"
+          description: 'Run "blklat check {{ $labels.device }}".'
+
       # A healthy SD card or sleeping disk stalls now and then.
       - alert: BlklatStalls
         expr: increase(blklat_stalls_total[1h]) > 5

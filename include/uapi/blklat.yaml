@@ -408,6 +408,9 @@ attribute-sets:
         nested-attributes: pcie-hop
         multi-attr: true
         doc: Root first, up to link-max-hops.
+      - name: dt-num-lanes
+        type: u32
+        doc: The lanes that the device tree gives the root port.
 
   - name: pcie-hop
     attributes:
@@ -418,6 +421,12 @@ attribute-sets:
       - name: below
         type: nest
         nested-attributes: pcie-end
+      - name: best-gen
+        type: u32
+        doc: The fastest that it has been seen since the module loaded.
+      - name: best-width
+        type: u32
+        doc: The widest.
 
   - name: pcie-end
     doc: |
@@ -459,6 +468,9 @@ attribute-sets:
         type: u32
       - name: aer-root-command
         type: u32
+      - name: drops-errors
+        type: flag
+        doc: A bridge that passes on no error messages, its SERR being off.
 
   - name: mmc
     attributes:
@@ -527,6 +539,9 @@ attribute-sets:
         nested-attributes: usb-hop
         multi-attr: true
         doc: Root first, up to link-max-hops.
+      - name: machine-max-kbps
+        type: u32
+        doc: The speed of the best port of any controller.
 
   - name: usb-hop
     doc: A hub, or last the drive, and its link to the hub above.

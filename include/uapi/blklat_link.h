@@ -56,6 +56,7 @@ enum {
 	BLKLAT_A_PCIE_DT_COMPATIBLE = 1, /* string: the controller's first */
 	BLKLAT_A_PCIE_DT_MAX_LINK_SPEED, /* a generation */
 	BLKLAT_A_PCIE_HOP, /* nest, multi, root first: BLKLAT_A_PCIE_HOP_* */
+	BLKLAT_A_PCIE_DT_NUM_LANES, /* of the root port */
 
 	__BLKLAT_A_PCIE_MAX,
 	BLKLAT_A_PCIE_MAX = (__BLKLAT_A_PCIE_MAX - 1)
@@ -65,6 +66,8 @@ enum {
 	BLKLAT_A_PCIE_HOP_ABOVE =
 		1, /* nest: BLKLAT_A_PCIE_END_*; may be absent */
 	BLKLAT_A_PCIE_HOP_BELOW, /* nest: BLKLAT_A_PCIE_END_* */
+	BLKLAT_A_PCIE_HOP_BEST_GEN, /* the fastest that it has been seen */
+	BLKLAT_A_PCIE_HOP_BEST_WIDTH, /* the widest */
 
 	__BLKLAT_A_PCIE_HOP_MAX,
 	BLKLAT_A_PCIE_HOP_MAX = (__BLKLAT_A_PCIE_HOP_MAX - 1)
@@ -87,6 +90,7 @@ enum {
 	BLKLAT_A_PCIE_END_AER_COR_STATUS,
 	BLKLAT_A_PCIE_END_AER_UNCOR_STATUS,
 	BLKLAT_A_PCIE_END_AER_ROOT_COMMAND,
+	BLKLAT_A_PCIE_END_DROPS_ERRORS, /* flag: a bridge with SERR off */
 
 	__BLKLAT_A_PCIE_END_MAX,
 	BLKLAT_A_PCIE_END_MAX = (__BLKLAT_A_PCIE_END_MAX - 1)
@@ -120,6 +124,7 @@ enum {
 	BLKLAT_A_USB_OFFERS_UAS, /* flag */
 	BLKLAT_A_USB_GONE, /* flag */
 	BLKLAT_A_USB_HOP, /* nest, multi, root first: BLKLAT_A_USB_HOP_* */
+	BLKLAT_A_USB_MACHINE_MAX_KBPS, /* the best port of any controller */
 
 	__BLKLAT_A_USB_MAX,
 	BLKLAT_A_USB_MAX = (__BLKLAT_A_USB_MAX - 1)

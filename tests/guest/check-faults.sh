@@ -96,6 +96,9 @@ undervoltage() {
 	blklat record -o sag.jsonl -i 60 "$disk" -- sh -c "$sag"
 	expect_json "$(blklat report --json sag.jsonl | jq '.captures[0]')" \
 		"$(finding undervoltage).severity" error
+	# And raises it late: here, a second after the run.
+	sag="(sleep 1; echo 1 >$hwmon/in0_lcrit_alarm) >/dev/null 2>&1 &"
+	expect_json "$(check_json -- sh -c "$sag")" "$(finding undervoltage).severity" error
 	umount "${hwmon%/*}"
 }
 

@@ -69,11 +69,16 @@ run() {
 		'.disks[0].link | [.speed_gts, .width]' "$(lspci_link "$drive")" .expect unmet
 
 	# On a Raspberry Pi, a read below a link that is down aborts the CPU.
+	forget_links
+	pause 1
 	overlay_bits "$root" exp 0x10 $((0x3f0 << 16)) 0
 	overlay "$drive" watch
-	keep_busy 2
+	pause 2
 	expect_exit 1 blklat link "$disk"
 	expect_match "$OUT" 'down: no answer'
-	expect_eq "$(reads)" 0 "reads below a link that is down"
 	expect_match "$(blklat events)" '8 GT/s x4 to[[:space:]]+no[[:space:]]+answer'
+	keep_busy 2
+	expect_exit 0 blklat link "$disk"
+	expect_match "$OUT" 'PCIe  unknown' "a disk that works, whatever its port says"
+	expect_eq "$(reads)" 0 "reads below a link that seems down"
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-DESCRIPTION="another board gets no Pi's advice"
+DESCRIPTION="another board gets no Pi's advice, and is believed on its lanes"
 KERNELS=(arm64)
 DEVICES=(nvme)
 # shellcheck source=tests/guest/lib/pi5.sh
@@ -7,6 +7,7 @@ DEVICES=(nvme)
 
 prepare() {
 	dress_board 2 0 "Some Other Board" example,pcie
+	fdtput -t u board.dtb /pcie@10000000 num-lanes 2
 }
 
 run() {
@@ -16,7 +17,16 @@ run() {
 	expect_verdict nvme0n1 0 limited/config "${PCIE[1]}" \
 		'.advice | test("max-link-speed is 2"), test("dtparam")' 'true false'
 
+	set_link nvme0n1 2 4
+	retrain nvme0n1 2 2
+	expect_verdict nvme0n1 0 ok/port "${PCIE[1]}" '.hops[0].device_tree_width' 2
+	retrain nvme0n1 2 1
+	expect_verdict nvme0n1 1 degraded/training "${PCIE[1]}"
+	banish_blklat
+	expect_exit 1 as_user blklat link --json
+	expect_json "$OUT" .source sysfs '.disks[0].link | .verdict, .hops[0].device_tree_width' 'degraded 2'
+
 	remove_drive
 	expect_exit 1 blklat link --expect gen3
-	expect_eq "$OUT" "No: there is no PCIe disk."
+	expect_match "$OUT" "^No: there is no PCIe disk\.[[:space:]]Read from sysfs"
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="a Pi 5 as it comes is limited, and is given the line for config.txt"
 KERNELS=(arm64)
-DEVICES=(nvme)
+DEVICES=("nvme,port.x-speed=8,port.x-width=1")
 # shellcheck source=tests/guest/lib/pi5.sh
 . "$SRC/tests/guest/lib/pi5.sh"
 
@@ -18,6 +18,13 @@ run() {
 		'.advice | test("dtparam=pciex1_gen=3 .*/boot/firmware/config.txt")' true
 	blklat link
 	expect_exit 1 blklat link --expect gen3
+
+	banish_blklat
+	find_again nvme0n1
+	expect_exit 0 as_user blklat link
+	expect_match "$OUT" 'limited by configuration.*dtparam=pciex1_gen=3.*from sysfs'
+	echo "$OUT"
+	load_blklat
 
 	# A drive that is on the bus has a link, even with no disk.
 	echo "${PCIE[1]}" >/sys/bus/pci/drivers/nvme/unbind

@@ -1,12 +1,56 @@
 # SPDX-License-Identifier: GPL-2.0-only
-DESCRIPTION="a Pi 5 asked for Gen3: trained, not trained, not applied, and no link"
+DESCRIPTION="a Pi 5 asked for Gen3: trained or not, safe or not, and no link"
 KERNELS=(arm64)
-DEVICES=(nvme)
+DEVICES=("nvme,port.x-speed=8,port.x-width=1")
 # shellcheck source=tests/guest/lib/pi5.sh
 . "$SRC/tests/guest/lib/pi5.sh"
 
 prepare() {
 	dress_board 3 0
+}
+
+# load ANSWER: a busy host can add a stall, and so a warning
+load() {
+	MAY_EXIT=1 blklat check --load nvme0n1 >said || (($? == 1))
+	cat said
+	OUT=$(tr -s '\n ' ' ' <said)
+	expect_match "$OUT" "Is Gen3 safe for nvme0n1\? $1"
+}
+
+is_it_safe() {
+	local line
+
+	pi5_link nvme0n1 2 3 3
+	forget_links
+	load 'Yes.*error bits were clear before and after'
+	expect_match "$OUT" 'well [a-z ]*link, link errors'
+
+	{
+		wait_until has_read nvme0n1 $(($(disk_stat nvme0n1 reads) + 20))
+		qemu_monitor 'pcie_aer_inject_error -c nvme-port 0x40'
+	} &
+	load 'No\.'
+	wait $!
+	expect_match "$OUT" 'warning .*BadTLP at the port.*\[link-errors\].*flat cable.*go back to Gen2'
+	expect_match "$(lspci -n -vv -s "${PCIE[0]}")" 'CESta:.RxErr- BadTLP\+'
+
+	load 'Cannot tell yet'
+	line=$(grep -o 'setpci [^"]*' said)
+	$line
+	expect_match "$(lspci -n -vv -s "${PCIE[0]}")" 'CESta:.RxErr- BadTLP-'
+}
+
+without_the_module() {
+	banish_blklat
+	find_again nvme0n1
+	expect_exit 0 as_user blklat link --expect gen3
+	expect_match "$OUT" "Gen3 x1 \(8 GT/s\)  ok: the port's best.*from sysfs"
+	echo "$OUT"
+	pi5_link nvme0n1 2 3 2
+	expect_exit 1 as_user blklat link --expect gen3
+	expect_match "${OUT//$'\n'/ }" 'degraded.*device tree asks for Gen3'
+	expect_no_match "$OUT" cable "with the port's target unknown"
+	echo "$OUT"
 }
 
 run() {
@@ -16,6 +60,8 @@ run() {
 		pi5_link nvme0n1 $advertised 3 3
 		expect_verdict nvme0n1 0 ok/port "${PCIE[1]}" .gen 3
 		expect_match "$(lspci -n -vv -s "${PCIE[1]}")" 'Width x1 \(downgraded\)'
+		expect_match "$(lspci -n -vv -s "${PCIE[0]}")" \
+			'SERR- NoISA.*DevCtl:.CorrErr-.*LLActRep-.*ASPM L1 Enabled.*CERptEn\+'
 		expect_exit 0 blklat link --expect gen3
 		echo "$OUT"
 
@@ -33,18 +79,8 @@ run() {
 	expect_exit 1 blklat link --expect gen3
 	echo "$OUT"
 
-	pi5_link nvme0n1 3 3 3
-	forget_links
-	while [[ ! -e calm ]]; do
-		inject_aer "${PCIE[0]}" 0x40 0
-		pause 0.05
-	done &
-	wait_until grep -q '^BadTLP [1-9]' "/sys/bus/pci/devices/${PCIE[0]}/aer_dev_correctable"
-	expect_exit 1 blklat link --expect gen3
-	expect_match "${OUT//$'\n'/ }" 'unstable: errors.*go back to Gen2'
-	echo "$OUT"
-	: >calm
-	wait $!
+	is_it_safe
+	without_the_module
 
 	remove_drive
 	expect_exit 0 blklat link

@@ -36,13 +36,22 @@ below_a_root_port() {
 		'ASPM L1 Enabled.*EqualizationComplete\+.*CESta:.RxErr- BadTLP\+.*CERptEn-'
 	expect_exit 0 blklat link "$disk" --expect gen3x4
 
+	# It was seen wider; then nothing says so; then the port has a receiver error.
 	retrain "$disk" 3 2
+	pause 1.1
+	expect_exit 1 blklat link "$disk"
+	expect_match "${OUT//$'\n'/ }" 'degraded.*wider before'
+	expect_verdict "$disk" 0 limited/narrow "$drive" '.advice | test("reseat")' false
+	expect_exit 1 blklat link "$disk" --expect x4
+	overlay_bits "$port" aer 0x10 1 1
 	expect_verdict "$disk" 1 degraded/training "$drive"
 	expect_exit 0 blklat link "$disk" --expect 8GT/s
-	expect_exit 1 blklat link "$disk" --expect x4
 
 	retrain "$disk" 2 4
 	aims_for "$port" 2
+	pause 1.1
+	expect_exit 1 blklat link "$disk"
+	expect_match "${OUT//$'\n'/ }" "degraded.*fell from Gen3 to Gen2.*kernel's retraining"
 	expect_verdict "$disk" 0 limited/config "$drive" \
 		'.hops[0].target_gen' 2 '.advice | test("dtparam")' false
 

@@ -98,6 +98,28 @@ tests:
               summary: sda on pi had uncorrected PCIe errors in the last hour
               description: Run "blklat link sda".
 
+  - name: a bit that is newly latched, and one that always was
+    interval: 1m
+    input_series:
+      - series: blklat_link_errors_latched{instance="pi", device="sda"}
+        values: 0x10 1x9
+      - series: blklat_link_errors_latched{instance="pi", device="sdb"}
+        values: 1x20
+      - series: blklat_link_errors_counted{instance="pi", device="sda"}
+        values: 0x20
+      - series: blklat_link_errors_counted{instance="pi", device="sdb"}
+        values: 0x20
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: BlklatLinkErrorLatched
+      - eval_time: 20m
+        alertname: BlklatLinkErrorLatched
+        exp_alerts:
+          - exp_labels: {instance: pi, device: sda, severity: warning}
+            exp_annotations:
+              summary: sda on pi latched a new PCIe error in the last hour
+              description: Run "blklat check sda".
+
   - name: a stall every five minutes, and two in an hour
     interval: 1m
     input_series:

@@ -50,7 +50,7 @@ a_burst_of_link_errors() {
 	link_errors trickle 500 503 1
 	expect_json "$(blklat report --json trickle.jsonl)" \
 		'.captures[0].disks[1].findings[] | [.severity, .text]' \
-		'["info","The link corrected 3 errors in 16.7 min."]'
+		'["info","The link has had 3 corrected errors in 16.7 min."]'
 }
 
 a_disk_that_goes() {

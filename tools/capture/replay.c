@@ -5,6 +5,7 @@
 #include "capture/format.h"
 #include "capture/link.h"
 #include "capture/replay.h"
+#include "link/board.h"
 
 /* A disk's window until its entry, if it has one, has been read. */
 #define NOT_YET_READ UNKNOWN
@@ -233,6 +234,7 @@ static void read_disk(struct replay *replay, struct fields from,
 			     CAPTURE_MAX_DISKS);
 
 	read_facts(from, disk);
+	disk->link.board = board_by_model(window->host.board);
 	read_activity(replay, from, disk);
 	disk->temperature = read_temperature(field_object(from, "temperature"));
 	disk->window_ns = field_number(from, "window_ns", INT64_MAX,

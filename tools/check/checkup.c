@@ -30,6 +30,7 @@ static const struct rule {
 	const char *(*judge)(struct exam *exam);
 } rules[] = {
 	{ "link", NEEDS_NOTHING, rule_link },
+	{ "link errors", NEEDS_NOTHING, rule_link_errors },
 	{ "stuck requests", NEEDS_COUNTING, rule_stuck },
 	{ "errors", NEEDS_REQUESTS, rule_errors },
 	{ "timeouts", NEEDS_COUNTING, rule_timeouts },
@@ -282,6 +283,7 @@ struct checkup checkup_disk(const struct timeline *timeline,
 	}
 	settle_claims(&exam);
 	sort_worst_first(&checkup);
+	answer_safety(&exam);
 	return checkup;
 }
 
@@ -296,6 +298,8 @@ void checkup_free(struct checkup *checkup)
 	}
 	free(checkup->findings);
 	free(checkup->subjects);
+	words_clear(&checkup->link_errors_why);
+	words_clear(&checkup->safety);
 }
 
 bool finding_names_cause(const struct finding *finding)

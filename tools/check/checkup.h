@@ -42,6 +42,9 @@ struct checkup {
 	size_t finding_count;
 	struct subject *subjects;
 	size_t subject_count;
+	struct words link_errors_why; /* holds that subject's reason */
+	const char *safe; /* "yes", "no" or "unknown"; NULL if not asked */
+	struct words safety;
 };
 
 #define for_each_finding(finding, checkup) \

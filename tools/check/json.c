@@ -103,6 +103,11 @@ static void add_checkup(json_t *object, const struct timeline *timeline,
 	}
 	json_set(object, "findings", findings);
 	json_set(object, "not_checked", json_text(why_not_checked(disk) ?: ""));
+	json_set(object, "gen3_safe",
+		 checkup.safe ?
+			 json_pack("{ss so}", "answer", checkup.safe, "text",
+				   json_text(words_text(&checkup.safety))) :
+			 json_null());
 	json_set(object, "well", well);
 	json_set(object, "unchecked", unchecked);
 	json_set(object, "temperature", temperature_json(&disk->temperature));

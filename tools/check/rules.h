@@ -75,8 +75,13 @@ void advise_on_room(struct exam *exam, const struct moment *lately);
 void explain_recovery(struct exam *exam, enum blklat_event_kind kind,
 		      uint64_t times, uint64_t last_ns);
 
-/* rules_health.c */
+/* rules_link.c */
 const char *rule_link(struct exam *exam);
+const char *rule_link_errors(struct exam *exam);
+/* After all rules: on a board whose speed can be forced, was that safe? */
+void answer_safety(struct exam *exam);
+
+/* rules_health.c */
 const char *rule_errors(struct exam *exam);
 const char *rule_timeouts(struct exam *exam);
 const char *rule_temperature(struct exam *exam);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Faults of the hardware: its link, failed requests, heat and power. */
-#include <inttypes.h>
+/* Faults of the hardware: failed requests, heat and power. */
 #include <stdio.h>
 #include <string.h>
 
@@ -9,104 +8,6 @@
 
 /* Drives commonly begin to slow themselves this far below their warning. */
 #define WARM_MARGIN_MC 5000
-
-/* A link that dipped under load and came back is judged well, and must be named. */
-static void note_link_change(struct exam *exam)
-{
-	const struct link *link = &exam->disk->link;
-
-	if (!link->nr_change_ages ||
-	    link->change_ages_ns[0] > exam->disk->window_ns)
-		return;
-	raise_finding(exam, "link-changed", SEVERITY_INFO,
-		      "The link changed %s ago, and has no fault now.",
-		      duration(link->change_ages_ns[0]).text);
-	advise(exam,
-	       "\"sudo blklat events\" shows from what to what. If it happens under load, check the cable and the supply.");
-}
-
-/* An idle link makes no errors, and a long window averages a burst away. */
-static void note_link_errors(struct exam *exam)
-{
-	const struct link *link = &exam->disk->link;
-	struct link_errors total, rise;
-
-	link_errors_total(link, &total);
-	link_errors_rise(link, &rise);
-	if (exam->snapshot->since_load &&
-	    (total.corrected || total.uncorrected))
-		raise_finding(exam, "link-errors", SEVERITY_INFO,
-			      "Since boot the link has had %" PRIu64
-			      " corrected and %" PRIu64 " uncorrected errors.",
-			      total.corrected, total.uncorrected);
-	else if (rise.corrected)
-		raise_finding(exam, "link-errors", SEVERITY_INFO,
-			      "The link corrected %s in %s.",
-			      counted(rise.corrected, "error").text,
-			      duration(link->window_ns).text);
-	else
-		return;
-	advise(exam,
-	       "A few corrected errors do no harm. To see if they rise under load, run \"sudo blklat check --load\".");
-}
-
-/* @when is "", or ends in a space. */
-static void raise_verdict(struct exam *exam, const char *id,
-			  enum severity severity, const char *when,
-			  const struct link *link)
-{
-	WORDS(answer);
-	WORDS(remedy);
-
-	raise_finding(exam, id, severity, "%s%s.", when,
-		      link_answer(&answer, link, ": "));
-	advise(exam, "%s", link_remedy(&remedy, link));
-}
-
-static void raise_lapses(struct exam *exam)
-{
-	const struct track *track = exam->track;
-	bool grave = link_judge(&track->worst_link).verdict > VERDICT_DEGRADED;
-
-	raise_drops(exam);
-	if (track_link_lapsed(track, exam->disk))
-		raise_verdict(exam, "link-lapsed",
-			      grave ? SEVERITY_ERROR : SEVERITY_WARNING,
-			      label("%s ago, ",
-				    time_since(exam, track->worst_link_ns).text)
-				      .text,
-			      &track->worst_link);
-}
-
-const char *rule_link(struct exam *exam)
-{
-	static const struct {
-		const char *id;
-		enum severity severity;
-	} outcomes[] = {
-		[VERDICT_LIMITED] = { "link-limited", SEVERITY_INFO },
-		[VERDICT_DEGRADED] = { "link-degraded", SEVERITY_WARNING },
-		[VERDICT_UNSTABLE] = { "link-unstable", SEVERITY_ERROR },
-		[VERDICT_DOWN] = { "link-down", SEVERITY_ERROR },
-	};
-	const struct disk *disk = exam->disk;
-	enum link_verdict verdict = link_judge(&disk->link).verdict;
-
-	raise_lapses(exam);
-	if (disk->link.type == LINK_NONE)
-		return "not a PCIe, mmc or USB disk";
-	if (verdict == VERDICT_UNKNOWN)
-		return "no verdict; \"blklat link\" says why";
-	if (!verdict_is_fault(verdict) &&
-	    !track_link_lapsed(exam->track, disk)) {
-		note_link_change(exam);
-		note_link_errors(exam);
-	}
-	if (verdict != VERDICT_OK)
-		raise_verdict(exam, outcomes[verdict].id,
-			      outcomes[verdict].severity, "", &disk->link);
-	return NULL;
-}
 
 static void raise_errors(struct exam *exam)
 {

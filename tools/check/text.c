@@ -118,9 +118,6 @@ static void print_load(const struct disk *disk)
 		print_tag("link", PLAIN);
 		printf("%s before, %" PRIu64 " after\n",
 		       counted(before, "error").text, after);
-	} else if (disk->link.type != LINK_NONE) {
-		print_tag("link", PLAIN);
-		printf("its errors are not counted\n");
 	}
 
 	if (heat->state == SENSOR_READ) {
@@ -186,6 +183,18 @@ static void print_checkup(const struct timeline *timeline,
 	print_subjects(&checkup, false);
 }
 
+/* After every disk, as it is what a board's owner ran the load for. */
+static void print_safety(const struct timeline *timeline,
+			 const struct disk *disk)
+{
+	CHECKUP(checkup, timeline, disk);
+
+	if (!checkup.safe)
+		return;
+	putchar('\n');
+	say(0, "%s", words_text(&checkup.safety));
+}
+
 void checkups_print(const struct timeline *timeline)
 {
 	const struct disk *disk;
@@ -199,6 +208,9 @@ void checkups_print(const struct timeline *timeline)
 			putchar('\n');
 		print_checkup(timeline, disk);
 	}
+	for_each_disk(disk, &timeline->total)
+		if (disk->link.board)
+			print_safety(timeline, disk);
 	if (!shown)
 		say(0, "No disk is being counted.");
 }

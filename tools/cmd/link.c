@@ -70,7 +70,7 @@ static int run(const struct args *args)
 		fail("--expect does not know \"%s\"", word);
 		return remedy("Give a word such as " EXPECT_EXAMPLES ".");
 	}
-	if (live_open(&live, args->operands, PART_LINKS))
+	if (live_open(&live, args->operands, PART_LINKS | PART_OR_SYSFS))
 		return EXIT_UNABLE;
 	if (word && !answer.named)
 		keep_applicable(&live.latest, &expect);

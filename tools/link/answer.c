@@ -118,6 +118,9 @@ void links_print(const struct links_answer *answer)
 		    words_text(&linkless));
 	else if (!begun)
 		say(0, "No disk has a PCIe, mmc or USB link.");
+	if (!answer->snapshot->instance)
+		say(0,
+		    "Read from sysfs. The module would add link errors, changes and port settings.");
 }
 
 json_t *links_json(const struct links_answer *answer)
@@ -143,5 +146,7 @@ json_t *links_json(const struct links_answer *answer)
 								   snapshot)]));
 	json_set(document, "advice",
 		 json_text(answer->missing ? answer->missing->no_link : ""));
+	json_set(document, "source",
+		 json_string(snapshot->instance ? "module" : "sysfs"));
 	return document;
 }

@@ -1,23 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <string.h>
 
 #include "link/board.h"
 
+#define BCM2712                                                             \
+	.type = LINK_PCIE, .compatible = "brcm,bcm2712-pcie", .max_gen = 3, \
+	.certified_gen = 2, .setting = PI_SETTING
+#define PI_SETTING \
+	"dtparam=pciex1_gen=%u under [all] in /boot/firmware/config.txt"
+
 static const struct board boards[] = {
 	{
-		.type = LINK_PCIE,
-		.compatible = "brcm,bcm2712-pcie",
-		.models = { "Raspberry Pi 5", "Raspberry Pi Compute Module 5" },
-		.maker = "Raspberry Pi",
-		.max_gen = 3,
-		.certified_gen = 2,
-		.gen_setting = "dtparam=pciex1_gen=",
-		.config_file = "/boot/firmware/config.txt",
-		.config_place = "under [all]",
-		.check_cable =
-			"With the power off, reseat the drive and both ends of the flat cable, or try a shorter one; check the adapter and the power supply.",
+		BCM2712,
+		.models = { "Raspberry Pi 5" },
+		.flat_cable = true,
 		.no_link =
 			"This Raspberry Pi has no NVMe drive: if one is fitted, its link never came up. With the power off, check the flat cable's orientation at both ends, and that the drive is seated and is NVMe, not SATA. Unless the adapter is a HAT+, the port also needs dtparam=pciex1 in /boot/firmware/config.txt.",
+	},
+	{
+		BCM2712,
+		.models = { "Raspberry Pi 500",
+			    "Raspberry Pi Compute Module 5" },
+		.no_link =
+			"This Raspberry Pi has no NVMe drive: if one is fitted, its link never came up. With the power off, check that the drive is seated and is NVMe, not SATA.",
 	},
 	{ .compatible = NULL },
 };
@@ -34,7 +40,8 @@ const struct board *board_by_model(const char *model)
 {
 	for (const struct board *board = boards; board->compatible; board++)
 		for (const char *const *start = board->models; *start; start++)
-			if (!strncmp(model, *start, strlen(*start)))
+			if (!strncmp(model, *start, strlen(*start)) &&
+			    !isalnum((unsigned char)model[strlen(*start)]))
 				return board;
 	return NULL;
 }

@@ -9,31 +9,25 @@
  * struct board - a row of the table
  * @type: of the port that its drive is on
  * @compatible: of its PCIe controller, in the device tree
- * @models: how the device tree's model starts; ends with NULL
- * @maker: who certifies it
+ * @models: the first words of the device tree's model; ends with NULL
  * @max_gen: the best that the port can be set to
- * @certified_gen: the best that @maker stands behind
- * @gen_setting: the line that sets the speed, less the generation
- * @config_file: where that line goes
- * @config_place: where in that file
- * @check_cable: what to do about a poor signal, as a sentence
+ * @certified_gen: the best that its maker stands behind
+ * @setting: the line that sets a generation and where it goes, as a format
+ * @flat_cable: its port is a connector for one, and not a socket
  * @no_link: that there is no drive, and what to do about it, as sentences
  */
 struct board {
 	enum link_type type;
 	const char *compatible;
 	const char *models[3];
-	const char *maker;
 	unsigned int max_gen;
 	unsigned int certified_gen;
-	const char *gen_setting;
-	const char *config_file;
-	const char *config_place;
-	const char *check_cable;
+	const char *setting;
+	bool flat_cable;
 	const char *no_link;
 };
 
-/* NULL for a board that is not in the table. */
+/* NULL if it is not in the table. A controller does not tell the connector. */
 const struct board *board_by_compatible(const char *compatible);
 const struct board *board_by_model(const char *model);
 

@@ -8,15 +8,12 @@
 #define UNSTABLE_CHANGES 3
 #define UNSTABLE_CHANGES_NS (600 * NS_PER_S)
 
-static struct label plain_state(uint32_t rate_kts, uint32_t width)
-{
-	return label("%g MT/s x%u", rate_kts / 1e3, width);
-}
-
 static const struct transport no_transport = {
 	.name = "none",
 	.long_stall_ms = BLKLAT_LONG_MS,
-	.state = plain_state,
+	.modes = { "" },
+	.state = "%g MT/s x%u",
+	.state_kts = 1e3,
 };
 
 const struct transport *const transports[LINK_TYPES] = {
@@ -27,6 +24,7 @@ const struct transport *const transports[LINK_TYPES] = {
 };
 
 const struct link_field link_fields[] = {
+	ONE(FLAG, link, sysfs_only, NONE),
 	ONE(NUMBER, link, window_ns, NONE),
 	ONE(NUMBER, link, changes, LINK_CHANGES),
 	MANY(NUMBER, link, change_ages_ns, LINK_CHANGE_AGE_NS,
@@ -65,6 +63,8 @@ static const struct {
 	[CAUSE_RETRAINS] = { VERDICT_UNSTABLE, "retrains",
 			     ": it keeps changing" },
 	[CAUSE_UNREACHABLE] = { VERDICT_DOWN, "unreachable", ": no answer" },
+	[CAUSE_NARROW] = { VERDICT_LIMITED, "narrow",
+			   ": fewer lanes than both ends have" },
 };
 
 const char *link_type_name(enum link_type type)
@@ -141,7 +141,7 @@ struct label link_label(const struct link *link)
 
 const char *link_mode(const struct link *link)
 {
-	return link->type ? transports[link->type]->mode(link) : "";
+	return transports[link->type]->modes[link_judge(link).mode_on];
 }
 
 bool link_same_mode(const struct link *a, const struct link *b)
@@ -205,6 +205,16 @@ const char *link_remedy(struct words *words, const struct link *link)
 	return words_text(words);
 }
 
+const char *link_steadying(struct words *words, const struct link *link,
+			   int hop)
+{
+	struct sheet sheet = { link, link_judge(link), .words = words };
+
+	verdict_set(&sheet.verdict, CAUSE_RETRAINS, hop);
+	transports[link->type]->remedy(&sheet);
+	return words_text(words);
+}
+
 void link_subtract(struct link *now, const struct link *before,
 		   uint64_t elapsed_ns)
 {
@@ -218,6 +228,8 @@ static void carry(struct link *total, const struct link *next, bool unseen)
 
 	if (sum.type == total->type && transports[sum.type]->carry)
 		transports[sum.type]->carry(&sum, total, unseen);
+	else if (sum.type == total->type && unseen)
+		return;
 	*total = sum;
 }
 
@@ -246,13 +258,30 @@ static bool count_errors(const struct link *link, struct link_errors *total,
 	       transports[link->type]->errors(link, total, rise);
 }
 
+bool link_counts_errors(const struct link *link)
+{
+	struct link_errors total, rise;
+
+	return count_errors(link, &total, &rise);
+}
+
 bool link_errors_total(const struct link *link, struct link_errors *total)
 {
-	return count_errors(link, total, &(struct link_errors){});
+	return count_errors(link, total, &(struct link_errors){}) ||
+	       total->corrected || total->uncorrected;
 }
 
 bool link_errors_rise(const struct link *link, struct link_errors *rise)
 {
-	return count_errors(link, &(struct link_errors){}, rise) &&
+	return (count_errors(link, &(struct link_errors){}, rise) ||
+		rise->corrected || rise->uncorrected) &&
 	       link->window_ns;
+}
+
+struct latches link_latches(const struct link *link, struct words *kinds,
+			    struct words *clearing)
+{
+	if (!transports[link->type]->latches)
+		return (struct latches){};
+	return transports[link->type]->latches(link, kinds, clearing);
 }

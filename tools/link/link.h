@@ -2,8 +2,8 @@
 /*
  * What is known of a disk's link, and the verdict on it.
  *
- * A link holds facts only, most of them named as in uapi/blklat_link.h, and no
- * pointers. Zeroed, it is no link. Any values give a verdict, so long as counts
+ * A link holds facts only, most of them named as in uapi/blklat_link.h.
+ * Zeroed, it is no link. Any values give a verdict, so long as counts
  * fit their arrays, enums are in range and strings end.
  */
 #ifndef BLKLAT_LINK_LINK_H
@@ -25,6 +25,8 @@ enum link_type {
 
 struct link {
 	enum link_type type;
+	bool sysfs_only; /* read without the module, so much is not known */
+	const struct board *board; /* by the machine's model; in no capture */
 	uint64_t window_ns; /* over which errors rose; 0 for a single reading */
 	uint64_t changes;
 	uint32_t nr_change_ages;
@@ -65,6 +67,7 @@ enum link_cause {
 	CAUSE_ERRORS,
 	CAUSE_RETRAINS,
 	CAUSE_UNREACHABLE,
+	CAUSE_NARROW,
 };
 
 /* A number is 0 where it is unknown, or means nothing for the link's type. */
@@ -108,6 +111,9 @@ const char *link_mode(const struct link *link);
 const char *link_answer(struct words *words, const struct link *link,
 			const char *separator);
 const char *link_remedy(struct words *words, const struct link *link);
+/* What to try about errors or changes at that @hop, whatever the verdict. */
+const char *link_steadying(struct words *words, const struct link *link,
+			   int hop);
 
 /* False while it sleeps or trains: such a reading is no news of the link. */
 bool link_was_seen(const struct link *link);
@@ -129,5 +135,30 @@ void recent_link_add(struct recent_link *recent, const struct link *next,
 /* Over the whole path. False if they are not known: zero then proves nothing. */
 bool link_errors_total(const struct link *link, struct link_errors *total);
 bool link_errors_rise(const struct link *link, struct link_errors *rise);
+/* Every error is counted. Without that, only a count above zero means anything. */
+bool link_counts_errors(const struct link *link);
+
+/**
+ * struct latches - the bits that record a kind of error, counted or not
+ * @kept: every hop has them, and they were read
+ * @one_end: some hop has them at one end only
+ * @set: how many are set
+ * @fresh: how many became so within a sum of windows
+ * @hop: the last that has a fresh one
+ */
+struct latches {
+	bool kept;
+	bool one_end;
+	unsigned int set;
+	unsigned int fresh;
+	int hop;
+};
+
+/*
+ * Lists the fresh @kinds, or else all, and the commands for @clearing them.
+ * Both may be NULL.
+ */
+struct latches link_latches(const struct link *link, struct words *kinds,
+			    struct words *clearing);
 
 #endif

@@ -168,8 +168,8 @@ static void say_check_contact(const struct sheet *sheet,
 {
 	tell(sheet,
 	     mmc->emmc ?
-		     "Look for tuning errors in dmesg; reseat a removable module, or try another kernel." :
-		     "Clean and reseat the card, remove any extender, or try another card.");
+		     "dmesg may say why; another kernel would tell its driver from the chip." :
+		     "Clean and reseat the card, or try another card.");
 }
 
 static void say_training(const struct sheet *sheet, const struct mmc_link *mmc,
@@ -190,13 +190,15 @@ static void say_training(const struct sheet *sheet, const struct mmc_link *mmc,
 static void say_host_limits(const struct sheet *sheet,
 			    const struct mmc_link *mmc, uint64_t wire)
 {
-	put(sheet, "%s is the best this %s can do%s.", ceiling_rate(wire).text,
-	    mmc->emmc ? "host" : "slot",
-	    slower_than(mmc, host_mode(mmc)) ? " with this card" : "");
 	if (underclocked(mmc))
-		tell(sheet, "Its actual clock is %.4g of %s's %u MHz.",
+		tell(sheet,
+		     "The host's actual clock is %.4g MHz, where %s allows %u, so the ceiling is %s.",
 		     clock_hz(mmc) / 1e6, modes[mmc->mode].name,
-		     modes[mmc->mode].mhz);
+		     modes[mmc->mode].mhz, ceiling_rate(wire).text);
+	else
+		tell(sheet, "%s is the best this %s can do%s.",
+		     ceiling_rate(wire).text, mmc->emmc ? "host" : "slot",
+		     slower_than(mmc, host_mode(mmc)) ? " with this card" : "");
 	if (mmc->card_may_hide_modes)
 		tell(sheet,
 		     "The host offers no faster UHS mode, and at 3.3 V a card does not reveal its own.");
@@ -210,7 +212,10 @@ static void say_host_limits(const struct sheet *sheet,
 
 static void say_no_info(const struct sheet *sheet, const struct mmc_link *mmc)
 {
-	if (!is_known(mmc) || !host_mode(mmc))
+	if (sheet->link->sysfs_only)
+		tell(sheet,
+		     "Sysfs does not show a card's speed: that takes the module.");
+	else if (!is_known(mmc) || !host_mode(mmc))
 		tell(sheet,
 		     "The host is changing modes, or uses one that blklat does not know.");
 	else
@@ -247,12 +252,6 @@ static void remedy(const struct sheet *sheet)
 	}
 }
 
-static const char *queueing(const struct link *link)
-{
-	return link->mmc.command_queue ? "command queueing on" :
-					 "command queueing off";
-}
-
 static void add_mmc_best(const struct sheet *sheet, uint32_t set,
 			 uint32_t width)
 {
@@ -267,6 +266,9 @@ static void add_mmc_best(const struct sheet *sheet, uint32_t set,
 static void print_mmc(const struct sheet *sheet)
 {
 	const struct mmc_link *mmc = &sheet->link->mmc;
+
+	if (sheet->link->sysfs_only)
+		return;
 
 	put(sheet, "%s  ", mmc->host);
 	add_mmc_best(sheet, mmc->host_modes, mmc->host_width);
@@ -286,7 +288,7 @@ static void print_mmc(const struct sheet *sheet)
 		if (mmc->signal_mv)
 			item(sheet, "%.2g V", mmc->signal_mv / 1e3);
 	}
-	item(sheet, "%s", queueing(sheet->link));
+	item(sheet, "%s", link_mode(sheet->link));
 	sheet_row(sheet, "link");
 }
 
@@ -314,7 +316,9 @@ static void add_json(const struct sheet *sheet, json_t *link, json_t *hops)
 	json_set(object, "signal_mv", json_known(mmc->signal_mv));
 	json_set(object, "clock_hz", json_known(mmc->clock_hz));
 	json_set(object, "actual_clock_hz", json_known(mmc->actual_clock_hz));
-	json_set(object, "command_queue", json_boolean(mmc->command_queue));
+	json_set(object, "command_queue",
+		 sheet->link->sysfs_only ? json_null() :
+					   json_boolean(mmc->command_queue));
 	json_set(object, "above",
 		 mmc_end_json(mmc->host_modes, mmc->host_width));
 	json_set(object, "below",
@@ -322,11 +326,6 @@ static void add_json(const struct sheet *sheet, json_t *link, json_t *hops)
 			      mmc->card_width));
 	(void)link;
 	json_append(hops, sheet_shared(sheet, object, ""));
-}
-
-static struct label state(uint32_t rate_kts, uint32_t width)
-{
-	return label("%g MT/s, %u-bit", rate_kts / 1e3, width);
 }
 
 static bool parse(struct expectation *expect)
@@ -341,23 +340,17 @@ static bool parse(struct expectation *expect)
 	return false;
 }
 
-static void carry(struct link *now, const struct link *earlier, bool unseen)
-{
-	if (unseen)
-		now->mmc = earlier->mmc;
-}
-
 const struct transport mmc_transport = {
 	.name = "mmc",
 	.facts = { ONE(NEST, link, mmc, LINK_MMC, .members = mmc_fields) },
+	.modes = { "command queueing off", "command queueing on" },
+	.state = "%g MT/s, %u-bit",
+	.state_kts = 1e3,
 	.long_stall_ms = BLKLAT_LONG_MS,
 	.judge = judge,
 	.label = add_label,
 	.remedy = remedy,
 	.print = print_mmc,
 	.json = add_json,
-	.state = state,
-	.mode = queueing,
 	.parse = parse,
-	.carry = carry,
 };

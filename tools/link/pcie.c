@@ -25,6 +25,7 @@ static const struct {
 
 const char *const pcie_kind_names[] = { "none", "root", "switch", "drive",
 					NULL };
+const char *const pcie_part_names[] = { "", "port", "switch", "drive" };
 const char *const pcie_state_names[] = { "unread", "read", "asleep", "gone",
 					 NULL };
 
@@ -51,6 +52,7 @@ static const struct link_field end_fields[] = {
 	ONE(NUMBER, pcie_end, aer_cor_status, PCIE_END_AER_COR_STATUS),
 	ONE(NUMBER, pcie_end, aer_uncor_status, PCIE_END_AER_UNCOR_STATUS),
 	ONE(NUMBER, pcie_end, aer_root_command, PCIE_END_AER_ROOT_COMMAND),
+	ONE(FLAG, pcie_end, drops_errors, PCIE_END_DROPS_ERRORS),
 	{ NULL },
 };
 
@@ -60,12 +62,16 @@ static const struct link_field pcie_hop_fields[] = {
 	ONE(FLAG, pcie_hop, counted, NONE),
 	ONE(NEST, pcie_hop, errors, NONE, .members = error_fields),
 	ONE(NEST, pcie_hop, rise, NONE, .members = error_fields),
+	ONE(NUMBER, pcie_hop, best_gen, PCIE_HOP_BEST_GEN),
+	ONE(NUMBER, pcie_hop, best_width, PCIE_HOP_BEST_WIDTH),
 	{ NULL },
 };
 
 const struct link_field pcie_fields[] = {
 	ONE(TEXT, pcie_link, dt_compatible, PCIE_DT_COMPATIBLE),
 	ONE(NUMBER, pcie_link, dt_max_link_speed, PCIE_DT_MAX_LINK_SPEED),
+	ONE(NUMBER, pcie_link, dt_num_lanes, PCIE_DT_NUM_LANES),
+	ONE(FLAG, pcie_link, speeds_only, NONE),
 	MANY(NEST, pcie_link, hops, PCIE_HOP, .members = pcie_hop_fields,
 	     COUNTED_BY(pcie_link, nr_hops)),
 	{ NULL },
@@ -102,12 +108,42 @@ static struct pcie_speed ability(const struct pcie_end *end,
 	return best;
 }
 
+/* A port can advertise more lanes than are wired, so few are no fault in itself. */
+static const char *why_lane_lost(const struct pcie_hop *ends,
+				 const struct pcie_reading *hop)
+{
+	if (ends->best_width > hop->now.width)
+		return "the link was wider before";
+	if (hop->dt_width > hop->now.width)
+		return "the device tree says that more are wired";
+	/* RxErr is the first kind. */
+	if (ends->errors.kinds[0] ||
+	    (pcie_latched(&ends->above) | pcie_latched(&ends->below)) & 1)
+		return "the link has had receiver errors";
+	return NULL;
+}
+
+/* The most that the drive and its own port could take; 0 if it does not say. */
+static uint64_t drive_best_rate(const struct pcie_link *pcie)
+{
+	const struct pcie_hop *last = &pcie->hops[(pcie->nr_hops ?: 1) - 1];
+	struct pcie_speed best = speed_in(&last->below, last->below.lnkcap);
+	struct pcie_speed port = speed_in(&last->above, last->above.lnkcap);
+
+	if (pcie->nr_hops > 1 && best.gen) {
+		best.gen = least_known(best.gen, port.gen);
+		best.width = least_known(best.width, port.width);
+	}
+	return pcie_rate(best);
+}
+
 struct pcie_reading pcie_read_hop(const struct pcie_link *pcie,
 				  unsigned int index)
 {
 	const struct board *board = board_by_compatible(pcie->dt_compatible);
 	const struct pcie_end *above = &pcie->hops[index].above;
 	const struct pcie_end *below = &pcie->hops[index].below;
+	uint64_t drive_best = drive_best_rate(pcie);
 	struct pcie_reading hop = { .now = speed_in(above, above->lnksta) };
 
 	if (!hop.now.gen)
@@ -121,14 +157,26 @@ struct pcie_reading pcie_read_hop(const struct pcie_link *pcie,
 			hop.above.gen = board->max_gen;
 		if (pcie->dt_max_link_speed <= PCIE_MAX_GEN)
 			hop.dt_gen = pcie->dt_max_link_speed;
+		hop.dt_width = pcie->dt_num_lanes;
+		if (hop.dt_width && hop.dt_width < hop.above.width)
+			hop.above.width = max_u64(hop.dt_width, hop.now.width);
 	}
 	hop.able.gen = least_known(hop.above.gen, hop.below.gen);
 	hop.able.width = least_known(hop.above.width, hop.below.width);
+	if (drive_best && pcie_rate(hop.now) >= drive_best && hop.able.width)
+		hop.able.width = hop.now.width;
 	hop.asked =
 		least_known(hop.able.gen, least_known(hop.target, hop.dt_gen));
 	/* A tunnel ends in a switch and claims Gen1; a dock's slots are real. */
 	hop.tunnelled = above->external && hop.now.gen == 1 &&
 			below->kind == BLKLAT_PCIE_KIND_SWITCH;
+	if (!hop.now.gen || !hop.above.gen || !hop.below.gen || hop.tunnelled)
+		return hop;
+	hop.fell = hop.now.gen <
+		   min_u64(pcie->hops[index].best_gen, hop.able.gen);
+	hop.narrow = hop.now.width < hop.able.width;
+	if (hop.narrow)
+		hop.lane_lost = why_lane_lost(&pcie->hops[index], &hop);
 	return hop;
 }
 
@@ -155,7 +203,7 @@ unsigned int pcie_payload_bytes(const struct pcie_link *pcie)
 	const struct pcie_end *drive;
 	unsigned int code;
 
-	if (!pcie->nr_hops)
+	if (!pcie->nr_hops || pcie->speeds_only)
 		return 0;
 	drive = &pcie->hops[pcie->nr_hops - 1].below;
 	code = (drive->devctl & PCI_EXP_DEVCTL_PAYLOAD) >> PAYLOAD_SHIFT;

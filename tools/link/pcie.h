@@ -21,6 +21,7 @@ struct pcie_end {
 	enum blklat_pcie_state state;
 	bool external;
 	bool aer;
+	bool drops_errors;
 	uint32_t devctl;
 	uint32_t lnkcap;
 	uint32_t lnkctl;
@@ -31,6 +32,7 @@ struct pcie_end {
 	uint32_t aer_cor_status;
 	uint32_t aer_uncor_status;
 	uint32_t aer_root_command;
+	uint32_t newly_latched; /* in a sum of windows; as pcie_latched() */
 };
 
 struct pcie_hop {
@@ -39,11 +41,15 @@ struct pcie_hop {
 	bool counted; /* the kernel keeps counters for an end */
 	struct link_errors errors; /* of both ends, since boot */
 	struct link_errors rise; /* over the link's window */
+	uint32_t best_gen;
+	uint32_t best_width;
 };
 
 struct pcie_link {
 	char dt_compatible[64];
 	uint32_t dt_max_link_speed;
+	uint32_t dt_num_lanes;
+	bool speeds_only; /* of the registers, only LnkCap and LnkSta in part */
 	uint32_t nr_hops;
 	struct pcie_hop hops[BLKLAT_LINK_MAX_HOPS];
 };
@@ -61,7 +67,11 @@ struct pcie_speed {
  * @able: the lesser of those two, or the one that is known
  * @target: the generation that the port aims for
  * @dt_gen: what the device tree asks, on the root's hop
+ * @dt_width: the lanes that it gives that hop
  * @asked: the least of @able, @target and @dt_gen
+ * @fell: it is slower than it was seen to be, and than it could be
+ * @narrow: it lacks lanes that would help
+ * @lane_lost: why that is a fault, as a clause; NULL if nothing says so
  * @tunnelled: its figures are nominal
  */
 struct pcie_reading {
@@ -71,7 +81,11 @@ struct pcie_reading {
 	struct pcie_speed able;
 	unsigned int target;
 	unsigned int dt_gen;
+	unsigned int dt_width;
 	unsigned int asked;
+	bool fell;
+	bool narrow;
+	const char *lane_lost;
 	bool tunnelled;
 };
 
@@ -96,8 +110,6 @@ double pcie_gts(unsigned int gen);
 /* In bytes a second. docs/links.md has the arithmetic. */
 uint64_t pcie_rate(struct pcie_speed speed);
 uint64_t pcie_data_rate(uint64_t wire, unsigned int payload_bytes);
-/* It trained below what both ends allow and what was asked for. */
-bool pcie_undertrained(const struct pcie_reading *hop);
 /* The path's wire rate if settings allowed up to @gen. */
 uint64_t pcie_lifted_rate(const struct pcie_link *pcie, unsigned int gen);
 
@@ -116,16 +128,20 @@ void pcie_add_error_kinds(struct words *words,
 
 /* Its hooks, which link/transport.h describes. */
 struct link;
+struct latches;
 struct sheet;
 struct verdict;
 
 extern const struct link_field pcie_fields[];
 extern const char *const pcie_kind_names[], *const pcie_state_names[];
+extern const char *const pcie_part_names[]; /* each kind, for people */
 
 void pcie_judge(const struct link *link, struct verdict *verdict);
 void pcie_remedy(const struct sheet *sheet);
 bool pcie_errors(const struct link *link, struct link_errors *total,
 		 struct link_errors *rise);
+struct latches pcie_latches(const struct link *link, struct words *kinds,
+			    struct words *clearing);
 void pcie_subtract(struct link *now, const struct link *before,
 		   uint64_t elapsed_ns);
 void pcie_carry(struct link *now, const struct link *earlier, bool unseen);

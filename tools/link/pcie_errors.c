@@ -63,6 +63,14 @@ void pcie_subtract(struct link *now, const struct link *before,
 	}
 }
 
+static void carry_latched(struct pcie_end *end, const struct pcie_end *earlier)
+{
+	end->newly_latched |= earlier->newly_latched;
+	if (pcie_was_read(earlier))
+		end->newly_latched |= pcie_latched(end) &
+				      ~pcie_latched(earlier);
+}
+
 void pcie_carry(struct link *now, const struct link *earlier, bool unseen)
 {
 	if (!same_path(&now->pcie, &earlier->pcie))
@@ -71,8 +79,15 @@ void pcie_carry(struct link *now, const struct link *earlier, bool unseen)
 	for (unsigned int i = 0; i < now->pcie.nr_hops; i++) {
 		const struct pcie_hop *old = &earlier->pcie.hops[i];
 		struct pcie_hop *hop = &now->pcie.hops[i];
+		struct pcie_speed was = pcie_read_hop(&earlier->pcie, i).now;
 
 		add_errors(&hop->rise, &old->rise);
+		hop->best_gen =
+			max_u64(hop->best_gen, max_u64(old->best_gen, was.gen));
+		hop->best_width = max_u64(hop->best_width,
+					  max_u64(old->best_width, was.width));
+		carry_latched(&hop->above, &old->above);
+		carry_latched(&hop->below, &old->below);
 		if (unseen) {
 			hop->above = old->above;
 			hop->below = old->below;
@@ -91,17 +106,25 @@ bool pcie_errors(const struct link *link, struct link_errors *total,
 		if (link->window_ns)
 			add_errors(rise, &link->pcie.hops[i].rise);
 	}
-	return total->corrected || total->uncorrected ||
-	       (counted && pcie_reports_errors(&link->pcie));
+	return counted && pcie_reports_errors(&link->pcie);
 }
 
-/* An error is counted only if its end sends it and the root interrupts. */
+static bool withholds_errors(const struct pcie_end *end)
+{
+	return end->drops_errors ||
+	       (end->aer && !(end->devctl & PCI_EXP_DEVCTL_CERE));
+}
+
+/* An end must send an error, each bridge pass it on, and the root interrupt. */
 bool pcie_reports_errors(const struct pcie_link *pcie)
 {
 	const struct pcie_end *root = &pcie->hops[0].above;
 
+	for (unsigned int i = 0; i < pcie->nr_hops; i++)
+		if (withholds_errors(&pcie->hops[i].above) ||
+		    withholds_errors(&pcie->hops[i].below))
+			return false;
 	return pcie->nr_hops && pcie_was_read(root) && root->aer &&
-	       (root->devctl & PCI_EXP_DEVCTL_CERE) &&
 	       (root->aer_root_command & PCI_ERR_ROOT_CMD_COR_EN);
 }
 
@@ -121,6 +144,59 @@ uint32_t pcie_latched(const struct pcie_end *end)
 		    1)
 			set |= 1U << i;
 	return pcie_was_read(end) && end->aer ? set : 0;
+}
+
+/* Writing a 1 clears a bit. A capture's address must not extend the command. */
+static void add_clearing(struct words *clearing, const struct pcie_end *end,
+			 int offset, uint32_t status)
+{
+	words_list(clearing, "\"sudo setpci -s %.*s ECAP_AER+%x.l=%x\"",
+		   (int)strspn(end->address, "0123456789abcdef:."),
+		   end->address, offset, status);
+}
+
+static void list_latched(struct words *kinds, struct words *clearing,
+			 const struct pcie_end *end, bool fresh)
+{
+	uint32_t all = pcie_latched(end),
+		 set = fresh ? end->newly_latched : all;
+
+	for (; set; set &= set - 1)
+		words_list(kinds, "%s at the %s",
+			   aer_bits[ffs((int)set) - 1].name,
+			   pcie_part_names[end->kind]);
+	if (all % (1U << LINK_ERROR_KINDS))
+		add_clearing(clearing, end, PCI_ERR_COR_STATUS,
+			     end->aer_cor_status);
+	if (all >> LINK_ERROR_KINDS)
+		add_clearing(clearing, end, PCI_ERR_UNCOR_STATUS,
+			     end->aer_uncor_status);
+}
+
+struct latches pcie_latches(const struct link *link, struct words *kinds,
+			    struct words *clearing)
+{
+	struct latches latches = { .kept = link->pcie.nr_hops };
+	const struct pcie_hop *hop;
+
+	for_each(hop, link->pcie.hops, link->pcie.nr_hops) {
+		int fresh = __builtin_popcount(hop->above.newly_latched) +
+			    __builtin_popcount(hop->below.newly_latched);
+
+		latches.kept &= pcie_was_read(&hop->below) &&
+				(hop->above.aer || hop->below.aer);
+		latches.one_end |= hop->above.aer != hop->below.aer;
+		latches.set += __builtin_popcount(pcie_latched(&hop->above)) +
+			       __builtin_popcount(pcie_latched(&hop->below));
+		latches.fresh += fresh;
+		if (fresh)
+			latches.hop = (int)(hop - link->pcie.hops);
+	}
+	for_each(hop, link->pcie.hops, kinds ? link->pcie.nr_hops : 0) {
+		list_latched(kinds, clearing, &hop->above, latches.fresh);
+		list_latched(kinds, clearing, &hop->below, latches.fresh);
+	}
+	return latches;
 }
 
 void pcie_add_error_kinds(struct words *words, const struct link_errors *errors)

@@ -21,7 +21,6 @@ static void print_end(const struct sheet *sheet, const struct pcie_end *end,
 		      struct pcie_speed best, unsigned int target,
 		      unsigned int dt_gen)
 {
-	static const char *const tags[] = { "", "port", "switch", "drive" };
 	static const char *const states[] = {
 		[BLKLAT_PCIE_STATE_UNREAD] = "not read",
 		[BLKLAT_PCIE_STATE_READ] = "does not say what it can do",
@@ -41,7 +40,7 @@ static void print_end(const struct sheet *sheet, const struct pcie_end *end,
 		item(sheet, "device tree says Gen%u", dt_gen);
 	for (uint32_t set = pcie_latched(end); set; set &= set - 1, lead = "")
 		put(sheet, "%s %s", lead, aer_bits[ffs((int)set) - 1].name);
-	sheet_row(sheet, tags[end->kind]);
+	sheet_row(sheet, pcie_part_names[end->kind]);
 }
 
 static void print_hop(const struct sheet *sheet, unsigned int index,
@@ -50,6 +49,7 @@ static void print_hop(const struct sheet *sheet, unsigned int index,
 	const struct pcie_link *pcie = &sheet->link->pcie;
 	struct pcie_reading hop = pcie_read_hop(pcie, index);
 	const struct pcie_hop *ends = &pcie->hops[index];
+	bool detailed = !pcie->speeds_only;
 
 	if (hop.tunnelled) {
 		put(sheet, "a tunnel");
@@ -58,11 +58,12 @@ static void print_hop(const struct sheet *sheet, unsigned int index,
 		if (pcie->nr_hops > 1 && (int)index == sheet->verdict.hop &&
 		    sheet->verdict.wire_bytes_per_s)
 			put(sheet, " (the limit)");
-		/* Equalization came with Gen3. */
-		if (hop.now.gen >= 3 || hop.asked >= 3)
-			item(sheet, "%sequalized",
-			     pcie_hop_equalized(ends) ? "" : "not ");
-		item(sheet, "ASPM %s", pcie_hop_aspm(ends) ?: "off");
+		/* Equalization, which came with Gen3. */
+		if (hop.now.gen < 3 && hop.asked >= 3 && detailed &&
+		    !pcie_hop_equalized(ends))
+			item(sheet, "signal tuning for Gen3 did not finish");
+		if (detailed)
+			item(sheet, "ASPM %s", pcie_hop_aspm(ends) ?: "off");
 	} else {
 		put(sheet, "speed unknown");
 	}
@@ -72,25 +73,34 @@ static void print_hop(const struct sheet *sheet, unsigned int index,
 	sheet_row(sheet, tag);
 }
 
+static bool reporting_is_known(const struct pcie_link *pcie)
+{
+	return pcie_was_read(&pcie->hops[0].above) && !pcie->speeds_only;
+}
+
 static void print_errors(const struct sheet *sheet)
 {
 	const struct link *link = sheet->link;
+	struct latches latches = pcie_latches(link, NULL, NULL);
+	bool counts = link_counts_errors(link);
 	struct link_errors errors;
 
-	if (link_errors_total(link, &errors)) {
-		put(sheet, "%" PRIu64 " corrected", errors.corrected);
-		pcie_add_error_kinds(sheet->words, &errors);
-		item(sheet, "%" PRIu64 " uncorrected", errors.uncorrected);
-	} else {
+	if (!link_errors_total(link, &errors))
 		put(sheet, "unknown");
-	}
+	if (counts || errors.corrected)
+		put(sheet, "%" PRIu64 " corrected", errors.corrected);
+	pcie_add_error_kinds(sheet->words, &errors);
+	if (counts || errors.uncorrected)
+		item(sheet, "%" PRIu64 " uncorrected", errors.uncorrected);
 	if (link_errors_rise(link, &errors))
 		put(sheet, "; %" PRIu64 " new in %s",
 		    errors.corrected + errors.uncorrected,
 		    duration(link->window_ns).text);
-	if (pcie_was_read(&link->pcie.hops[0].above))
+	if (reporting_is_known(&link->pcie))
 		put(sheet, "; reporting is %s",
 		    pcie_reports_errors(&link->pcie) ? "on" : "off");
+	if (!counts && latches.kept && !latches.set)
+		put(sheet, ", and none is latched");
 	sheet_row(sheet, "errors");
 }
 
@@ -119,9 +129,10 @@ static json_t *flag_if(bool is_known, bool flag)
 	return is_known ? json_boolean(flag) : json_null();
 }
 
-static json_t *figure_if(bool is_known, uint64_t figure)
+/* Zero is a count only where all are counted. */
+static json_t *count_json(bool counted, uint64_t count)
 {
-	return json_figure(is_known ? figure : UNKNOWN);
+	return counted ? json_figure(count) : json_known(count);
 }
 
 static json_t *latched_json(const struct pcie_end *end)
@@ -151,17 +162,19 @@ static json_t *pcie_hop_json(const struct pcie_link *pcie, unsigned int index)
 {
 	struct pcie_reading hop = pcie_read_hop(pcie, index);
 	const struct pcie_hop *ends = &pcie->hops[index];
+	bool detailed = hop.now.gen && !pcie->speeds_only;
 	json_t *object = json_object();
 
 	json_set_speed(object, hop.now.gen, hop.now.width,
 		       pcie_gts(hop.now.gen));
 	json_set(object, "target_gen", json_known(hop.target));
 	json_set(object, "device_tree_gen", json_known(hop.dt_gen));
+	json_set(object, "device_tree_width", json_known(hop.dt_width));
 	json_set(object, "tunnelled", json_boolean(hop.tunnelled));
 	json_set(object, "aspm",
-		 json_text(hop.now.gen ? pcie_hop_aspm(ends) ?: "off" : ""));
+		 json_text(detailed ? pcie_hop_aspm(ends) ?: "off" : ""));
 	json_set(object, "equalized",
-		 flag_if(hop.now.gen, pcie_hop_equalized(ends)));
+		 flag_if(detailed, pcie_hop_equalized(ends)));
 	json_set(object, "above", end_json(&ends->above, hop.above));
 	json_set(object, "below", end_json(&ends->below, hop.below));
 	return object;
@@ -170,23 +183,27 @@ static json_t *pcie_hop_json(const struct pcie_link *pcie, unsigned int index)
 static json_t *errors_json(const struct link *link)
 {
 	struct link_errors total, rise;
-	bool counted = link_errors_total(link, &total);
+	bool any = link_errors_total(link, &total);
+	bool counted = link_counts_errors(link);
 	bool watched = link_errors_rise(link, &rise);
 	json_t *object = json_object();
-	json_t *kinds = counted ? json_object() : json_null();
+	json_t *kinds = any ? json_object() : json_null();
 
-	for (int i = 0; counted && i < LINK_ERROR_KINDS; i++)
-		json_set(kinds, aer_bits[i].name, json_figure(total.kinds[i]));
+	for (int i = 0; any && i < LINK_ERROR_KINDS; i++)
+		json_set(kinds, aer_bits[i].name,
+			 count_json(counted, total.kinds[i]));
 	json_set(object, "reporting",
-		 flag_if(pcie_was_read(&link->pcie.hops[0].above),
+		 flag_if(reporting_is_known(&link->pcie),
 			 pcie_reports_errors(&link->pcie)));
-	json_set(object, "corrected", figure_if(counted, total.corrected));
-	json_set(object, "uncorrected", figure_if(counted, total.uncorrected));
+	json_set(object, "corrected", count_json(counted, total.corrected));
+	json_set(object, "uncorrected", count_json(counted, total.uncorrected));
 	json_set(object, "corrected_kinds", kinds);
-	json_set(object, "window_ns", figure_if(watched, link->window_ns));
-	json_set(object, "new_corrected", figure_if(watched, rise.corrected));
+	json_set(object, "window_ns",
+		 json_known(watched ? link->window_ns : 0));
+	json_set(object, "new_corrected",
+		 count_json(counted && watched, rise.corrected));
 	json_set(object, "new_uncorrected",
-		 figure_if(watched, rise.uncorrected));
+		 count_json(counted && watched, rise.uncorrected));
 	return object;
 }
 
@@ -199,16 +216,6 @@ static void add_json(const struct sheet *sheet, json_t *object, json_t *hops)
 					       pcie->hops[i].below.address));
 	json_set(object, "payload_bytes", json_known(pcie_payload_bytes(pcie)));
 	json_set(object, "errors", errors_json(sheet->link));
-}
-
-static struct label state(uint32_t rate_kts, uint32_t width)
-{
-	return label("%g GT/s x%u", rate_kts / 1e6, width);
-}
-
-static const char *mode(const struct link *link)
-{
-	return pcie_aspm_on(&link->pcie) ? "ASPM on" : "ASPM off";
 }
 
 /* There are few enough words to spell each one, and compare. */
@@ -250,17 +257,19 @@ const struct transport pcie_transport = {
 	.hub = "switch",
 	.duplex = true,
 	.fixed_medium = true,
+	.modes = { "ASPM off", "ASPM on" },
+	.state = "%g GT/s x%u",
+	.state_kts = 1e6,
 	.long_stall_ms = BLKLAT_LONG_PCIE_MS,
 	.judge = pcie_judge,
 	.label = add_label,
 	.remedy = pcie_remedy,
 	.print = print_pcie,
 	.json = add_json,
-	.state = state,
-	.mode = mode,
 	.parse = parse,
 	.idle_experiment = idle_experiment,
 	.errors = pcie_errors,
+	.latches = pcie_latches,
 	.subtract = pcie_subtract,
 	.carry = pcie_carry,
 };

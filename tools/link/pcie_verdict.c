@@ -10,10 +10,11 @@ static bool both_ends_known(const struct pcie_reading *hop)
 	return hop->above.gen && hop->below.gen;
 }
 
-bool pcie_undertrained(const struct pcie_reading *hop)
+/* It trained below what both ends allow and what was asked for. */
+static bool undertrained(const struct pcie_reading *hop)
 {
 	return hop->now.gen && !hop->tunnelled && both_ends_known(hop) &&
-	       (hop->now.gen < hop->asked || hop->now.width < hop->able.width);
+	       (hop->now.gen < hop->asked || hop->fell || hop->lane_lost);
 }
 
 static bool held_by_setting(const struct pcie_reading *hop)
@@ -65,7 +66,7 @@ static bool judge_silence(const struct pcie_link *pcie,
  */
 static int claim_to_limit(const struct pcie_reading *hop)
 {
-	if (pcie_undertrained(hop))
+	if (undertrained(hop))
 		return 2;
 	return !below_ability(hop);
 }
@@ -145,8 +146,15 @@ static enum link_cause limiting_part(const struct pcie_link *pcie,
 static bool not_applied(const struct pcie_reading *root)
 {
 	return root->now.gen && !root->tunnelled && both_ends_known(root) &&
-	       !pcie_undertrained(root) && root->now.gen < root->able.gen &&
+	       !undertrained(root) && root->now.gen < root->able.gen &&
 	       root->now.gen < root->dt_gen;
+}
+
+/* Only the port's target tells a setting from a fault. */
+static bool may_be_a_setting(const struct pcie_reading *hop)
+{
+	return undertrained(hop) && !hop->lane_lost &&
+	       hop->dt_gen <= hop->now.gen;
 }
 
 static void judge_path(const struct pcie_link *pcie, struct verdict *verdict)
@@ -172,13 +180,17 @@ static void judge_path(const struct pcie_link *pcie, struct verdict *verdict)
 	verdict->hop = slowest;
 	set_figures(verdict, pcie, hops);
 
-	if (pcie_undertrained(&hops[slowest]))
+	if (pcie->speeds_only && may_be_a_setting(&hops[slowest]))
+		verdict_set(verdict, CAUSE_NO_LINK_INFO, slowest);
+	else if (undertrained(&hops[slowest]))
 		verdict_set(verdict, CAUSE_TRAINING, slowest);
 	else if (not_applied(&hops[0]))
 		verdict_set(verdict, CAUSE_NOT_APPLIED, 0);
 	else if (pcie_lifted_rate(pcie, PCIE_MAX_GEN) >
 		 pcie_rate(hops[slowest].now))
 		verdict_set(verdict, CAUSE_CONFIG, slowest);
+	else if (hops[slowest].narrow)
+		verdict_set(verdict, CAUSE_NARROW, slowest);
 	else if (!judge_unknowns(hops, count, verdict))
 		verdict_set(verdict, limiting_part(pcie, hops, slowest),
 			    slowest);
@@ -213,8 +225,10 @@ void pcie_judge(const struct link *link, struct verdict *verdict)
 {
 	judge_path(&link->pcie, verdict);
 	verdict->mode_on = pcie_aspm_on(&link->pcie);
-	/* An unknown verdict means that part of the path is hidden. */
-	if (verdict->verdict != VERDICT_UNKNOWN)
+	/* With a port's registers, an unknown verdict means a hidden hop. */
+	if (verdict->verdict != VERDICT_UNKNOWN ||
+	    (link->pcie.speeds_only && link->pcie.hops[0].above.kind &&
+	     verdict->wire_bytes_per_s))
 		verdict->speed = verdict->gen;
 	if (verdict->verdict != VERDICT_DOWN && errors_are_rising(link))
 		verdict_set(verdict, CAUSE_ERRORS, noisiest_hop(&link->pcie));

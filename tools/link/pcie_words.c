@@ -27,11 +27,26 @@ static struct label gain(struct pcie_speed from, uint64_t to)
 
 static void say_check_contact(const struct subject *s)
 {
-	if (s->board && s->at_root)
-		tell(s, "%s", s->board->check_cable);
+	if (s->board && s->link->board && s->link->board->flat_cable)
+		tell(s,
+		     "With the power off, reseat the drive and both ends of the flat cable, or try a shorter one; check the adapter and the power supply.");
 	else
 		tell(s,
-		     "With the power off, reseat the drive and any adapter, riser or cable; check the power supply.");
+		     "With the power off, reseat the drive, and check the power supply.");
+}
+
+/* Do not send anyone to a contact that may have no fault. */
+static void say_narrow(const struct subject *s)
+{
+	const struct pcie_reading *hop = &s->hop;
+
+	tell(s, "Only %u of %u lanes %s up", hop->now.width, hop->able.width,
+	     hop->now.width == 1 ? "is" : "are");
+	if (hop->lane_lost)
+		put(s, ", and %s.", hop->lane_lost);
+	else
+		put(s,
+		    ": it may be wired so, or the contact is poor. To tell, look up how many lanes the maker gives this slot or adapter, or try the drive in another.");
 }
 
 static void say_drive_limits(const struct subject *s)
@@ -50,6 +65,9 @@ static void say_port_limits(const struct subject *s)
 	     now.gen, now.width,
 	     pcie_rate(now) < pcie_rate(s->hop.above) ? " with this drive" :
 							"");
+	if (s->hop.dt_width && s->hop.dt_width < best.width && !s->board)
+		tell(s, "The device tree says that the board wires %s.",
+		     counted(s->hop.dt_width, "lane").text);
 	if (s->board) {
 		bool overdriven = (s->ends->above.lnkcap & 0xf) < now.gen;
 
@@ -77,13 +95,13 @@ static void say_board_setting(const struct subject *s)
 
 	if (s->hop.now.gen < board->certified_gen)
 		gen = least_known(gen, board->certified_gen);
-	tell(s, "To %s, add %s%u %s in %s and reboot.",
+	tell(s, "To %s, add %s and reboot.",
 	     gain(s->hop.now, pcie_lifted_rate(&s->link->pcie, gen)).text,
-	     board->gen_setting, gen, board->config_place, board->config_file);
+	     label(board->setting, gen).text);
 	if (gen > board->certified_gen)
 		tell(s,
-		     "%s certifies only Gen%u, so afterwards run: sudo blklat check --load",
-		     board->maker, board->certified_gen);
+		     "The board's maker certifies only Gen%u, so afterwards run: sudo blklat check --load",
+		     board->certified_gen);
 }
 
 static void say_setting(const struct subject *s)
@@ -93,7 +111,7 @@ static void say_setting(const struct subject *s)
 	if (s->at_root && s->link->pcie.nr_hops > 1)
 		tell(s,
 		     "The link above the switch is the slowest on the path.");
-	if (s->board && s->at_root) {
+	if (s->board) {
 		say_board_setting(s);
 		return;
 	}
@@ -104,7 +122,7 @@ static void say_setting(const struct subject *s)
 		     hop->dt_gen);
 	else
 		tell(s,
-		     "the target of %s %s is Gen%u: set by firmware%s. Lifting it",
+		     "the target of %s %s is Gen%u, probably set by firmware%s. Lifting it",
 		     s->at_root ? "port" : "switch port",
 		     s->ends->above.address, hop->target,
 		     hop->target == 1 ?
@@ -113,21 +131,42 @@ static void say_setting(const struct subject *s)
 	tell(s, "would %s.",
 	     gain(hop->now, pcie_lifted_rate(&s->link->pcie, PCIE_MAX_GEN))
 		     .text);
+	if (s->link->changes && hop->target == hop->now.gen)
+		tell(s,
+		     "The link has changed: if the target fell with it, the kernel's retraining may have done that.");
+	if (hop->narrow)
+		say_narrow(s);
+}
+
+static void say_target_tells(const struct subject *s, const char *if_low)
+{
+	tell(s,
+	     "The port's Target Link Speed, in \"sudo lspci -vv\", tells why: if that is %g GT/s %s, and if it is higher, training failed.",
+	     pcie_gts(s->hop.now.gen), if_low);
 }
 
 static void say_training(const struct subject *s)
 {
 	const struct pcie_reading *hop = &s->hop;
 
-	if (hop->now.gen < hop->asked)
+	if (s->link->pcie.speeds_only && !hop->lane_lost) {
+		tell(s,
+		     "The device tree asks for Gen%u, but the link runs at Gen%u.",
+		     hop->dt_gen, hop->now.gen);
+		say_target_tells(s, "the kernel did not apply the setting");
+		return;
+	}
+	if (hop->now.gen < hop->asked && !s->link->pcie.speeds_only)
 		tell(s,
 		     "Both ends allow Gen%u and it was asked for, but only Gen%u trained.",
 		     hop->asked, hop->now.gen);
-	if (hop->now.width < hop->able.width)
+	else if (hop->fell)
 		tell(s,
-		     "Only %u of %u lanes %s up: the slot wires no more, or contact is poor.",
-		     hop->now.width, hop->able.width,
-		     hop->now.width == 1 ? "is" : "are");
+		     "It fell from Gen%u to Gen%u, and the port's target fell with it: the kernel's retraining of a failing link may have done that (see dmesg).",
+		     least_known(s->ends->best_gen, hop->able.gen),
+		     hop->now.gen);
+	if (hop->narrow)
+		say_narrow(s);
 	say_check_contact(s);
 }
 
@@ -137,7 +176,8 @@ static void say_not_applied(const struct subject *s)
 	     "The device tree asks for Gen%u, but the kernel left the port's target at Gen%u.",
 	     s->hop.dt_gen, s->hop.target);
 	if (s->hop.target == 1)
-		tell(s, "It does that after failed training: see dmesg.");
+		tell(s,
+		     "Its retraining of a failing link may have done that: see dmesg.");
 	else
 		tell(s,
 		     "The setting is right: update the kernel, or go back to one that applied it.");
@@ -152,12 +192,13 @@ static void say_steady_it(const struct subject *s)
 	if (s->verdict->mode_on)
 		tell(s,
 		     "ASPM is on: as an experiment, boot with pcie_aspm.policy=performance.");
-	else if (s->verdict->cause == CAUSE_ERRORS)
+	else if (s->verdict->cause == CAUSE_ERRORS &&
+		 !s->link->pcie.speeds_only)
 		tell(s, "ASPM is off, so it is not the cause.");
-	if (s->board && s->at_root && gen > s->board->certified_gen)
-		tell(s, "If it goes on, go back to Gen%u: set %s%u in %s.",
-		     s->board->certified_gen, s->board->gen_setting,
-		     s->board->certified_gen, s->board->config_file);
+	if (s->board && gen > s->board->certified_gen)
+		tell(s, "If it goes on, go back to Gen%u: set %s.",
+		     s->board->certified_gen,
+		     label(s->board->setting, s->board->certified_gen).text);
 }
 
 static void say_errors(const struct subject *s)
@@ -183,13 +224,13 @@ static void say_errors(const struct subject *s)
 
 static void say_unreachable(const struct subject *s)
 {
-	tell(s, "The %s no longer answers.",
-	     s->ends->above.state == BLKLAT_PCIE_STATE_GONE ? "port" :
-	     s->ends->below.kind == BLKLAT_PCIE_KIND_SWITCH ? "switch" :
-							      "drive");
+	const struct pcie_end *end = s->ends->above.state ==
+						     BLKLAT_PCIE_STATE_GONE ?
+					     &s->ends->above :
+					     &s->ends->below;
+
+	tell(s, "The %s no longer answers.", pcie_part_names[end->kind]);
 	say_check_contact(s);
-	tell(s,
-	     "If it drops out when idle, as an experiment boot with nvme_core.default_ps_max_latency_us=0.");
 }
 
 static void say_tunnel(const struct subject *s)
@@ -215,10 +256,15 @@ static void say_no_info(const struct subject *s)
 		tell(s, "The path has too many hops to be read.");
 	else if (s->ends->below.state == BLKLAT_PCIE_STATE_UNREAD)
 		tell(s,
-		     "The link was training or being reset, so it was not read. Ask again.");
+		     "The link was not safe to read: it was training or being reset, or seems down though the disk works. Ask again.");
 	else if (!s->hop.now.gen)
 		tell(s,
 		     "The registers give no speed or width, as is usual in a virtual machine.");
+	else if (s->link->pcie.speeds_only && s->hop.above.gen &&
+		 s->hop.below.gen)
+		say_target_tells(
+			s,
+			"a setting holds the link below what both ends can do");
 	else if (!s->hop.above.gen && s->hop.below.gen)
 		tell(s,
 		     "It can do Gen%u x%u, but no port above it says why it runs slower, as is usual in a virtual machine.",
@@ -229,17 +275,17 @@ static void say_no_info(const struct subject *s)
 
 static void say_what_counters_miss(const struct subject *s)
 {
-	const struct pcie_link *pcie = &s->link->pcie;
-	uint32_t latched = 0;
+	struct latches latches = pcie_latches(s->link, NULL, NULL);
 
-	if (link_errors_total(s->link, &(struct link_errors){}))
+	if (link_counts_errors(s->link) || s->link->pcie.speeds_only)
 		return;
-	for (unsigned int i = 0; i < pcie->nr_hops; i++)
-		latched |= pcie_latched(&pcie->hops[i].above) |
-			   pcie_latched(&pcie->hops[i].below);
 	tell(s, "%s, so the counters cannot show a clean link.",
-	     latched ? "Errors were latched at some time and reporting is off" :
-		       "Error reporting is off");
+	     latches.set ?
+		     "Errors were latched at some time and reporting is off" :
+		     "Error reporting is off");
+	if (latches.kept)
+		tell(s,
+		     "\"sudo blklat check --load\" looks for errors under load.");
 }
 
 void pcie_remedy(const struct sheet *sheet)
@@ -257,21 +303,25 @@ void pcie_remedy(const struct sheet *sheet)
 		[CAUSE_ERRORS] = say_errors,
 		[CAUSE_RETRAINS] = say_steady_it,
 		[CAUSE_UNREACHABLE] = say_unreachable,
+		[CAUSE_NARROW] = say_narrow,
 	};
 	const struct verdict *verdict = &sheet->verdict;
 	const struct link *link = sheet->link;
 	unsigned int index = verdict->cause_hop < 0 ? 0 : verdict->cause_hop;
+	bool at_root = link->pcie.hops[index].above.kind ==
+		       BLKLAT_PCIE_KIND_ROOT;
 	const struct subject subject = {
 		.words = sheet->words,
 		.link = link,
 		.verdict = verdict,
-		.board = board_by_compatible(link->pcie.dt_compatible),
+		.board = at_root ?
+				 board_by_compatible(link->pcie.dt_compatible) :
+				 NULL,
 		.ends = &link->pcie.hops[index],
 		.hop = pcie_read_hop(&link->pcie, index),
 		.drive = pcie_read_hop(&link->pcie,
 				       (link->pcie.nr_hops ?: 1) - 1),
-		.at_root = link->pcie.hops[index].above.kind ==
-			   BLKLAT_PCIE_KIND_ROOT,
+		.at_root = at_root,
 	};
 
 	say[verdict->cause](&subject);

@@ -112,7 +112,8 @@ json_t *link_json(const struct disk *disk, const struct neighbours *neighbours)
 			   json_known(verdict.data_bytes_per_s)));
 	json_set(object, "limiting_hop",
 		 verdict.hop < 0 ? json_null() : json_integer(verdict.hop));
-	json_set(object, "changes", json_figure(link->changes));
+	json_set(object, "changes",
+		 json_figure(link->sysfs_only ? UNKNOWN : link->changes));
 	if (link->type != LINK_NONE)
 		transports[link->type]->json(&sheet, object, hops);
 	json_set(object, "hops", hops);

@@ -39,6 +39,8 @@ struct sheet {
  * @name: in JSON, metrics and captures
  * @facts: its member of struct link, as a table of one row
  * @hub: what a switch is called
+ * @modes: what link_mode() says, off and on
+ * @state: the format of an event's rate, in units of @state_kts, and width
  * @duplex: it carries its full rate in each direction at once
  * @fixed_medium: its disk has no sectors only when it is dead
  * @long_stall_ms: the shortest stall that is a fault
@@ -47,11 +49,10 @@ struct sheet {
  * @remedy: why, and what to try
  * @print: the rows of "blklat link"
  * @json: adds its own keys to @object, and its hops to @hops
- * @state: as an event gives it
- * @mode: see link_mode()
  * @parse: fills in @expect if its word is one of this type's
  * @idle_experiment: how to rule out power saving; may be NULL, as may the rest
  * @errors: adds up its counters; false if zero would prove nothing
+ * @latches: see link_latches()
  * @subtract: see link_subtract()
  * @carry: adds @earlier's rises to @now, and its state too if @now was @unseen
  */
@@ -59,6 +60,9 @@ struct transport {
 	const char *name;
 	struct link_field facts[2];
 	const char *hub;
+	const char *modes[2];
+	const char *state;
+	double state_kts;
 	bool duplex;
 	bool fixed_medium;
 	unsigned int long_stall_ms;
@@ -67,12 +71,12 @@ struct transport {
 	void (*remedy)(const struct sheet *sheet);
 	void (*print)(const struct sheet *sheet);
 	void (*json)(const struct sheet *sheet, json_t *object, json_t *hops);
-	struct label (*state)(uint32_t rate_kts, uint32_t width);
-	const char *(*mode)(const struct link *link);
 	bool (*parse)(struct expectation *expect);
 	const char *(*idle_experiment)(const struct link *link);
 	bool (*errors)(const struct link *link, struct link_errors *total,
 		       struct link_errors *rise);
+	struct latches (*latches)(const struct link *link, struct words *kinds,
+				  struct words *clearing);
 	void (*subtract)(struct link *now, const struct link *before,
 			 uint64_t elapsed_ns);
 	void (*carry)(struct link *now, const struct link *earlier,

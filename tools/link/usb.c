@@ -22,6 +22,7 @@ static const struct link_field usb_hop_fields[] = {
 static const struct link_field usb_fields[] = {
 	ONE(TEXT, usb_link, host, USB_HOST),
 	ONE(NUMBER, usb_link, host_max_kbps, USB_HOST_MAX_KBPS),
+	ONE(NUMBER, usb_link, machine_max_kbps, USB_MACHINE_MAX_KBPS),
 	ONE(FLAG, usb_link, host_lacks_uas, USB_HOST_LACKS_UAS),
 	ONE(TEXT, usb_link, driver, USB_DRIVER),
 	ONE(FLAG, usb_link, offers_uas, USB_OFFERS_UAS),
@@ -66,10 +67,16 @@ static uint32_t path_kbps(const struct usb_link *usb)
 	return usb->nr_hops && !usb->gone ? least : 0;
 }
 
+/* The two halves of one socket can lie on different controllers. */
+static uint32_t best_port_kbps(const struct usb_link *usb)
+{
+	return max_u64(usb->host_max_kbps, usb->machine_max_kbps);
+}
+
 /* The best speed that host, hubs and drive all allow, of those that say. */
 static uint32_t common_kbps(const struct usb_link *usb)
 {
-	uint32_t least = usb->host_max_kbps;
+	uint32_t least = best_port_kbps(usb);
 
 	for (unsigned int i = 0; i < usb->nr_hops; i++)
 		least = least_known(least, usb->hops[i].max_kbps);
@@ -125,7 +132,7 @@ static void judge(const struct link *link, struct verdict *verdict)
 		verdict_set(verdict, CAUSE_CONFIG, hop);
 	else if (drive_best && kbps >= drive_best)
 		verdict_set(verdict, CAUSE_DRIVE, hop);
-	else if (usb->host_max_kbps && kbps >= usb->host_max_kbps)
+	else if (usb->host_max_kbps && kbps >= best_port_kbps(usb))
 		verdict_set(verdict, CAUSE_PORT, hop);
 	else if (limiting_hub(usb) >= 0)
 		verdict_set(verdict, CAUSE_SWITCH, limiting_hub(usb));
@@ -164,9 +171,12 @@ static void say_training(const struct sheet *sheet, const struct usb_link *usb)
 		tell(sheet, "This is a USB %u device on a USB %u connection.",
 		     version_of(best), version_of(kbps));
 	else
-		tell(sheet, "The drive and the host's best port can do %s.",
+		tell(sheet, "The drive and the machine's best port can do %s.",
 		     speed(best).text);
-	tell(sheet, "Try another port or cable, or turn a USB-C plug over.");
+	if (best > usb->host_max_kbps)
+		tell(sheet,
+		     "The faster port is on another controller, and may be the same socket.");
+	tell(sheet, "Try another port or cable.");
 }
 
 static void say_no_info(const struct sheet *sheet, const struct usb_link *usb)
@@ -199,20 +209,27 @@ static void remedy(const struct sheet *sheet)
 		break;
 	case CAUSE_SWITCH:
 		tell(sheet,
-		     "The hub stops at %s, which all devices behind it share. Try the drive without it.",
+		     "The hub stops at %s, which all devices behind it share.",
 		     speed(kbps).text);
+		if (drive_of(usb)->max_kbps > kbps)
+			tell(sheet,
+			     "The drive can do more: try a port that is not behind that hub.");
 		break;
 	case CAUSE_CONFIG:
 		tell(sheet,
 		     "The drive offers UAS but %s drives it, so one command runs at a time. A quirk, the kernel's own or usb-storage.quirks, may be working around a faulty bridge: see dmesg, and back up before you remove one.",
 		     usb->driver);
+		if (sheet->link->sysfs_only)
+			tell(sheet,
+			     "Or the host cannot do UAS, which sysfs does not say.");
 		break;
 	case CAUSE_TRAINING:
 		say_training(sheet, usb);
 		break;
 	case CAUSE_UNREACHABLE:
-		tell(sheet, "The drive no longer answers.");
-		/* fall through */
+		tell(sheet,
+		     "The drive no longer answers: it was unplugged, or lost its connection or its power.");
+		break;
 	case CAUSE_RETRAINS:
 		tell(sheet, "Check its cable and its power supply.");
 		break;
@@ -230,6 +247,9 @@ static void print_usb(const struct sheet *sheet)
 
 	put(sheet, "%s  best port %s", usb->host,
 	    speed(usb->host_max_kbps).text);
+	if (best_port_kbps(usb) > usb->host_max_kbps)
+		item(sheet, "another host has %s",
+		     speed(best_port_kbps(usb)).text);
 	sheet_row(sheet, "host");
 
 	for (unsigned int i = 0; i < usb->nr_hops; i++) {
@@ -267,18 +287,10 @@ static void add_json(const struct sheet *sheet, json_t *object, json_t *hops)
 					 usb->hops[i].address));
 	json_set(object, "host_max_bits_per_s",
 		 json_known(usb->host_max_kbps * 1000ULL));
+	json_set(object, "machine_max_bits_per_s",
+		 json_known(usb->machine_max_kbps * 1000ULL));
 	json_set(object, "driver", json_text(usb->driver));
 	json_set(object, "offers_uas", json_boolean(usb->offers_uas));
-}
-
-static struct label state(uint32_t rate_kts, uint32_t width)
-{
-	return label("%g Mb/s", rate_kts / 1e3 * width);
-}
-
-static const char *driver(const struct link *link)
-{
-	return link->usb.driver;
 }
 
 static bool parse(struct expectation *expect)
@@ -303,13 +315,14 @@ const struct transport usb_transport = {
 	.name = "usb",
 	.facts = { ONE(NEST, link, usb, LINK_USB, .members = usb_fields) },
 	.hub = "hub",
+	.modes = { "usb-storage", "uas" },
+	.state = "%g Mb/s",
+	.state_kts = 1e3,
 	.long_stall_ms = BLKLAT_LONG_MS,
 	.judge = judge,
 	.label = add_label,
 	.remedy = remedy,
 	.print = print_usb,
 	.json = add_json,
-	.state = state,
-	.mode = driver,
 	.parse = parse,
 };

@@ -23,6 +23,7 @@ struct usb_link {
 	bool offers_uas;
 	bool gone;
 	uint32_t host_max_kbps;
+	uint32_t machine_max_kbps;
 	uint32_t nr_hops;
 	struct usb_hop hops[BLKLAT_LINK_MAX_HOPS];
 };

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <endian.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,41 +8,28 @@
 
 #define NVME_CLASS "0x010802"
 
-/* A drive that is there without a disk has a link, so its cable is not at fault. */
-static bool has_nvme_drive(void)
+const struct board *this_board(void)
 {
-	bool found = false;
+	struct host host = {};
+
+	sysfs_read_host(&host);
+	return board_by_model(host.board);
+}
+
+/* A drive that is there without a disk has a link, so its cable is not at fault. */
+const struct board *board_without_nvme(void)
+{
+	const struct board *board = this_board();
 	char class[16];
 	glob_t files;
 
 	sysfs_glob(&files, "/sys/bus/pci/devices/*/class");
-	for (size_t i = 0; i < files.gl_pathc && !found; i++) {
-		sysfs_read(class, sizeof(class), "%s", files.gl_pathv[i]);
-		found = !strcmp(class, NVME_CLASS);
-	}
+	for (size_t i = 0; i < files.gl_pathc && board; i++)
+		if (sysfs_read(class, sizeof(class), "%s", files.gl_pathv[i]) &&
+		    !strcmp(class, NVME_CLASS))
+			board = NULL;
 	globfree(&files);
-	return found;
-}
-
-const struct board *board_without_nvme(void)
-{
-	const struct board *board;
-	struct host host = {};
-
-	sysfs_read_host(&host);
-	board = board_by_model(host.board);
-	return board && !has_nvme_drive() ? board : NULL;
-}
-
-static uint32_t read_cell(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	uint32_t cell;
-	bool read = file && fread(&cell, sizeof(cell), 1, file);
-
-	if (file)
-		fclose(file);
-	return read ? be32toh(cell) : 0;
+	return board;
 }
 
 unsigned int board_gen_asked(const struct board *board)
@@ -55,10 +41,11 @@ unsigned int board_gen_asked(const struct board *board)
 	sysfs_glob(&files,
 		   "/sys/firmware/devicetree/base/{*,*/*}/max-link-speed");
 	for (size_t i = 0; i < files.gl_pathc; i++) {
-		uint32_t gen = read_cell(files.gl_pathv[i]);
+		const char *node = dirname(files.gl_pathv[i]);
+		uint32_t gen = sysfs_read_cell(node, "max-link-speed");
 
 		sysfs_read(compatible, sizeof(compatible), "%s/compatible",
-			   dirname(files.gl_pathv[i]));
+			   node);
 		if (gen > best && !strcmp(compatible, board->compatible))
 			best = gen;
 	}

@@ -89,6 +89,7 @@ void link_read_sysfs(struct link *link)
 		for (size_t file = 0; file < files.gl_pathc; file++)
 			add_counters(hop, files.gl_pathv[file]);
 		globfree(&files);
+		link->board = this_board();
 	}
 }
 

@@ -7,14 +7,21 @@
 
 #include "link/board.h"
 #include "link/text.h"
+#include "source/select.h"
 
 void link_decode(struct link *link, struct nl_msg *reply);
-/* Add the AER counters, which only sysfs has. Reading them wakes nothing. */
+/* Add the board, and the AER counters. Reading them wakes nothing. */
 void link_read_sysfs(struct link *link);
+
+/* In the place of the module: list the disks, with what sysfs has of their links. */
+void sysfs_read_links(struct snapshot *snapshot,
+		      const struct selection *selection);
 
 void find_neighbours(struct neighbours *neighbours);
 void neighbours_free(struct neighbours *neighbours);
 
+/* NULL unless it is in the table. */
+const struct board *this_board(void);
 /* A link that never came up leaves only the board: NULL if it has a drive. */
 const struct board *board_without_nvme(void);
 /* The best generation that the device tree asks of @board's ports, or 0. */

@@ -10,10 +10,14 @@
 
 #define DAY_NS (86400 * NS_PER_S)
 #define LINK_WATCH_SECONDS 2
+/* The module keeps its reading of a link for a second. */
+#define LINK_LAG_NS (1050 * NS_PER_MS)
 /* Asking a drive is a command to it, which some answer with a short stall. */
 #define HEAT_EVERY_NS (5 * NS_PER_S)
 /* A Raspberry Pi holds its alarm for two seconds. */
 #define SUPPLY_EVERY_NS (NS_PER_S / 2)
+/* And raises it up to two seconds late. */
+#define SUPPLY_LAG_NS (2200 * NS_PER_MS)
 
 /* Note the size of @disk, and the partition of each of its events. */
 static void place_events(struct snapshot *snapshot, struct disk *disk)
@@ -195,6 +199,24 @@ struct snapshot live_start(struct live *live)
 	return start;
 }
 
+/* Replace @snapshot's links by a new reading, with their rise since. */
+static void reread_links(const struct live *live, struct snapshot *snapshot)
+{
+	SCOPED(snapshot, later) = {};
+	struct disk *disk, *again;
+
+	module_read(&later, &live->selection,
+		    PART_LINKS | (live->parts & PART_OR_SYSFS), snapshot);
+	for_each_disk(disk, snapshot) {
+		again = snapshot_find(&later, disk->name);
+		if (!again || again->id != disk->id)
+			continue;
+		link_subtract(&again->link, &disk->link,
+			      later.clock_ns - snapshot->clock_ns);
+		disk->link = again->link;
+	}
+}
+
 static void note_returns(struct live *live, const struct snapshot *now)
 {
 	struct selected *selected = live->selection.disks;
@@ -208,6 +230,24 @@ static void note_returns(struct live *live, const struct snapshot *now)
 				     before->id != after->id &&
 				     live->latest.instance == now->instance;
 	}
+}
+
+/* A run's last errors and dips show late, so wait where they are all there is. */
+static void await_late_news(struct live *live, struct snapshot *now)
+{
+	uint64_t lag_ns = 0;
+	struct disk *disk;
+
+	for_each_disk(disk, now)
+		if (!link_counts_errors(&disk->link) &&
+		    link_latches(&disk->link, NULL, NULL).kept)
+			lag_ns = LINK_LAG_NS;
+	if (live->supply.supply == SENSOR_READ)
+		lag_ns = SUPPLY_LAG_NS;
+	for (; monotonic_ns() < now->clock_ns + lag_ns; usleep(50000))
+		live_watch_supply(live);
+	if (lag_ns)
+		reread_links(live, now);
 }
 
 int live_next_quietly(struct live *live, struct snapshot *window)
@@ -224,6 +264,8 @@ int live_next_quietly(struct live *live, struct snapshot *window)
 	if (error)
 		return error;
 
+	if (live->ending)
+		await_late_news(live, &now);
 	note_returns(live, &now);
 	snapshot_between(window, &live->latest, &now);
 	window->events = now.events;
@@ -247,30 +289,17 @@ int live_next(struct live *live, struct snapshot *window)
 
 void live_watch_link_errors(const struct live *live, struct snapshot *snapshot)
 {
-	struct disk *disk, *later_disk;
-	struct snapshot later;
 	struct link_errors total;
-	bool needed = false;
+	struct disk *disk;
 
-	/* Only a second reading can tell whether counted errors are old. */
-	for_each_disk(disk, snapshot)
-		needed |= link_errors_total(&disk->link, &total) &&
-			  (total.corrected || total.uncorrected);
-	if (!needed)
-		return;
-
-	sleep(LINK_WATCH_SECONDS);
-	if (module_read(&later, &live->selection, PART_LINKS, snapshot))
-		return;
 	for_each_disk(disk, snapshot) {
-		later_disk = snapshot_find(&later, disk->name);
-		if (!later_disk || later_disk->id != disk->id)
-			continue;
-		link_subtract(&later_disk->link, &disk->link,
-			      later.clock_ns - snapshot->clock_ns);
-		disk->link = later_disk->link;
+		link_errors_total(&disk->link, &total);
+		if (total.corrected || total.uncorrected) {
+			sleep(LINK_WATCH_SECONDS);
+			reread_links(live, snapshot);
+			return;
+		}
 	}
-	snapshot_free(&later);
 }
 
 bool live_report_gone(const struct live *live)

@@ -257,6 +257,10 @@ int module_read(struct snapshot *snapshot, const struct selection *selection,
 
 	if (error)
 		snapshot_free(snapshot);
+	if (error == -ENOENT && parts & PART_OR_SYSFS) {
+		sysfs_read_links(snapshot, selection);
+		error = 0;
+	}
 	snapshot->time_ns = clock_ns(CLOCK_REALTIME);
 	snapshot->clock_ns = monotonic_ns();
 	return error;

@@ -17,6 +17,7 @@ enum part {
 	PART_HEAT = 1 << 4, /* wakes the drives: see sensors.h */
 	PART_CAUSES = 1 << 5, /* the queue's settings, and who does the I/O */
 	PART_NAMES = 1 << 6, /* of processes and cgroups, for root */
+	PART_OR_SYSFS = 1 << 15, /* with no module, links alone will do */
 	PART_COUNTS = PART_HISTS | PART_LINKS | PART_EVENTS,
 	PART_QUIET = PART_COUNTS | PART_CAUSES | PART_NAMES,
 	PART_ALL = PART_QUIET | PART_SUPPLY | PART_HEAT,

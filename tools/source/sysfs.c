@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <endian.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -62,6 +63,28 @@ bool sysfs_read_number(long long *number, const char *format, ...)
 	return end != text;
 }
 
+size_t sysfs_read_bytes(void *bytes, size_t size, const char *format, ...)
+{
+	char path[PATH_MAX];
+	FILE *file;
+
+	FORMAT_PATH(path, format);
+	file = fopen(path, "re");
+	if (!file)
+		return 0;
+	size = fread(bytes, 1, size, file);
+	fclose(file);
+	return size;
+}
+
+uint32_t sysfs_read_cell(const char *directory, const char *property)
+{
+	uint32_t cell = 0;
+
+	sysfs_read_bytes(&cell, sizeof(cell), "%s/%s", directory, property);
+	return be32toh(cell);
+}
+
 bool sysfs_exists(const char *format, ...)
 {
 	char path[PATH_MAX];
@@ -104,13 +127,14 @@ void sysfs_read_host(struct host *host)
 
 void sysfs_read_identity(struct disk *disk)
 {
-	/* As NVMe, SCSI and mmc name them. */
+	/* As NVMe, mmc and SCSI name them. An eMMC has a "rev" too. */
 	static const struct {
 		const char *model, *firmware;
 	} files[] = {
 		{ "model", "firmware_rev" },
-		{ "model", "rev" },
 		{ "name", "fwrev" },
+		{ "device/name", "device/fwrev" }, /* a boot partition */
+		{ "model", "rev" },
 	};
 	size_t i;
 

@@ -68,7 +68,9 @@ static struct label link_state(enum link_type type,
 {
 	if (!state->width)
 		return label("no answer");
-	return transports[type]->state(state->rate_kts, state->width);
+	return label(transports[type]->state,
+		     state->rate_kts / transports[type]->state_kts,
+		     state->width);
 }
 
 static void describe(struct words *to, const struct event *event, size_t room)

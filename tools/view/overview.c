@@ -18,7 +18,7 @@ static const struct column columns[] = {
 	{ "DISK", 0 },
 	{ "MOUNTED", 0 },
 	{ "LINK", 0 },
-	{ "VERDICT", 0 },
+	{ "LINK IS", 0 },
 	{ "p50", SCOLS_FL_RIGHT },
 	{ "p99", SCOLS_FL_RIGHT },
 	{ "max", SCOLS_FL_RIGHT },

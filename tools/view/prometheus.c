@@ -60,7 +60,9 @@ enum link_figure {
 	WIDTH,
 	WIRE_RATE,
 	DATA_RATE,
-	CHANGES
+	CHANGES,
+	COUNTED,
+	LATCHED
 };
 
 static void write_times(struct sink *sink, int time);
@@ -228,6 +230,7 @@ static void write_link_figure(struct sink *sink, int figure)
 {
 	const struct link *link = &sink->disk->link;
 	struct verdict verdict = link_judge(link);
+	struct latches latches = link_latches(link, NULL, NULL);
 	const uint64_t figures[] = {
 		[GENERATION] = verdict.gen ?: UNKNOWN,
 		[TRANSFERS] = (uint64_t)(verdict.speed_gts * 1e9) ?: UNKNOWN,
@@ -235,6 +238,9 @@ static void write_link_figure(struct sink *sink, int figure)
 		[WIRE_RATE] = verdict.wire_bytes_per_s ?: UNKNOWN,
 		[DATA_RATE] = verdict.data_bytes_per_s ?: UNKNOWN,
 		[CHANGES] = link->type == LINK_NONE ? UNKNOWN : link->changes,
+		[COUNTED] = link->type == LINK_NONE ? UNKNOWN :
+						      link_counts_errors(link),
+		[LATCHED] = latches.kept || latches.set ? latches.set : UNKNOWN,
 	};
 
 	write_series(sink, "", NULL, figures[figure]);
@@ -266,16 +272,20 @@ static void write_verdicts(struct sink *sink, int unused)
 			     verdict == given);
 }
 
+/* Where errors are not counted, a zero would be a false all-clear. */
 static void write_link_errors(struct sink *sink, int unused)
 {
+	bool counts = link_counts_errors(&sink->disk->link);
 	struct link_errors errors;
 
 	(void)unused;
-	if (!link_errors_total(&sink->disk->link, &errors))
-		return;
-	write_series(sink, "", LABELS("kind", "corrected"), errors.corrected);
-	write_series(sink, "", LABELS("kind", "uncorrected"),
-		     errors.uncorrected);
+	link_errors_total(&sink->disk->link, &errors);
+	if (counts || errors.corrected)
+		write_series(sink, "", LABELS("kind", "corrected"),
+			     errors.corrected);
+	if (counts || errors.uncorrected)
+		write_series(sink, "", LABELS("kind", "uncorrected"),
+			     errors.uncorrected);
 }
 
 static void write_host_info(struct sink *sink, int unused)
@@ -376,6 +386,10 @@ static const struct metric disk_metrics[] = {
 	  write_link_figure, CHANGES },
 	{ "blklat_link_errors_total", "PCIe errors on the path since boot.",
 	  write_link_errors, 0 },
+	{ "blklat_link_errors_counted", "1 if every link error is counted.",
+	  write_link_figure, COUNTED },
+	{ "blklat_link_errors_latched", "Error bits that are set on the path.",
+	  write_link_figure, LATCHED },
 };
 
 void prometheus_write(FILE *to, const struct snapshot *reading, bool named)

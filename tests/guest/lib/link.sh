@@ -10,7 +10,7 @@ overlay() {
 	echo "$*" >/sys/module/pci_overlay/parameters/command
 }
 
-# overlay_bits ADDRESS exp|aer OFFSET MASK VALUE: numbers as bash writes them
+# overlay_bits ADDRESS exp|aer|ext OFFSET MASK VALUE: numbers as bash writes them
 overlay_bits() {
 	local numbers
 
@@ -72,6 +72,31 @@ set_link() {
 retrain() {
 	pcie_path "$1"
 	trained "${PCIE[-2]}" "${PCIE[-1]}" "$2" "$3"
+}
+
+# give_aer ADDRESS: the capability that QEMU's drive lacks, with nothing latched
+give_aer() {
+	overlay_bits "$1" ext 0 0xffffffff 0x20001
+	overlay_bits "$1" exp 0x08 0xf 0xf
+}
+
+# reporting_off PORT: as on most machines. Errors are then latched, and no more.
+reporting_off() {
+	setpci -s "$1" CAP_EXP+8.w=0:f BRIDGE_CONTROL=0:2 COMMAND=0:100
+}
+
+# find_again DISK: sysfs keeps a drive's best speed from when it was found
+find_again() {
+	pcie_path "$1"
+	echo 1 >"/sys/bus/pci/devices/${PCIE[-1]}/remove"
+	echo 1 >/sys/bus/pci/rescan
+	wait_until test -e "/sys/block/$1/mq"
+}
+
+# Unload the module, and keep the next command from loading it again.
+banish_blklat() {
+	unload_blklat
+	echo /bin/false >/proc/sys/kernel/modprobe
 }
 
 # Reload the module, which also starts every count from zero.

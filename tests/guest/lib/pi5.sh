@@ -17,16 +17,27 @@ dress_board() {
 
 # pi5_link DISK ADVERTISED TARGET TRAINED: a Gen3 x4 drive on the one lane
 # The older driver always advertises Gen2; the newer one, what it was asked for.
+# The rest is as in a real one's lspci.
 pi5_link() {
+	local end
+
 	pcie_path "$1"
 	can_do "${PCIE[0]}" "$2" 1
 	aims_for "${PCIE[0]}" "$3"
 	can_do "${PCIE[1]}" 3 4
 	trained "${PCIE[0]}" "${PCIE[1]}" "$4" 1
-	# Its port never reports the data link as active, and takes 256 bytes.
+	# Its port never reports the data link as active.
 	overlay_bits "${PCIE[0]}" exp 0x0c $((1 << 20)) 0
 	overlay_bits "${PCIE[0]}" exp 0x10 $((1 << 29)) 0
-	overlay_bits "${PCIE[1]}" exp 0x08 0xe0 0x20
+	# The drive sends errors and RootCmd is set, but the port passes none on.
+	give_aer "${PCIE[1]}"
+	reporting_off "${PCIE[0]}"
+	# A payload of 256 bytes, and ASPM L1.
+	for end in "${PCIE[@]}"; do
+		overlay_bits "$end" exp 0x08 0xe0 0x20
+		overlay_bits "$end" exp 0x0c 0xc00 0x800
+		overlay_bits "$end" exp 0x10 3 2
+	done
 }
 
 # Leave the bus as a link that never came up does.

@@ -6,6 +6,7 @@
  *
  *	ADDRESS exp OFFSET MASK VALUE	bits of a dword of the PCIe capability
  *	ADDRESS aer OFFSET MASK VALUE	the same for the AER capability
+ *	ADDRESS ext OFFSET MASK VALUE	the same from the first extended one
  *	ADDRESS gone			it reads as all ones
  *	ADDRESS thunderbolt		the kernel takes it for such a port
  *	ADDRESS asleep			runtime PM takes it to be suspended
@@ -147,6 +148,8 @@ static int obey(struct pci_dev *dev, const char *verb, const char *args)
 		return -ENOSPC;
 	if (!strcmp(verb, "exp"))
 		return set_bits(overlay, pci_pcie_cap(dev), args);
+	if (!strcmp(verb, "ext"))
+		return set_bits(overlay, PCI_CFG_SPACE_SIZE, args);
 	if (!strcmp(verb, "aer"))
 		return set_bits(
 			overlay,

@@ -70,9 +70,7 @@ TEST(link_verdicts)
 	disk->link.nr_change_ages = 0;
 	hop->errors.corrected = 250000;
 	expect("info:link-errors");
-	expect_text(
-		0,
-		"Since boot the link has had 250000 corrected and 0 uncorrected errors.");
+	expect_text(0, "The link has had 250000 corrected errors since boot.");
 	snapshot.since_load = false;
 	expect("");
 

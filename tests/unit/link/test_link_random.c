@@ -29,6 +29,7 @@ static const enum link_verdict verdict_of[] = {
 	[CAUSE_ERRORS] = VERDICT_UNSTABLE,
 	[CAUSE_RETRAINS] = VERDICT_UNSTABLE,
 	[CAUSE_UNREACHABLE] = VERDICT_DOWN,
+	[CAUSE_NARROW] = VERDICT_LIMITED,
 };
 
 static void any_facts_give_a_verdict(void **state)
@@ -67,7 +68,7 @@ static void any_facts_give_whole_sentences_that_fit(void **state)
 
 		sample_random_link(&link, &seed);
 		remedy = link_remedy(&words, &link);
-		assert_in_range(strlen(remedy), link.type != LINK_NONE, 511);
+		assert_in_range(strlen(remedy), link.type != LINK_NONE, 639);
 		assert_in_range(strlen(link_label(&link).text), 1, 16);
 		if (strstr(remedy, "Gen0") || strstr(remedy, " inf ") ||
 		    strstr(remedy, "nan "))

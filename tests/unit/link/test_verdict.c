@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "capture/link.h"
+#include "link/board.h"
 #include "link/text.h"
 #include "link_samples.h"
 #include "source/link.h"
@@ -21,15 +22,20 @@ struct example {
 	unsigned int speed;
 	const char *says[4];
 	const char *never[3];
+	const char *model;
 };
 
 #define GEN3_LINE "pciex1_gen=3"
 #define EQUALIZED .above.lnksta2 = 2
+#define UNREPORTED .above.aer = true, .below.aer = true, .counted = true
+#define RX_ERR 1
+#define SYSFS .sysfs_only = true, .pcie.speeds_only = true
 #define TWO_SECONDS .window_ns = (2 * NS_PER_S)
 #define SD_HS (MODE(LEGACY) | MODE(HS))
 #define SD_UHS (SD_HS | MODE(SDR50) | MODE(DDR50) | MODE(SDR104))
 #define EMMC_HS200 (MODE(HS) | MODE(DDR52) | MODE(HS200))
 
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 /* clang-format off */
 /* States that owners have reported, or that follow from the drivers' source. */
 static const struct example reported[] = {
@@ -54,7 +60,7 @@ static const struct example reported[] = {
 	{ "a Pi 5 that fell back to Gen2",
 	  { PI5(3), PCIE(HOP(GEN(2, 1), ROOT, GEN(3, 1), 3, DRIVE, GEN(4, 4))) },
 	  "degraded", "training", GEN(2, 1),
-	  { "Both ends allow Gen3 and it was asked for", "flat cable, or try a shorter one", "adapter and the power supply", "not equalized" }, { GEN3_LINE } },
+	  { "Both ends allow Gen3 and it was asked for", "flat cable, or try a shorter one", "adapter and the power supply", "tuning for Gen3 did not finish" }, { GEN3_LINE } },
 	{ "a Pi 5 that fell back to Gen2 under the older driver",
 	  { PI5(3), PCIE(HOP(GEN(2, 1), ROOT, GEN(2, 1), 3, DRIVE, GEN(3, 4))) },
 	  "degraded", "training", GEN(2, 1),
@@ -75,7 +81,7 @@ static const struct example reported[] = {
 	  { PI5(2), PCIE(HOP(GEN(2, 1), ROOT, GEN(2, 1), 2, SWITCH, GEN(2, 1)),
 			 HOP(GEN(1, 1), SWITCH, GEN(2, 1), 1, DRIVE, GEN(3, 4))) },
 	  "limited", "config", GEN(1, 1),
-	  { "target of switch port", "is Gen1: set by firmware, or by the kernel after failed training" }, { GEN3_LINE } },
+	  { "target of switch port", "is Gen1, probably set by firmware, or by the kernel after failed training" }, { GEN3_LINE } },
 	{ "errors latched while reporting is off",
 	  { PI5(3), PCIE(HOP(GEN(3, 1), ROOT, GEN(2, 1), 3, DRIVE, GEN(3, 4), .counted = true,
 			     .above.aer = true, .above.aer_cor_status = 0x10c0,
@@ -102,7 +108,37 @@ static const struct example reported[] = {
 	  "ok", "port", GEN(3, 4), { "best this port can do", "A Gen4 x4 slot would about double the ceiling" }, { "lspci" } },
 	{ "two lanes of four",
 	  { PCIE(HOP(GEN(3, 2), ROOT, GEN(3, 4), 3, DRIVE, GEN(3, 4))) },
-	  "degraded", "training", GEN(3, 2), { "2 of 4 lanes are up: the slot wires no more, or contact is poor" }, { "flat cable" } },
+	  "limited", "narrow", GEN(3, 2), { "2 of 4 lanes are up: it may be wired so, or the contact is poor. To tell," }, { "reseat" } },
+	/* The next five have the registers of public lspci dumps. */
+	{ "an Optane H10 that lost a lane",
+	  { PCIE(HOP(GEN(3, 1), ROOT, GEN(3, 2), 3, DRIVE, GEN(3, 2), UNREPORTED, .above.aer_cor_status = RX_ERR)) },
+	  "degraded", "training", GEN(3, 1), { "1 of 2 lanes is up, and the link has had receiver errors", "reseat" }, { "wired so" } },
+	{ "a Pi 5 at Gen3, whose port passes no error on",
+	  { PI5(3), PCIE(HOP(GEN(3, 1), ROOT, GEN(2, 1), 3, DRIVE, GEN(3, 4), UNREPORTED, .above.lnkctl = 2, .below.lnkctl = 2,
+			     .above.devctl = 0x20, .below.devctl = 0x2f, .above.aer_root_command = 7)) },
+	  "ok", "port", GEN(3, 1), { "ASPM L1", "reporting is off, and none is latched", "check --load" }, { "0 corrected", "tuning" } },
+	{ "a NanoPi R5S, wired with one lane of its port's two",
+	  { PCIE(HOP(GEN(3, 1), ROOT, GEN(3, 2), 3, DRIVE, GEN(4, 4), UNREPORTED)) },
+	  "limited", "narrow", GEN(3, 1), { "may be wired so" }, { "reseat" } },
+	{ "a JH7110 with a receiver error from some time past",
+	  { PCIE(HOP(GEN(2, 1), ROOT, GEN(2, 1), 2, DRIVE, GEN(3, 4), UNREPORTED, .above.aer_cor_status = RX_ERR)) },
+	  "ok", "port", GEN(2, 1), { "latched RxErr" }, { "reseat" } },
+	{ "an X570's uplink, four lanes of the eight that both ends claim",
+	  { PCIE(HOP(GEN(4, 4), ROOT, GEN(4, 8), 4, SWITCH, GEN(4, 8), .above.aer = true),
+		 HOP(GEN(4, 4), SWITCH, GEN(4, 4), 4, DRIVE, GEN(4, 4))) },
+	  "ok", "drive", GEN(4, 4), { "drive itself stops" }, { "reseat", "lanes" } },
+	{ "the R5S with its device tree",
+	  { .pcie.dt_num_lanes = 1, PCIE(HOP(GEN(3, 1), ROOT, GEN(3, 2), 3, DRIVE, GEN(4, 4), UNREPORTED, .above.aer_cor_status = RX_ERR)) },
+	  "ok", "port", GEN(3, 1), { "the board wires 1 lane" }, { "reseat" } },
+	{ "a Pi 500 that fell back to Gen2",
+	  { PI5(3), PCIE(HOP(GEN(2, 1), ROOT, GEN(3, 1), 3, DRIVE, GEN(4, 4))) },
+	  "degraded", "training", GEN(2, 1), { "reseat the drive" }, { "cable", "adapter" }, "Raspberry Pi 500 Rev 1.0" },
+	{ "a Compute Module 5 as it comes",
+	  { PI5(2), PCIE(HOP(GEN(2, 1), ROOT, GEN(2, 1), 2, DRIVE, GEN(4, 4))) },
+	  "limited", "config", GEN(2, 1), { GEN3_LINE }, { "cable" }, "Raspberry Pi Compute Module 5 Lite Rev 1.0" },
+	{ "a USB 3 disk on an RK3588's EHCI controller",
+	  { USB(480, "uas", USB_HOP(480, 5000)), .usb.machine_max_kbps = 5000000, .usb.offers_uas = true },
+	  "degraded", "training", 0, { "USB 3 device on a USB 2 connection", "another host has 5 Gb/s" }, { "best this host" } },
 	{ "an enclosure on USB4",
 	  { PCIE(HOP(GEN(1, 1), ROOT, GEN(1, 1), 1, SWITCH, GEN(1, 4), .above.external = true),
 		 HOP(GEN(3, 4), SWITCH, GEN(3, 4), 3, DRIVE, GEN(3, 4))) },
@@ -121,7 +157,7 @@ static const struct example reported[] = {
 	{ "an SD host with no UHS and a divided clock",
 	  { MMC(HS, 4, 37500000, SD_HS, SD_HS, SD_CARD, .clock_hz = 50000000, .card_may_hide_modes = true) },
 	  "ok", "port", GEN(0, 4),
-	  { "18.75 MB/s", "actual clock is 37.5", "no faster UHS mode, and at 3.3 V a card does not reveal its own" }, { "25 MB/s" } },
+	  { "18.75 MB/s", "actual clock is 37.5", "no faster UHS mode, and at 3.3 V a card does not reveal its own" }, { "25 MB/s", "best this slot" } },
 	{ "an SD card on one line",
 	  { MMC(HS, 1, 50000000, SD_HS, SD_HS, SD_CARD) },
 	  "degraded", "training", GEN(0, 1), { "1 of 4 data lines is in use" }, { "both ends allow HS" } },
@@ -133,7 +169,7 @@ static const struct example reported[] = {
 	  "degraded", "training", GEN(0, 8), { "98 MB/s, although both ends allow HS200" }, { "another card" } },
 	{ "a USB 3 disk that came up as USB 2",
 	  { USB(5000, "usb-storage", USB_HOP(480, 10000)) },
-	  "degraded", "training", 0, { "a USB 3 device on a USB 2 connection", "another port or cable, or turn a USB-C plug over" }, { "quirk" } },
+	  "degraded", "training", 0, { "a USB 3 device on a USB 2 connection", "another port or cable" }, { "quirk", "USB-C" } },
 	{ "UAS over USB 2",
 	  { USB(5000, "uas", USB_HOP(480, 0)), .usb.offers_uas = true },
 	  "unknown", "no_link_info", 0,
@@ -187,6 +223,32 @@ static const struct example constructed[] = {
 		 HOP(GEN(1, 8), SWITCH, GEN(4, 8), 4, SWITCH, GEN(4, 8)),
 		 HOP(GEN(4, 4), SWITCH, GEN(4, 4), 4, DRIVE, GEN(4, 4))) },
 	  "degraded", "training", GEN(1, 8), { "hop 2    Gen1 x8 (the limit)" }, { "flat cable" } },
+	{ "two lanes where there were four",
+	  { PCIE(HOP(GEN(3, 2), ROOT, GEN(3, 4), 3, DRIVE, GEN(3, 4), .best_width = 4)) },
+	  "degraded", "training", GEN(3, 2), { "wider before" }, { "wired so" } },
+	{ "two lanes where the device tree has four",
+	  { .pcie.dt_num_lanes = 4, PCIE(HOP(GEN(3, 2), ROOT, GEN(3, 4), 3, DRIVE, GEN(3, 4))) },
+	  "degraded", "training", GEN(3, 2), { "more are wired" }, { "wired so" } },
+	{ "two lanes, and receiver errors counted",
+	  { PCIE(HOP(GEN(3, 2), ROOT, GEN(3, 4), 3, DRIVE, GEN(3, 4), REPORTING, .errors = { .corrected = 2, .kinds = { 2 } })) },
+	  "degraded", "training", GEN(3, 2), { "receiver errors" }, { "wired so" } },
+	{ "two lanes, and receiver errors on another hop",
+	  { PCIE(HOP(GEN(4, 4), ROOT, GEN(4, 4), 4, SWITCH, GEN(4, 4), UNREPORTED, .above.aer_cor_status = RX_ERR),
+		 HOP(GEN(3, 2), SWITCH, GEN(3, 4), 3, DRIVE, GEN(3, 4))) },
+	  "limited", "narrow", GEN(3, 2), { "wired so" }, { "reseat" } },
+	{ "a narrow uplink that still carries all that the drive's port can",
+	  { PCIE(HOP(GEN(4, 4), ROOT, GEN(4, 8), 4, SWITCH, GEN(4, 8), UNREPORTED, .above.aer_cor_status = RX_ERR),
+		 HOP(GEN(4, 4), SWITCH, GEN(4, 4), 4, DRIVE, GEN(5, 4))) },
+	  "ok", "switch", GEN(4, 4), { "switch stops at Gen4 x4" }, { "reseat" } },
+	{ "Gen5 that fell to Gen1, its target with it",
+	  { PCIE(HOP(GEN(1, 4), ROOT, GEN(5, 4), 1, DRIVE, GEN(5, 4), .best_gen = 5)) },
+	  "degraded", "training", GEN(1, 4), { "fell from Gen5 to Gen1", "kernel's retraining" }, { "firmware", "no fault" } },
+	{ "a drive that reports nothing to a port that would",
+	  { PCIE(HOP(GEN(3, 4), ROOT, GEN(3, 4), 3, DRIVE, GEN(3, 4), REPORTING, .below.aer = true, .errors = BAD_TLPS(4))) },
+	  "ok", "drive", GEN(3, 4), { "4 corrected", "reporting is off" }, { "0 uncorrected" } },
+	{ "Gen2 of Gen3, in sysfs",
+	  { SYSFS, PCIE(HOP(GEN(2, 4), ROOT, GEN(3, 4), 0, DRIVE, GEN(3, 4))) },
+	  "unknown", "no_link_info", GEN(2, 4), { "Target Link Speed" }, { "reseat", "ASPM", "payload" } },
 	{ "a drive passed into a virtual machine",
 	  { PCIE({ END(below, DRIVE, GEN(3, 4), GEN(4, 4)) }) },
 	  "unknown", "no_link_info", GEN(3, 4), { "no port above it" }, { "reseat" } },
@@ -223,7 +285,7 @@ static const struct example constructed[] = {
 	  "unknown", "no_link_info", GEN(0, 4), { "If this one is marked UHS-I" }, { "degraded" } },
 	{ "a USB 3 disk behind a USB 2 hub",
 	  { USB(5000, "uas", USB_HOP(480, 480), USB_HOP(480, 5000)), .usb.offers_uas = true },
-	  "ok", "switch", 0, { "hub stops at 480 Mb/s", "without it" }, { "cable" } },
+	  "ok", "switch", 0, { "hub stops at 480 Mb/s", "not behind that hub" }, { "cable" } },
 	{ "a USB 3 hub on a USB 2 cable",
 	  { USB(5000, "uas", USB_HOP(480, 5000), USB_HOP(480, 5000)), .usb.offers_uas = true },
 	  "degraded", "training", 0, { "another port or cable" }, { "hub stops" } },
@@ -258,6 +320,7 @@ static void check_capture_says(const struct link *link, const char *text)
 	char *again;
 
 	assert_true(link_from_json(&captured, facts));
+	captured.board = link->board;
 	again = sample_link_text(&captured);
 	assert_string_equal(again, text);
 	free(again);
@@ -268,12 +331,16 @@ static void check_example(void **state)
 {
 	const struct example *example = *state;
 	struct verdict verdict = link_judge(&example->link);
-	char *text = sample_link_text(&example->link);
+	struct link link = example->link;
+	char *text;
 
+	link.board = board_by_model(example->model ?:
+					    "Raspberry Pi 5 Model B Rev 1.0");
+	text = sample_link_text(&link);
 	assert_string_equal(verdict_name(verdict.verdict), example->verdict);
 	assert_string_equal(cause_name(verdict.cause), example->cause);
 	assert_int_equal(GEN(verdict.gen, verdict.width), example->speed);
-	check_capture_says(&example->link, text);
+	check_capture_says(&link, text);
 
 	join_lines(text);
 	for (size_t i = 0; i < ARRAY_SIZE(example->says); i++)

@@ -84,7 +84,7 @@ TEST(a_burst_of_link_errors)
 	read_for(&tape, 12);
 	disk->link.pcie.hops[0].errors.corrected = 15;
 	read_for(&tape, 18);
-	end_with(&tape, "error:link-lapsed info:drive-bound");
+	end_with(&tape, "error:link-lapsed info:drive-bound info:link-errors");
 }
 
 TEST(a_temperature_peak_in_the_middle)

@@ -105,6 +105,8 @@ TEST(a_disk_with_everything_has_at_most_400_series)
 	text = metrics_of(&disk);
 	expect_in(text, "link_generation{device=\"sda\"} 3\n");
 	expect_in(text, "kind=\"corrected\"} 8\n");
+	assert_null(strstr(text, "uncorrected\"}"));
+	expect_in(text, "errors_counted{device=\"sda\"} 0\n");
 	for (next = text; (next = strstr(next, "{device=")); next++)
 		series++;
 	assert_in_range(series, 300, 400);
