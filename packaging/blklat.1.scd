@@ -82,10 +82,13 @@ about it.
 	Test that the link is at least _WORD_, such as gen3, gen3x4, sdr104 or usb3,
 	and is neither unstable nor down.
 
-## events [DISK...] [--follow] [--json]
+## events [DISK...] [--since T] [--until T] [--follow] [--json]
 
 The log that the module keeps: requests that were slow, failed, timed out or got
 stuck, links that changed, NVMe resets, and disks that came or went.
+
+*--since* _T_, *--until* _T_
+	Only those from _T_, or up to it, as for *report*.
 
 *-f*, *--follow*
 	Go on, and show events as they happen.
@@ -107,12 +110,13 @@ judges what the disk has done since the module was loaded, or while _CMD_ runs.
 
 ## top [DISK...] [-i SECS]
 
-A live heat map of latency over time. Its last line lists the keys.
+A live heat map of latency over time, which opens with the history if there is
+one. The key ? lists the others.
 
 *-i*, *--interval* _SECS_
 	The time that a column stands for; by default a second.
 
-## record -o FILE [--force] [DISK...] [-i SECS] [-c N] [--no-sensors] [--names] [-- CMD...]
+## record {-o FILE [--force] | --history [-o DIR] [--keep SIZE]} [DISK...] [-i SECS] [-c N] [--no-sensors] [--names] [-- CMD...]
 
 Write a capture of histograms, links, temperatures and events: for _N_
 intervals, for the time that _CMD_ runs, or until SIGINT, SIGTERM or SIGHUP.
@@ -125,8 +129,15 @@ intervals, for the time that _CMD_ runs, or until SIGINT, SIGTERM or SIGHUP.
 	Overwrite _FILE_, once the first interval has ended. A block device is never
 	overwritten.
 
+*--history*
+	Keep the recent past for *report*, in _DIR_ or /run/blklat/history, with the
+	names of programs and with no sensor. *blklat-history.service* runs this.
+
+*--keep* _SIZE_
+	Drop the oldest of the history past _SIZE_: from 16K, and by default 32M.
+
 *-i*, *--interval* _SECS_
-	The length of an interval; by default a second.
+	The length of an interval; by default a second, or 10 for the history.
 
 *-c*, *--count* _N_
 	Stop after _N_ intervals.
@@ -137,10 +148,15 @@ intervals, for the time that _CMD_ runs, or until SIGINT, SIGTERM or SIGHUP.
 *--names*
 	As root, keep the names of the busiest processes and cgroups.
 
-## report FILE... [--disk NAME] [--json | --markdown | --html OUT]
+## report [FILE...] [--since T] [--until T] [--disk NAME] [--json | --markdown | --html OUT]
 
 Explain one capture, or compare several side by side. It needs no module. A
-_FILE_ of - is standard input.
+_FILE_ of - is standard input, and a directory is a history.
+
+*--since* _T_, *--until* _T_
+	Only the intervals from _T_, or up to it; with no _FILE_, of the history. _T_
+	is a local time such as 03:00, 03:00:15, "yesterday 23:00" or
+	"2026-01-31 03:00", one in RFC 3339, or an age such as 90m.
 
 *--disk* _NAME_
 	Only that disk. Otherwise a comparison takes the busiest of each capture.

@@ -68,6 +68,19 @@ check_map() {
 	press + ' 1 s a column'
 }
 
+check_opening() {
+	start "blklat top $nvme"
+	see '│█.*Bars: all since counting began'
+	press '?' '^d +the next disk.*any key returns'
+	press x "^$nvme"
+
+	blklat record --history -i 1 -- dd if="/dev/$nvme" of=/dev/null bs=4k count=50 \
+		iflag=direct status=none
+	start "blklat top $nvme"
+	see ' 10 s a column +░ 1 .*whole map( +[0-9.]+){2} +[0-9]+% +[0-9]'
+	rm -r /run/blklat
+}
+
 check_resize() {
 	tmux resize-window -x 120 -y 40
 	see $'\n''[^│]{7}│[ ░▒▓█]{111}[░▒▓█].* 105s .*q quit$'
@@ -147,6 +160,7 @@ run() {
 	check_link_and_events
 	check_pause
 	press q '^status 0.sane$'
+	check_opening
 	check_plain
 	check_unload
 }

@@ -80,7 +80,7 @@ check_other_files() {
 	expect_exit 2 blklat report nonesuch
 	expect_match "$ERR" 'cannot read nonesuch: No such file'
 	expect_exit 2 blklat report .
-	expect_match "$ERR" 'cannot read \.: Is a directory'
+	expect_match "$ERR" 'there is no history in \.'
 }
 
 check_damage() {

@@ -54,3 +54,11 @@ void copy_text(char *to, size_t size, const char *from)
 {
 	snprintf(to, size, "%s", from);
 }
+
+uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -67,6 +68,10 @@ void *insert_in_array(void *array, size_t count, size_t size, size_t index)
 
 /* Sorts @values, and returns the one that has @rank below it. */
 double nth_least(double *values, size_t count, size_t rank);
+
+uint64_t clock_ns(clockid_t clock);
+#define monotonic_ns() clock_ns(CLOCK_MONOTONIC)
+#define wall_clock_ns() clock_ns(CLOCK_REALTIME)
 
 /* Copies what fits into a char array. */
 #define COPY_TEXT(array, text) copy_text((array), sizeof(array), (text))

@@ -205,3 +205,27 @@ bool parse_duration(const char *text, uint64_t bare_unit_ns, uint64_t *ns)
 	*ns = (uint64_t)value;
 	return true;
 }
+
+bool parse_time(const char *text, uint64_t *wall_ns)
+{
+	uint64_t fraction_ns = 0, digit_ns = NS_PER_S;
+	struct tm parts = {}, zone = {};
+	int64_t seconds;
+
+	text = strptime(text, "%Y-%m-%d", &parts);
+	text = text && (*text == 'T' || *text == ' ') ?
+		       strptime(text + 1, "%H:%M:%S", &parts) :
+		       NULL;
+	if (!text)
+		return false;
+	if (*text == '.') {
+		while (isdigit((unsigned char)*++text)) {
+			digit_ns /= 10;
+			fraction_ns += (*text - '0') * digit_ns;
+		}
+	}
+	text = strptime(text, "%z", &zone);
+	seconds = (int64_t)timegm(&parts) - zone.tm_gmtoff;
+	*wall_ns = (uint64_t)seconds * NS_PER_S + fraction_ns;
+	return text && !*text && (uint64_t)seconds < INT64_MAX / NS_PER_S;
+}

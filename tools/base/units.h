@@ -26,5 +26,7 @@ struct label elapsed(uint64_t ns); /* from a run's start: "1:05", "2:00:10.5" */
 
 /* Takes "50ms", "1.5 s", "2m"; a bare number only if @bare_unit_ns is not 0. */
 bool parse_duration(const char *text, uint64_t bare_unit_ns, uint64_t *ns);
+/* RFC 3339, with any offset. */
+bool parse_time(const char *text, uint64_t *wall_ns);
 
 #endif

@@ -14,6 +14,8 @@
 #define CAPTURE_MAX_LINE (CAPTURE_MAX_LINE_MIB << 20)
 #define CAPTURE_MAX_DEPTH 32
 #define CAPTURE_MAX_DISKS 1024
+/* Two clocks that are read in turn may differ by this, though neither was set. */
+#define CLOCK_SLACK_NS 100000000LL
 
 /* The format's own words for each enum, which no view may change. NULL ends them. */
 extern const char *const op_keys[], *const op_count_keys[];

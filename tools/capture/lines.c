@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "base/units.h"
 #include "capture/format.h"
 #include "capture/lines.h"
 
@@ -227,31 +226,6 @@ void field_flag(struct fields from, const char *key, bool *flag)
 		*flag = json_is_true(value);
 }
 
-/* RFC 3339, with any offset, for a capture that went through another tool. */
-static bool parse_time(const char *text, uint64_t *wall_ns)
-{
-	uint64_t fraction_ns = 0, digit_ns = NS_PER_S;
-	struct tm parts = {}, zone = {};
-	int64_t seconds;
-
-	text = strptime(text, "%Y-%m-%d", &parts);
-	text = text && (*text == 'T' || *text == ' ') ?
-		       strptime(text + 1, "%H:%M:%S", &parts) :
-		       NULL;
-	if (!text)
-		return false;
-	if (*text == '.') {
-		while (isdigit((unsigned char)*++text)) {
-			digit_ns /= 10;
-			fraction_ns += (*text - '0') * digit_ns;
-		}
-	}
-	text = strptime(text, "%z", &zone);
-	seconds = (int64_t)timegm(&parts) - zone.tm_gmtoff;
-	*wall_ns = (uint64_t)seconds * NS_PER_S + fraction_ns;
-	return text && !*text && (uint64_t)seconds < INT64_MAX / NS_PER_S;
-}
-
 void field_time(struct fields from, const char *key, uint64_t *wall_ns)
 {
 	const json_t *value = member(from, key);
@@ -263,4 +237,6 @@ void field_time(struct fields from, const char *key, uint64_t *wall_ns)
 			from.lines,
 			"\"%s\" is not a time like 2026-01-31T23:59:59.000000Z",
 			key);
+	else if (value)
+		*wall_ns += from.lines->shift_ns;
 }

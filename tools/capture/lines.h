@@ -10,6 +10,7 @@
 
 /**
  * struct lines - set @file and zero the rest
+ * @shift_ns: added to every time, for a clock that has been set since
  * @number: of the latest line, from 1
  * @text: that line, of @length bytes
  * @cut_off: it was the last, had no newline and was no JSON, and so was left out
@@ -18,6 +19,7 @@
  */
 struct lines {
 	FILE *file;
+	int64_t shift_ns;
 	uint64_t number;
 	char *text;
 	size_t length;

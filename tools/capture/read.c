@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/print.h"
@@ -9,6 +10,8 @@
 #include "capture/replay.h"
 #include "version.h"
 
+/* "--since 03:00" means the same day on a capture that begins at 03:10. */
+#define EARLY_SINCE_NS (3600 * NS_PER_S)
 #define RECORD_ONE "A capture is what \"blklat record -o FILE\" writes."
 
 /* What a capture becomes on its travels, by its first bytes. */
@@ -99,14 +102,78 @@ static int take_header(struct timeline *capture, struct replay *replay,
 		fail_at(capture, lines, "a damaged header", lines->cause);
 		return remedy("Get a fresh copy of the file, or record again.");
 	}
-	timeline_start(capture, &replay->window);
+	if (!capture->slice.kept.from_ns) {
+		capture->slice.kept.from_ns = replay->window.time_ns;
+		slice_resolve(&capture->slice,
+			      replay->window.time_ns - EARLY_SINCE_NS);
+	}
+	replay->joined = !capture->dated;
+	if (replay->joined)
+		timeline_start(capture, &replay->window);
 	return 0;
+}
+
+/* Begin, or go on, at @time_ns with the facts of @window and none of its news. */
+static void join(struct timeline *capture, struct snapshot *window,
+		 uint64_t time_ns)
+{
+	int64_t gap_ns = (int64_t)(time_ns - capture->total.time_ns);
+	struct snapshot gap = { time_ns, .clock_ns = capture->total.clock_ns };
+	SCOPED(snapshot, start);
+	struct disk *disk;
+
+	if (capture->interval_count && llabs(gap_ns) > CLOCK_SLACK_NS) {
+		gap.clock_ns = min_u64(gap.clock_ns + (gap_ns > 0 ? gap_ns : 0),
+				       INT64_MAX);
+		timeline_add(capture, &gap);
+		capture->interval_count--;
+	}
+	window->time_ns = time_ns;
+	window->clock_ns = gap.clock_ns;
+	snapshot_between(&start, window, window);
+	start.events_dropped = 0;
+	start.host.undervoltage = false;
+	for_each_disk(disk, &start)
+		disk->trouble = (struct trouble){};
+	timeline_start(capture, &start);
+}
+
+/* An interval that reaches into the slice is taken whole. */
+static bool is_in_slice(struct timeline *capture, struct replay *replay,
+			struct fields line)
+{
+	struct slice *slice = &capture->slice;
+	uint64_t from_ns, to_ns = 0;
+	bool wanted;
+
+	field_time(line, "time", &to_ns);
+	from_ns = to_ns - min_u64(field_count(line, "window_ns"), to_ns);
+	if (llabs((int64_t)(from_ns - replay->window.time_ns)) <=
+	    CLOCK_SLACK_NS)
+		from_ns = replay->window.time_ns;
+	wanted = to_ns > slice->asked.from_ns && from_ns < slice->asked.to_ns;
+	if (wanted && !replay->joined)
+		join(capture, &replay->window, from_ns);
+	slice->kept.to_ns = max_u64(slice->kept.to_ns, to_ns);
+	return wanted;
+}
+
+/* When a disk last failed is no news of a slice that begins later. */
+static void forget_before(struct snapshot *window, uint64_t time_ns)
+{
+	const struct trouble_field *field;
+	struct disk *disk;
+
+	for_each_disk(disk, window)
+		for_each_trouble_field(field)
+			if (field->kind == TROUBLE_TIME &&
+			    FIGURE_AT(&disk->trouble, field) < time_ns)
+				FIGURE_AT(&disk->trouble, field) = 0;
 }
 
 static int take_interval(struct timeline *capture, struct replay *replay,
 			 struct fields line)
 {
-	uint64_t room_ns = INT64_MAX - replay->window.clock_ns;
 	struct lines *lines = line.lines;
 
 	if (json_object_get(line.object, CAPTURE_KEY)) {
@@ -115,8 +182,13 @@ static int take_interval(struct timeline *capture, struct replay *replay,
 		return remedy("Split the file there, and name both parts.");
 	}
 	field_require(line, "window_ns");
-	replay_line(replay, line, field_number(line, "window_ns", room_ns, 0));
-	if (!lines->cause[0])
+	replay->joined = !capture->dated || is_in_slice(capture, replay, line);
+	replay_line(replay, line,
+		    field_number(line, "window_ns",
+				 INT64_MAX - replay->window.clock_ns, 0));
+	forget_before(&replay->window, min_u64(capture->slice.asked.from_ns,
+					       capture->start_time_ns));
+	if (replay->joined && !lines->cause[0])
 		timeline_add(capture, &replay->window);
 	if (capture->total.disk_count > CAPTURE_MAX_DISKS)
 		lines_refuse(lines, "there are more than %d disks",
@@ -143,27 +215,44 @@ static int explain_end(const struct timeline *capture,
 	return 0;
 }
 
-int capture_read(struct timeline *capture, FILE *file)
+static int read_lines(struct timeline *capture, struct lines *lines,
+		      bool *begun)
 {
-	struct lines lines = { .file = file };
+	struct fields line = { lines, NULL };
 	struct replay replay = {};
-	struct fields line = { &lines, NULL };
-	bool begun = false;
 	int status = 0;
 
-	while (!status && (line.object = lines_next(&lines))) {
-		status = begun ? take_interval(capture, &replay, line) :
-				 take_header(capture, &replay, line);
+	while (!status && (line.object = lines_next(lines))) {
+		status = *begun ? take_interval(capture, &replay, line) :
+				  take_header(capture, &replay, line);
 		json_decref(line.object);
-		begun = true;
+		*begun = true;
 	}
-	if (!status)
-		status = explain_end(capture, &lines, begun);
+	snapshot_free(&replay.window);
+	return status;
+}
+
+int capture_read(struct timeline *capture, FILE *file)
+{
+	SCOPED(lines, lines) = { .file = file };
+	bool begun = false;
+	int status = read_lines(capture, &lines, &begun) ?:
+			     explain_end(capture, &lines, begun);
+
 	capture->cut_off = lines.cut_off;
 	timeline_finish(capture);
-	snapshot_free(&replay.window);
-	lines_free(&lines);
 	return status;
+}
+
+void capture_read_part(struct timeline *history, FILE *file, const char *name,
+		       int64_t shift_ns)
+{
+	SCOPED(lines, lines) = { .file = file, .shift_ns = shift_ns };
+
+	if (read_lines(history, &lines, &(bool){ false }) || lines.cause[0] ||
+	    lines.error)
+		fail("%s is damaged at line %" PRIu64 ", and its rest is a gap",
+		     name, lines.number);
 }
 
 int capture_load(struct timeline *capture)

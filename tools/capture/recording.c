@@ -48,45 +48,46 @@ int recording_open(struct recording *recording, const char *path, bool force)
 	return remedy("Name a file in a directory that you may write to.");
 }
 
-static int write_all(int fd, const char *bytes, size_t length)
+int recording_put(struct recording *recording, const char *line)
 {
-	ssize_t done;
+	size_t length = strlen(line), done;
+	ssize_t more;
+	int error;
 
-	for (; length; bytes += done, length -= done) {
-		done = write(fd, bytes, length);
-		if (done < 0)
-			return errno;
+	if (length > CAPTURE_MAX_LINE ||
+	    json_object_size(recording->writer.disks) > CAPTURE_MAX_DISKS)
+		return EMSGSIZE;
+	for (done = 0; done < length; done += more) {
+		more = write(recording->fd, line + done, length - done);
+		if (more >= 0)
+			continue;
+		error = errno;
+		recording->torn =
+			recording->fd == STDOUT_FILENO ||
+			ftruncate(recording->fd, (off_t)recording->written);
+		return error;
 	}
+	recording->written += length;
 	return 0;
 }
 
-/* In one write, and taken back if only a part of it fits. Frees @line. */
+/* Frees @line. */
 static int write_line(struct recording *recording, char *line)
 {
-	size_t length = strlen(line);
-	bool readable = length <= CAPTURE_MAX_LINE &&
-			json_object_size(recording->writer.disks) <=
-				CAPTURE_MAX_DISKS;
-	int error = readable ? write_all(recording->fd, line, length) :
-			       EMSGSIZE;
-	bool whole;
+	int error = recording_put(recording, line);
 
 	free(line);
-	if (!error) {
-		recording->written += length;
+	if (!error)
 		return 0;
-	}
-	whole = recording->fd != STDOUT_FILENO &&
-		!ftruncate(recording->fd, (off_t)recording->written);
 	fail("cannot write to %s: %s", recording->path,
-	     readable ? strerror(error) :
-			"there are too many disks for one capture");
-	if (whole && recording->intervals)
+	     error == EMSGSIZE ? "there are too many disks for one capture" :
+				 strerror(error));
+	if (!recording->torn && recording->intervals)
 		remedy("It holds the first %s, and can be read.",
 		       counted(recording->intervals, "interval").text);
-	return remedy("%s", readable ?
-				    "Make room, or record to another place." :
-				    "Name fewer disks.");
+	return remedy("%s", error == EMSGSIZE ?
+				    "Name fewer disks." :
+				    "Make room, or record to another place.");
 }
 
 static int write_header(struct recording *recording)

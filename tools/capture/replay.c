@@ -246,7 +246,6 @@ static void pass_time(struct disk *disk, uint64_t length_ns)
 {
 	const struct trouble_field *field;
 	struct link before = disk->link;
-	uint32_t i;
 
 	disk_free(disk);
 	memset(disk->ops, 0, sizeof(disk->ops));
@@ -260,8 +259,7 @@ static void pass_time(struct disk *disk, uint64_t length_ns)
 		if (field->kind != TROUBLE_TIME)
 			FIGURE_AT(&disk->trouble, field) = 0;
 	link_subtract(&disk->link, &before, length_ns);
-	for (i = 0; i < disk->link.nr_change_ages; i++)
-		disk->link.change_ages_ns[i] += length_ns;
+	link_age(&disk->link, length_ns);
 }
 
 static struct event_link_state read_link_state(struct fields from)

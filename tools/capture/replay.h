@@ -6,10 +6,14 @@
 #include "capture/lines.h"
 #include "model/snapshot.h"
 
-/* @requests is the sum of all counts so far, which must not overflow. */
+/*
+ * @requests is the sum of all counts so far, which must not overflow. @joined
+ * says that the timeline ends where @window does.
+ */
 struct replay {
 	struct snapshot window;
 	uint64_t requests;
+	bool joined;
 };
 
 /* A line holds only news, so it turns the window before it into its own. */

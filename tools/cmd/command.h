@@ -16,6 +16,12 @@ struct flag {
 };
 
 #define JSON_FLAG { "json", 0, NULL, "print JSON instead of text" }
+#define SLICE_FLAGS                                                           \
+	{ "since", 0, "T",                                                    \
+	  "only from T: 03:00, \"yesterday 23:00\", or an age such as 90m" }, \
+		{ "until", 0, "T", "only up to T" }
+#define ARGS_SLICE(args) \
+	{ args_flag(args, "since"), .until = args_flag(args, "until") }
 
 struct args;
 

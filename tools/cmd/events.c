@@ -21,6 +21,34 @@ static int show_news(struct snapshot *window, void *json)
 	return 0;
 }
 
+/* The log reaches back to the module's load, or at least as far as it shows. */
+static int keep_slice(struct snapshot *log, struct slice slice)
+{
+	size_t count = log->event_count;
+	const struct event *event;
+	const struct disk *disk;
+	uint64_t age_ns = 0;
+
+	slice_resolve(&slice, log->time_ns);
+	for_each_disk(disk, log)
+		age_ns = max_u64(age_ns, disk->window_ns);
+	slice.kept = (struct period){ min_u64(log->time_ns - age_ns,
+					      count ? log->events->time_ns :
+						      UNKNOWN),
+				      log->time_ns };
+	log->event_count = 0;
+	for_each(event, log->events, count)
+		if (event->time_ns >= slice.asked.from_ns &&
+		    event->time_ns <= slice.asked.to_ns)
+			log->events[log->event_count++] = *event;
+	return slice_explain(&slice, "The module's log",
+			     slice.asked.from_ns > slice.kept.to_ns ||
+					     slice.asked.to_ns <
+						     slice.kept.from_ns ?
+				     (struct period){} :
+				     slice.kept);
+}
+
 static int show(struct live *live, const struct args *args)
 {
 	bool json = args_flag(args, "json");
@@ -36,6 +64,8 @@ static int show(struct live *live, const struct args *args)
 		return remedy(
 			"Run \"sudo blklat events\". Without root, \"blklat check\" gives the counts.");
 	}
+	if (keep_slice(&live->latest, (struct slice)ARGS_SLICE(args)))
+		return EXIT_UNABLE;
 	if (json)
 		json_print(snapshot_json(&live->latest, JSON_EVENTS));
 	else
@@ -63,6 +93,8 @@ static int run(const struct args *args)
 	struct live live;
 	int status;
 
+	if (args_flag(args, "follow") && args_flag(args, "until"))
+		return args_fail(args, "give only one of --follow and --until");
 	if (live_open(&live, args->operands, PART_EVENTS))
 		return hint_if_gone(args->operands);
 	status = show(&live, args);
@@ -72,12 +104,13 @@ static int run(const struct args *args)
 
 const struct command events_command = {
 	.name = "events",
-	.usage = "[DISK...] [--follow] [--json]",
+	.usage = "[DISK...] [--since T] [--until T] [--follow] [--json]",
 	.summary = "slow, failed and stuck requests, and link changes",
 	.about = "Show the log that the module has kept since it was loaded: requests that were slow, failed, timed out or got stuck, links that changed, NVMe resets, and disks that came or went. It needs root.",
 	.example = "sudo blklat events nvme0n1 --follow",
 	.flags = {
 		{ "follow", 'f', NULL, "go on, and show events as they happen" },
+		SLICE_FLAGS,
 		JSON_FLAG,
 	},
 	.run = run,

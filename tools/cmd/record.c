@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/print.h"
-#include "capture/recording.h"
+#include "capture/history.h"
 #include "cmd/watch.h"
+
+#define MIN_KEEP (16 << 10)
 
 static int record(struct recording *recording, struct watch *watch,
 		  struct live *live)
@@ -19,6 +22,50 @@ static int record(struct recording *recording, struct watch *watch,
 	return watch_run(watch, live);
 }
 
+/* "32M", "32MiB" or bytes; 0 for anything else. */
+static uint64_t parse_size(const char *text)
+{
+	static const char *const units[] = { "",  "K",	 "M",	"G",
+					     "",  "KiB", "MiB", "GiB",
+					     "B", "KB",	 "MB",	"GB" };
+	char *unit;
+	double number = strtod(text, &unit);
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (!strcasecmp(unit, units[i]) && number > 0 && number < 1e10)
+			return (uint64_t)(number * (1 << (i % 4 * 10)));
+	return 0;
+}
+
+static int keep_history(const struct args *args, struct watch *watch)
+{
+	struct history history = {
+		.path = args_flag(args, "output") ?: HISTORY_PATH,
+		.keep = parse_size(args_flag(args, "keep") ?: "32M"),
+		.interval_ns = args_flag(args, "interval") ?
+				       watch->interval_ns :
+				       HISTORY_INTERVAL_NS,
+		.named = args->operands[0],
+	};
+	struct live live;
+	int status;
+
+	if (history.keep < MIN_KEEP)
+		return args_fail(args,
+				 "--keep needs a size from 16K, such as 32M");
+	if (live_open(&live, args->operands, PART_QUIET | PART_SPARE_IDLE))
+		return EXIT_UNABLE;
+	live.survives_unload = true;
+	history.last = live_start(&live);
+	watch->interval_ns = history.interval_ns;
+	watch->take = history_add;
+	watch->data = &history;
+	status = history_open(&history) ?: watch_run(watch, &live);
+	history_free(&history);
+	live_close(&live);
+	return status ?: history.error ? EXIT_UNABLE : watch->wrapped_status;
+}
+
 static int run(const struct args *args)
 {
 	const char *path = args_flag(args, "output");
@@ -27,10 +74,16 @@ static int run(const struct args *args)
 	struct live live;
 	int status;
 
+	if (watch_from_args(&watch, args))
+		return EXIT_UNABLE;
+	watch.keep_partial = true;
+	if (args_flag(args, "history"))
+		return keep_history(args, &watch);
+	if (args_flag(args, "keep"))
+		return args_fail(args, "--keep goes with --history");
 	if (!path)
 		return args_fail(args, "name the file to write with -o FILE");
-	if (watch_from_args(&watch, args) ||
-	    live_open(&live, args->operands,
+	if (live_open(&live, args->operands,
 		      (args_flag(args, "no-sensors") ? PART_QUIET : PART_ALL) &
 			      ~(args_flag(args, "names") ? 0 : PART_NAMES)))
 		return EXIT_UNABLE;
@@ -39,7 +92,6 @@ static int run(const struct args *args)
 	if (!watch.interval_ns)
 		watch.interval_ns = NS_PER_S;
 	watch.divert_output = !strcmp(path, "-");
-	watch.keep_partial = true;
 	watch.take = recording_add;
 	watch.data = &recording;
 
@@ -53,13 +105,15 @@ static int run(const struct args *args)
 
 const struct command record_command = {
 	.name = "record",
-	.usage = "-o FILE [--force] [DISK...] [-i SECS] [-c N] [--no-sensors] [--names] [-- CMD...]",
+	.usage = "{-o FILE [--force] | --history [-o DIR] [--keep SIZE]} [DISK...] [-i SECS] [-c N] [--no-sensors] [--names] [-- CMD...]",
 	.summary = "write a capture to keep, send or compare",
-	.about = "Write each interval's histograms, link, temperature and events to FILE, for \"blklat report\". It goes on for N intervals, for the time that CMD runs, or until Ctrl-C; an interval is a second unless -i is given. Events need root. FILE gets no serial number and no host name. With CMD, the exit status is its own.",
+	.about = "Write each interval's histograms, link, temperature and events to FILE, for \"blklat report\". It goes on for N intervals, for the time that CMD runs, or until Ctrl-C; an interval is a second unless -i is given. Events need root. FILE gets no serial number and no host name. With CMD, the exit status is its own. --history keeps the recent past for \"blklat report --since\", an interval each 10 s, in " HISTORY_PATH " or DIR.",
 	.example = "sudo blklat record -o gen3.jsonl nvme0n1 -- fio job.fio",
 	.flags = {
 		{ "output", 'o', "FILE", "where to write; - is standard output" },
 		{ "force", 0, NULL, "overwrite FILE if it exists" },
+		{ "history", 0, NULL, "keep the recent past, dropping the oldest" },
+		{ "keep", 0, "SIZE", "how much of it; by default 32M" },
 		INTERVAL_FLAG,
 		COUNT_FLAG,
 		{ "no-sensors", 0, NULL, "never ask a drive for its temperature or log" },

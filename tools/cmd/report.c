@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <limits.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -7,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/print.h"
+#include "capture/history.h"
 #include "capture/read.h"
 #include "cmd/command.h"
 #include "report/report.h"
@@ -76,17 +78,48 @@ static int show(const struct timeline *captures, size_t count,
 	return status;
 }
 
+static int load_history(struct timeline *history)
+{
+	int error;
+
+	history->dated = true;
+	error = history_read(history);
+	if (error == ENOENT && history->slice.fault)
+		fail("\"%s\" %s", history->slice.faulty, history->slice.fault);
+	if (error == ENOENT || (!error && !history->slice.kept.to_ns)) {
+		fail("there is no history in %s, or not yet", history->name);
+		return remedy(
+			"Switch it on with \"sudo systemctl enable --now blklat-history\", or run \"sudo blklat record --history\".");
+	}
+	if (!error)
+		return 0;
+	fail("cannot read the history in %s: %s", history->name,
+	     strerror(error));
+	return remedy("It holds the names of programs, so use sudo.");
+}
+
 static int load(struct timeline *capture, const char *path,
 		const struct args *args)
 {
 	const char *disk = args_flag(args, "disk");
+	struct stat file;
 
 	*capture = (struct timeline){
 		.name = path,
 		.only_disk = disk ? basename(disk) : NULL,
 		.named = true,
+		.slice = ARGS_SLICE(args),
+		.dated = args_flag(args, "since") || args_flag(args, "until"),
 	};
-	if (capture_load(capture))
+	if (!args->operands[0] ||
+			    (!stat(path, &file) && S_ISDIR(file.st_mode)) ?
+		    load_history(capture) :
+		    capture_load(capture))
+		return EXIT_UNABLE;
+	if (capture->dated &&
+	    slice_explain(&capture->slice, capture->name,
+			  (struct period){ capture->start_time_ns,
+					   capture->total.time_ns }))
 		return EXIT_UNABLE;
 	if (capture->total.disk_count)
 		return 0;
@@ -112,9 +145,11 @@ static int check_args(const struct args *args)
 		return remedy(
 			"Give --html the name of a new file, such as report.html.");
 	}
-	if (!args->operands[0])
-		return args_fail(args,
-				 "name a capture, or - for standard input");
+	if (!args->operands[0] && !args_flag(args, "since") &&
+	    !args_flag(args, "until"))
+		return args_fail(
+			args,
+			"name a capture, or - for standard input, or give --since for the history");
 	for (path = args->operands; *path; path++)
 		from_input += !strcmp(*path, "-");
 	if (from_input > 1)
@@ -127,9 +162,10 @@ static int run(const struct args *args)
 	struct timeline *captures = NULL;
 	int status = check_args(args);
 	size_t count = 0;
-	char **path;
+	char *history[] = { HISTORY_PATH, NULL };
+	char **path = args->operands[0] ? args->operands : history;
 
-	for (path = args->operands; !status && *path; path++)
+	for (; !status && *path; path++)
 		status = load(APPEND(captures, count), *path, args);
 	if (!status)
 		status = show(captures, count, args);
@@ -141,12 +177,13 @@ static int run(const struct args *args)
 
 const struct command report_command = {
 	.name = "report",
-	.usage = "FILE... [--disk NAME] [--json | --markdown | --html OUT]",
-	.summary = "explain a capture, or compare several",
-	.about = "One capture gives what check, link, hist and events would have, and the intervals that were much slower than the rest. Several give the busiest disk of each side by side, with ratios to the first. A FILE of - is standard input. It needs no module.",
+	.usage = "[FILE...] [--since T] [--until T] [--disk NAME] [--json | --markdown | --html OUT]",
+	.summary = "explain a capture or the history, or compare captures",
+	.about = "One capture gives what check, link, hist and events would have, and the intervals that were much slower than the rest. Several give the busiest disk of each side by side, with ratios to the first. A FILE of - is standard input. With --since and no FILE it reads the history, as it does a FILE that is a directory. It needs no module.",
 	.example = "blklat report gen2.jsonl gen3.jsonl --html compare.html",
 	.flags = {
 		{ "disk", 0, "NAME", "only this disk, such as nvme0n1" },
+		SLICE_FLAGS,
 		JSON_FLAG,
 		{ "markdown", 0, NULL, "print Markdown, for a forum or a bug report" },
 		{ "html", 0, "OUT", "write a self-contained page with charts" },

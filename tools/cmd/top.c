@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "capture/history.h"
 #include "cmd/watch.h"
 #include "top/draw.h"
 #include "top/screen.h"
@@ -75,6 +76,9 @@ static void take_key(struct top *top, int key)
 {
 	struct lens *lens = &top->choice.lens;
 
+	top->choice.helping = key == '?' ?
+				      !top->choice.helping :
+				      key == KEY_RESIZE && top->choice.helping;
 	switch (key) {
 	case 'd':
 	case 'D':
@@ -179,6 +183,34 @@ static int show(struct top *top)
 	return error ? module_explain(error) : EXIT_FINE;
 }
 
+/* Only its moments are taken, since the module's own totals hold the rest. */
+static void open_from_history(struct top *top)
+{
+	struct timeline *now = &top->timeline;
+	unsigned int zoom = now->interval_ns < HISTORY_INTERVAL_NS;
+	struct label age = label("%.0f s", (double)lens_step_ns(now, zoom) *
+						   LENS_STEPS / NS_PER_S);
+	SCOPED(timeline, past) = { HISTORY_PATH, .slice.since = age.text,
+				   .dated = true };
+	const struct disk *disk, *then;
+	struct track *track;
+
+	if (history_read(&past) || !past.interval_count)
+		return;
+	top->choice.lens.zoom = zoom;
+	now->start_clock_ns -= timeline_length_ns(&past) + now->total.time_ns -
+			       min_u64(past.total.time_ns, now->total.time_ns);
+	now->interval_count = past.interval_count;
+	for_each_disk(disk, &now->total) {
+		then = snapshot_find(&past.total, disk->name);
+		track = timeline_track(now, disk);
+		for (size_t i = 0;
+		     then && i < timeline_track(&past, then)->moment_count; i++)
+			moment_add(APPEND(track->moments, track->moment_count),
+				   &timeline_track(&past, then)->moments[i]);
+	}
+}
+
 static int run(const struct args *args)
 {
 	struct top top = { .choice.lens.op = ALL_OPS };
@@ -199,6 +231,7 @@ static int run(const struct args *args)
 	top.timeline =
 		lens_timeline(watch.interval_ns ?: NS_PER_S, args->operands[0]);
 	timeline_start(&top.timeline, &top.live.latest);
+	open_from_history(&top);
 	status = show(&top);
 
 	timeline_free(&top.frozen);
@@ -211,7 +244,7 @@ const struct command top_command = {
 	.name = "top",
 	.usage = "[DISK...] [-i SECS]",
 	.summary = "a live heat map of latency over time",
-	.about = "Show how a disk's latency changes: time runs to the right, latency upwards, and a fuller cell is more requests. Keys: d changes the disk, o the operation, t the time shown (device, queue or total), + and - zoom, p pauses, q quits. The latest events need root.",
+	.about = "Show how a disk's latency changes: time runs to the right, latency upwards, and a fuller cell is more requests. Keys: d changes the disk, o the operation, t the time shown (device, queue or total), + and - zoom, p pauses, ? explains, q quits. It opens with the history, if there is one. The latest events need root.",
 	.example = "sudo blklat top /",
 	.flags = {
 		{ "interval", 'i', "SECS", "a column every SECS; by default 1" },

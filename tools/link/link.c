@@ -215,6 +215,12 @@ const char *link_steadying(struct words *words, const struct link *link,
 	return words_text(words);
 }
 
+void link_age(struct link *link, uint64_t elapsed_ns)
+{
+	for (uint32_t i = 0; i < link->nr_change_ages; i++)
+		link->change_ages_ns[i] += elapsed_ns;
+}
+
 void link_subtract(struct link *now, const struct link *before,
 		   uint64_t elapsed_ns)
 {

@@ -120,6 +120,7 @@ bool link_was_seen(const struct link *link);
 bool link_same_speed(const struct link *a, const struct link *b);
 bool link_same_mode(const struct link *a, const struct link *b);
 
+void link_age(struct link *link, uint64_t elapsed_ns);
 /* Notes in @now how errors rose since @before. */
 void link_subtract(struct link *now, const struct link *before,
 		   uint64_t elapsed_ns);

@@ -19,6 +19,23 @@ uint64_t timeline_length_ns(const struct timeline *timeline)
 	return timeline->total.clock_ns - timeline->start_clock_ns;
 }
 
+struct label timeline_when(const struct timeline *timeline, uint64_t ns)
+{
+	uint64_t start_ns = timeline->start_time_ns;
+	const struct moment *moment;
+
+	if (!timeline->dated || !timeline->tracks)
+		return elapsed(ns);
+	/* The clock may have been set on the way. */
+	for_each_moment(moment, timeline->tracks)
+		if (moment->from_ns < ns)
+			start_ns = moment->time_ns - moment->to_ns;
+	ns += start_ns;
+	return timeline_length_ns(timeline) < 86400 * NS_PER_S ?
+		       time_of_day(ns) :
+		       time_local(ns);
+}
+
 struct track *timeline_track(const struct timeline *timeline,
 			     const struct disk *disk)
 {

@@ -7,16 +7,19 @@
 #ifndef BLKLAT_MODEL_TIMELINE_H
 #define BLKLAT_MODEL_TIMELINE_H
 
+#include "base/slice.h"
 #include "model/snapshot.h"
 #include "model/track.h"
 
 /**
- * struct timeline - the caller may set the first five members, and zeroes the rest
+ * struct timeline - the caller may set the first seven members, and zeroes the rest
  * @name: of the file that it came from
  * @only_disk: the name of the one disk to keep, or NULL for all
  * @named: the disks were chosen, so even those that are switched off are shown
  * @interval_ns: how long the windows are meant to be, or 0
  * @merge_cost: in the place of moment_merge_cost()
+ * @slice: the part of a capture to keep
+ * @dated: it is a slice or the history, so people know it by the clock
  * @cut_off: the file's last line was incomplete
  * @start_time_ns: since 1970
  * @start_clock_ns: on the windows' own clock
@@ -29,6 +32,8 @@ struct timeline {
 	bool named;
 	uint64_t interval_ns;
 	merge_cost_fn merge_cost;
+	struct slice slice;
+	bool dated;
 
 	bool cut_off;
 	uint64_t start_time_ns;
@@ -49,6 +54,8 @@ void timeline_copy(struct timeline *copy, const struct timeline *timeline);
 void timeline_free(struct timeline *timeline);
 
 uint64_t timeline_length_ns(const struct timeline *timeline);
+/* A time from its start, for people: "1:05", or "03:00:15" if it is dated. */
+struct label timeline_when(const struct timeline *timeline, uint64_t ns);
 /* In these, @disk is one of @timeline's total. */
 struct track *timeline_track(const struct timeline *timeline,
 			     const struct disk *disk);

@@ -115,6 +115,20 @@ struct moment track_sum(const struct track *track, int phase, int link)
 	return sum;
 }
 
+struct period track_next_gap(const struct track *track, size_t *at)
+{
+	const struct moment *moments = track->moments;
+	struct period gap = {};
+
+	while (++*at < track->moment_count &&
+	       !(gap.to_ns && moments[*at].watched_ns))
+		if (!moments[*at].watched_ns)
+			gap = (struct period){ gap.from_ns ?:
+						       moments[*at - 1].time_ns,
+					       moments[*at].time_ns };
+	return gap;
+}
+
 bool track_has_load(const struct track *track)
 {
 	const struct moment *moment;

@@ -4,6 +4,7 @@
 #define BLKLAT_MODEL_TRACK_H
 
 #include "model/moment.h"
+#include "base/slice.h"
 
 struct timeline;
 typedef double (*merge_cost_fn)(const struct moment *a, const struct moment *b,
@@ -63,6 +64,8 @@ void track_free(struct track *track);
 #define ANY (-1)
 /* The sum of the moments of that load @phase and on that @link. Free it. */
 struct moment track_sum(const struct track *track, int phase, int link);
+/* The next time after moment *@at in which the disk was not watched, or zeros. */
+struct period track_next_gap(const struct track *track, size_t *at);
 bool track_has_load(const struct track *track);
 /* The index of the link on which the disk worked longest. */
 unsigned int track_main_link(const struct track *track);

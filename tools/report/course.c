@@ -19,6 +19,7 @@
 /* @rates has, for the heat map at hand, each column's requests a second by row. */
 struct drawing {
 	struct plot plot;
+	const struct timeline *capture;
 	const struct disk *disk;
 	struct spells slow;
 	struct moment *moments;
@@ -98,7 +99,7 @@ static void start_chart(const struct drawing *drawing, const char *kind,
 	const struct plot *plot = &drawing->plot;
 
 	plot_start(plot, kind, title);
-	plot_elapsed_ticks(plot);
+	plot_elapsed_ticks(plot, drawing->capture);
 	if (plot->y.logarithmic)
 		plot_latency_ticks(plot);
 	else
@@ -345,7 +346,8 @@ static void make_columns(struct drawing *drawing, const struct run *run)
 	struct moment *column = NULL;
 
 	for_each_moment(moment, run->track) {
-		if (!column || column->intervals >= stride)
+		if (!column || column->intervals >= stride ||
+		    !column->watched_ns != !moment->watched_ns)
 			column = APPEND(drawing->moments, drawing->columns);
 		moment_add(column, moment);
 	}
@@ -358,6 +360,7 @@ void draw_course(FILE *to, const struct run *run)
 	struct drawing drawing = {
 		.plot = { to,
 			  .x.high = (double)timeline_length_ns(run->capture) },
+		.capture = run->capture,
 		.disk = run->disk,
 	};
 	enum blklat_op op;

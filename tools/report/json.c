@@ -29,13 +29,19 @@ static json_t *slowdown_json(const struct spell *slowdown)
 
 static void add_track(json_t *disk, const struct track *track)
 {
-	json_t *slowdowns = json_array();
+	json_t *slowdowns = json_array(), *gaps = json_array();
+	struct period gap;
 	SLOWDOWNS(slow, track);
 	size_t i;
 
 	for (i = 0; i < slow.count; i++)
 		json_append(slowdowns, slowdown_json(&slow.found[i]));
 	json_set(disk, "slowdowns", slowdowns);
+	for (size_t at = 0; (gap = track_next_gap(track, &at)).to_ns;)
+		json_append(gaps,
+			    json_pack("{so so}", "from", json_time(gap.from_ns),
+				      "to", json_time(gap.to_ns)));
+	json_set(disk, "gaps", gaps);
 	json_set(disk, "restarts", json_figure(track->restarts));
 	json_set(disk, "gone", json_boolean(track->gone));
 	/* The module's memory is not recorded. */

@@ -53,7 +53,7 @@ void plot_y_tick(const struct plot *plot, double value, const char *text)
 	       y, y, y, text);
 }
 
-void plot_elapsed_ticks(const struct plot *plot)
+void plot_elapsed_ticks(const struct plot *plot, const struct timeline *run)
 {
 	static const double steps_s[] = { 0.1,	0.2,  0.5,   1,	   2,
 					  5,	10,   15,    30,   60,
@@ -67,7 +67,8 @@ void plot_elapsed_ticks(const struct plot *plot)
 						    2 * step_ns;
 	for (i = 0; (double)i * step_ns <= plot->x.high; i++)
 		plot_x_tick(plot, (double)i * step_ns,
-			    elapsed((uint64_t)((double)i * step_ns)).text);
+			    timeline_when(run, (uint64_t)((double)i * step_ns))
+				    .text);
 }
 
 /* At 1, 2 and 5 of each power of ten; over a wide range, only at some powers. */

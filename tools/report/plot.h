@@ -6,7 +6,7 @@
 #ifndef BLKLAT_REPORT_PLOT_H
 #define BLKLAT_REPORT_PLOT_H
 
-#include "base/units.h"
+#include "model/timeline.h"
 #include "report/markup.h"
 
 /* The data's coordinates run from 0 to this, from the top left. */
@@ -33,7 +33,7 @@ void plot_start(const struct plot *plot, const char *kind, const char *title);
 void plot_x_tick(const struct plot *plot, double value, const char *text);
 void plot_y_tick(const struct plot *plot, double value, const char *text);
 /* For an x of ns from a capture's start, a y of ns, and any linear y. */
-void plot_elapsed_ticks(const struct plot *plot);
+void plot_elapsed_ticks(const struct plot *plot, const struct timeline *run);
 void plot_latency_ticks(const struct plot *plot);
 void plot_linear_ticks(const struct plot *plot);
 void plot_data(const struct plot *plot);

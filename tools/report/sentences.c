@@ -282,7 +282,14 @@ void tell_gaps(const struct teller *teller, const struct timeline *capture,
 	       const struct disk *disk, const char *name)
 {
 	const struct track *track = timeline_track(capture, disk);
+	struct period gap;
 
+	for (size_t at = 0; (gap = track_next_gap(track, &at)).to_ns;)
+		tell(teller, name, "has a gap from %s to %s: not recorded%s.",
+		     time_local(gap.from_ns).text, time_local(gap.to_ns).text,
+		     gap.to_ns < gap.from_ns ?
+			     ", and the clock went back, so those times occur twice" :
+			     "");
 	if (track->restarts)
 		tell(teller, name,
 		     "was counted afresh %s, after it came back or the module was reloaded. What it did just before each is missing.",
@@ -304,11 +311,12 @@ static struct label size_name(const struct spell *slowdown)
 }
 
 static void tell_slowdown(const struct teller *teller,
+			  const struct timeline *capture,
 			  const struct spell *slowdown)
 {
 	tell(teller, "", "%s to %s: the mean %s%s took %s%s, %s the usual %s.",
-	     elapsed(slowdown->first->from_ns).text,
-	     elapsed(slowdown->last->to_ns).text,
+	     timeline_when(capture, slowdown->first->from_ns).text,
+	     timeline_when(capture, slowdown->last->to_ns).text,
 	     slowdown->class.op == BLKLAT_OP_OTHER ?
 		     "other request" :
 		     op_name(slowdown->class.op),
@@ -353,6 +361,6 @@ void tell_slowdowns(const struct teller *teller, const struct timeline *capture,
 		told[worst_untold(&slow, told)] = true;
 	for (i = 0; i < slow.count; i++)
 		if (told[i])
-			tell_slowdown(teller, &slow.found[i]);
+			tell_slowdown(teller, capture, &slow.found[i]);
 	free(told);
 }

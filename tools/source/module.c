@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/print.h"
 #include "source/decode.h"
@@ -21,19 +20,6 @@ struct reading {
 	bool readable;
 	uint64_t events_seen;
 };
-
-static uint64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
-uint64_t monotonic_ns(void)
-{
-	return clock_ns(CLOCK_MONOTONIC);
-}
 
 static void receive_info(struct nl_msg *reply, void *data)
 {
@@ -152,25 +138,31 @@ static int ask_about(struct netlink *netlink, struct disk *disk, int command,
 	return netlink_send(netlink, request, receive, disk);
 }
 
-static int read_disk(struct netlink *netlink, struct disk *disk,
+static int read_disk(struct reading *reading, struct disk *disk,
 		     unsigned int parts)
 {
+	const struct disk *old = snapshot_find(reading->before, disk->name);
+	struct netlink *netlink = &reading->netlink;
 	int error = 0;
 
-	if (parts & PART_LINKS) {
+	if (parts & PART_HISTS)
+		error = ask_about(netlink, disk, BLKLAT_CMD_HIST_GET,
+				  receive_hist);
+	disk_sum_sizes(disk);
+	if (parts & PART_SPARE_IDLE && old && old->id == disk->id &&
+	    !disk->trouble.stuck && disk_requests(old) == disk_requests(disk)) {
+		disk->link = old->link;
+		link_age(&disk->link,
+			 monotonic_ns() - reading->before->clock_ns);
+	} else if (!error && parts & PART_LINKS) {
 		error = ask_about(netlink, disk, BLKLAT_CMD_LINK_GET,
 				  receive_link);
 		link_read_sysfs(&disk->link);
 	}
 	if (error || !(parts & PART_HISTS))
 		return error;
-
-	error = ask_about(netlink, disk, BLKLAT_CMD_HIST_GET, receive_hist);
-	disk_sum_sizes(disk);
 	/* If the disk is still there, its histograms were not cut short. */
-	return error ? error :
-		       ask_about(netlink, disk, BLKLAT_CMD_DISK_GET,
-				 receive_disk);
+	return ask_about(netlink, disk, BLKLAT_CMD_DISK_GET, receive_disk);
 }
 
 static int read_disks(struct reading *reading, unsigned int parts)
@@ -182,7 +174,7 @@ static int read_disks(struct reading *reading, unsigned int parts)
 
 	while (!error && i < snapshot->disk_count) {
 		disk = &snapshot->disks[i];
-		error = read_disk(&reading->netlink, disk, parts);
+		error = read_disk(reading, disk, parts);
 		if (error == -ENODEV) {
 			disk_free(disk);
 			*disk = snapshot->disks[--snapshot->disk_count];
@@ -261,7 +253,7 @@ int module_read(struct snapshot *snapshot, const struct selection *selection,
 		sysfs_read_links(snapshot, selection);
 		error = 0;
 	}
-	snapshot->time_ns = clock_ns(CLOCK_REALTIME);
+	snapshot->time_ns = wall_clock_ns();
 	snapshot->clock_ns = monotonic_ns();
 	return error;
 }

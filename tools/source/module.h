@@ -17,6 +17,7 @@ enum part {
 	PART_HEAT = 1 << 4, /* wakes the drives: see sensors.h */
 	PART_CAUSES = 1 << 5, /* the queue's settings, and who does the I/O */
 	PART_NAMES = 1 << 6, /* of processes and cgroups, for root */
+	PART_SPARE_IDLE = 1 << 7, /* an idle disk keeps the link that it had */
 	PART_OR_SYSFS = 1 << 15, /* with no module, links alone will do */
 	PART_COUNTS = PART_HISTS | PART_LINKS | PART_EVENTS,
 	PART_QUIET = PART_COUNTS | PART_CAUSES | PART_NAMES,
@@ -36,7 +37,5 @@ int module_set(const struct disk *disk, const struct settings *settings);
 
 /* Say what an error from either means and what to do. Returns EXIT_UNABLE. */
 int module_explain(int error);
-
-uint64_t monotonic_ns(void);
 
 #endif

@@ -206,23 +206,29 @@ static int draw_cause(const struct timeline *timeline, const struct disk *disk,
 	return CAUSE_LINES;
 }
 
-static void draw_keys(bool paused)
+static void draw_keys(const struct top_choice *choice)
 {
-	const char *const keys[][2] = {
-		{ "d", "disk" },
-		{ "o", "operation" },
-		{ "t", "time" },
-		{ "+/-", "zoom" },
-		{ "p", paused ? "resume" : "pause" },
-		{ "q", "quit" },
+	const char *const keys[][3] = {
+		{ "d", "disk", "the next disk; D or Up goes back" },
+		{ "o", "operation",
+		  "all, read, write and so on; O or Left goes back" },
+		{ "t", "time",
+		  "time in the device, in the queue, or in total" },
+		{ "+/-", "zoom", "1, 10 or 60 intervals to a column" },
+		{ "p", choice->paused ? "resume" : "pause",
+		  "hold the screen, while counting goes on" },
+		{ "?", "help", "show these keys; any key returns" },
+		{ "q", "quit", "quit" },
 	};
 	int column = 0;
-	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(keys); i++) {
+	for (int i = 0; i < (int)ARRAY_SIZE(keys); i++) {
 		column = screen_put(LINES - 1, column, BOLD, "%s", keys[i][0]);
 		column = screen_put(LINES - 1, column, PLAIN, " %s  ",
 				    keys[i][1]);
+		if (choice->helping)
+			screen_put(i, 0, PLAIN, "%-5s%s", keys[i][0],
+				   keys[i][2]);
 	}
 }
 
@@ -253,11 +259,11 @@ void top_draw(const struct timeline *timeline, const struct top_choice *choice)
 		screen_put(0, 0, PLAIN, "Needs %dx%d; q quits.", MIN_COLUMNS,
 			   MIN_LINES);
 	} else {
-		if (disk)
+		if (disk && !choice->helping)
 			draw_disk(timeline, disk, choice);
-		else
+		else if (!choice->helping)
 			screen_put(0, 0, PLAIN, "No disk is being counted.");
-		draw_keys(choice->paused);
+		draw_keys(choice);
 	}
 	refresh();
 }

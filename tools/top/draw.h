@@ -8,7 +8,7 @@
 struct top_choice {
 	char disk[DISK_NAME_SIZE];
 	struct lens lens;
-	bool paused;
+	bool paused, helping;
 };
 
 /* Draw the whole screen, which is open. */

@@ -15,6 +15,8 @@
 #define AXIS_COLUMNS 8
 #define STEPS_PER_MARK 15
 #define SHADES 4
+#define BAR_COLUMNS 20
+#define NOTE_COLUMN (AXIS_COLUMNS + BAR_COLUMNS + 3)
 /* Rows start on quarters of a power of two, so the axis seldom moves. */
 #define FINEST_ROW (BLKLAT_SUB_BUCKETS / 4)
 
@@ -174,6 +176,32 @@ static const char *why_empty(const struct map *map, const struct span *all)
 	return "These requests were not timed.";
 }
 
+/* An empty map has room for all that was counted before it, as bars. */
+static void draw_backlog(struct map *map, int bottom)
+{
+	SCOPED(hist, all) = {};
+	enum blklat_op op;
+	uint64_t count;
+
+	for_each_op(op)
+		if (map->lens->op == ALL_OPS || map->lens->op == op)
+			hist_merge(&all, op_hist(&map->disk->ops[op],
+						 map->lens->time));
+	if (!all.count)
+		return;
+	fit_rows(map, &all);
+	for (unsigned int row = 0; row < map->rows; row++) {
+		count = hist_count_in(&all, row_start(map, row),
+				      row_start(map, row + 1));
+		for (int i = 0;
+		     count && i <= (int)(BAR_COLUMNS * count / all.count); i++)
+			screen_put(bottom - (int)row, AXIS_COLUMNS + i, PLAIN,
+				   "%s", glyphs()->shades[SHADES - 1]);
+	}
+	screen_put(bottom - (int)map->rows / 2 + 1, NOTE_COLUMN, PLAIN,
+		   "Bars: all since counting began.");
+}
+
 void top_map_draw(const struct timeline *timeline, const struct disk *disk,
 		  const struct lens *lens, int first, int lines)
 {
@@ -186,11 +214,13 @@ void top_map_draw(const struct timeline *timeline, const struct disk *disk,
 	if (all.hist.count)
 		fit_rows(&map, &all.hist);
 	else
-		screen_put(first + (lines - 1) / 2, AXIS_COLUMNS + 2, PLAIN,
-			   "%s", why_empty(&map, &all));
+		screen_put(first + (lines - 1) / 2, NOTE_COLUMN, PLAIN, "%s",
+			   why_empty(&map, &all));
 	count_cells(&map);
 
 	draw_title(&map, first);
+	if (!all.hist.count)
+		draw_backlog(&map, first + (int)map.rows);
 	for (row = 0; row < map.rows; row++)
 		draw_row(&map, row, first + (int)(map.rows - row));
 	draw_time_axis(&map, first + lines - 1);
