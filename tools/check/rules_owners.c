@@ -241,7 +241,8 @@ static void judge_limit(struct exam *exam, const struct owner *limit)
 	raise_finding(
 		exam, "held-above", SEVERITY_INFO,
 		"%s between %s and %s, while the disk moved %s.", text.buffer,
-		elapsed(hold.from_ns).text, elapsed(hold.to_ns).text,
+		timeline_when(exam->timeline, hold.from_ns).text,
+		timeline_when(exam->timeline, hold.to_ns).text,
 		throughput(moment_rate(&hold, moment_bytes(&hold, ALL_OPS)))
 			.text);
 	advise(exam, "%s", advice.buffer);

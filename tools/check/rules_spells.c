@@ -78,8 +78,9 @@ static struct words *raise_change(struct exam *exam, const char *id,
 	name.text[0] = (char)toupper(name.text[0]);
 	raise_finding(exam, id, SEVERITY_INFO,
 		      "%s went from %s to %s between %s and %s", name.text,
-		      from.text, to.text, elapsed(spell->first->from_ns).text,
-		      elapsed(spell->last->to_ns).text);
+		      from.text, to.text,
+		      timeline_when(exam->timeline, spell->first->from_ns).text,
+		      timeline_when(exam->timeline, spell->last->to_ns).text);
 	happened(exam, began_ns(spell->first), spell->last->time_ns);
 	return &exam->checkup->findings[exam->checkup->finding_count - 1].text;
 }
