@@ -131,12 +131,17 @@ static enum blklat_pcie_state dead_unless_working(struct pcie_link *pcie,
 	const struct blklat_disk *disk = pcie->link.disk;
 	u64 failed_ns = max(atomic64_read(&disk->trouble.last_error_ns),
 			    atomic64_read(&disk->trouble.last_timeout_ns));
+	u64 done_ns = blklat_stats_last_done_ns(&disk->stats);
+	u64 now_ns = ktime_get_ns();
+	/* At first sight, a disk that has just worked gets until the next. */
+	bool too_soon = !end->dead_ns && !failed_ns &&
+			done_ns + LAST_COMPLETION_NS > now_ns;
 
 	if (!end->dead_ns || end->failed_ns != failed_ns) {
-		end->dead_ns = ktime_get_ns() + LAST_COMPLETION_NS;
+		end->dead_ns = now_ns + LAST_COMPLETION_NS;
 		end->failed_ns = failed_ns;
 	}
-	if (blklat_stats_last_done_ns(&disk->stats) > end->dead_ns)
+	if (too_soon || done_ns > end->dead_ns)
 		return BLKLAT_PCIE_STATE_UNREAD;
 	return BLKLAT_PCIE_STATE_GONE;
 }

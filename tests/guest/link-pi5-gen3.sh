@@ -40,6 +40,26 @@ is_it_safe() {
 	expect_match "$(lspci -n -vv -s "${PCIE[0]}")" 'CESta:.RxErr- BadTLP-'
 }
 
+# The files of raspberrypi-hwmon, which holds its alarm for 2 s: here, mid-phase.
+a_dip() {
+	local hwmon=/sys/class/hwmon/hwmon7
+
+	mount -t tmpfs none "${hwmon%/*}"
+	mkdir $hwmon
+	echo rpi_volt >$hwmon/name
+	echo 0 >$hwmon/in0_lcrit_alarm
+	{
+		wait_until has_read nvme0n1 $(($(disk_stat nvme0n1 reads) + 20))
+		pause 1
+		echo 1 >$hwmon/in0_lcrit_alarm
+		pause 2
+		echo 0 >$hwmon/in0_lcrit_alarm
+	} &
+	load 'Cannot tell\. It trained, but see \[undervoltage\]'
+	wait $!
+	umount "${hwmon%/*}"
+}
+
 without_the_module() {
 	banish_blklat
 	find_again nvme0n1
@@ -80,6 +100,7 @@ run() {
 	echo "$OUT"
 
 	is_it_safe
+	a_dip
 	without_the_module
 
 	remove_drive

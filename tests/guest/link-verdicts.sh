@@ -50,10 +50,16 @@ below_a_root_port() {
 	retrain "$disk" 2 4
 	aims_for "$port" 2
 	pause 1.1
-	expect_exit 1 blklat link "$disk"
-	expect_match "${OUT//$'\n'/ }" "degraded.*fell from Gen3 to Gen2.*kernel's retraining"
+	expect_exit 0 blklat link "$disk"
+	expect_match "${OUT//$'\n'/ }" 'limited.*since been lowered to Gen2'
 	expect_verdict "$disk" 0 limited/config "$drive" \
 		'.hops[0].target_gen' 2 '.advice | test("dtparam")' false
+
+	retrain "$disk" 1 4
+	aims_for "$port" 1
+	pause 1.1
+	expect_exit 1 blklat check "$disk"
+	expect_match "$(tr -s '\n ' ' ' <<<"$OUT")" "fell from Gen2 to Gen1.*kernel's retraining"
 
 	overlay "$drive" asleep
 	overlay "$drive" watch

@@ -89,7 +89,9 @@ const char *rule_link(struct exam *exam)
 		raise_verdict(exam, outcomes[verdict].id,
 			      outcomes[verdict].severity, "", link,
 			      exam->snapshot->time_ns);
-	return NULL;
+	return link_latches(link, NULL, NULL).fresh ?
+		       "it has its speed, but made errors" :
+		       NULL;
 }
 
 /* Returns false if none was counted. The verdict says whether they are a fault. */
@@ -148,6 +150,8 @@ const char *rule_link_errors(struct exam *exam)
 	}
 	if (link->type == LINK_NONE)
 		return no_link;
+	if (link->type != LINK_PCIE)
+		return "this kind of link keeps no record of them";
 	if (!counts && latches.set) {
 		words_add(
 			why,
@@ -180,7 +184,10 @@ static const char *judge_safety(const struct exam *exam,
 	struct latches latches = link_latches(link, NULL, NULL);
 
 	for_each_finding(finding, exam->checkup) {
-		bool of_link = !strncmp(finding->id, "link-", strlen("link-"));
+		/* A speed that was never tried has not failed. */
+		bool of_link =
+			!strncmp(finding->id, "link-", strlen("link-")) &&
+			link_judge(link).cause != CAUSE_NOT_APPLIED;
 
 		if (of_link && finding->severity > SEVERITY_INFO) {
 			words_add(

@@ -221,19 +221,12 @@ void link_age(struct link *link, uint64_t elapsed_ns)
 		link->change_ages_ns[i] += elapsed_ns;
 }
 
-void link_subtract(struct link *now, const struct link *before,
-		   uint64_t elapsed_ns)
-{
-	if (now->type == before->type && transports[now->type]->subtract)
-		transports[now->type]->subtract(now, before, elapsed_ns);
-}
-
 static void carry(struct link *total, const struct link *next, bool unseen)
 {
 	struct link sum = *next;
 
-	if (sum.type == total->type && transports[sum.type]->carry)
-		transports[sum.type]->carry(&sum, total, unseen);
+	if (sum.type == LINK_PCIE && total->type == LINK_PCIE)
+		pcie_carry(&sum, total, unseen);
 	else if (sum.type == total->type && unseen)
 		return;
 	*total = sum;
@@ -254,40 +247,4 @@ void recent_link_add(struct recent_link *recent, const struct link *next,
 	carry(&recent->later, next, false);
 	*sum = recent->earlier;
 	carry(sum, &recent->later, false);
-}
-
-static bool count_errors(const struct link *link, struct link_errors *total,
-			 struct link_errors *rise)
-{
-	*total = *rise = (struct link_errors){};
-	return transports[link->type]->errors &&
-	       transports[link->type]->errors(link, total, rise);
-}
-
-bool link_counts_errors(const struct link *link)
-{
-	struct link_errors total, rise;
-
-	return count_errors(link, &total, &rise);
-}
-
-bool link_errors_total(const struct link *link, struct link_errors *total)
-{
-	return count_errors(link, total, &(struct link_errors){}) ||
-	       total->corrected || total->uncorrected;
-}
-
-bool link_errors_rise(const struct link *link, struct link_errors *rise)
-{
-	return (count_errors(link, &(struct link_errors){}, rise) ||
-		rise->corrected || rise->uncorrected) &&
-	       link->window_ns;
-}
-
-struct latches link_latches(const struct link *link, struct words *kinds,
-			    struct words *clearing)
-{
-	if (!transports[link->type]->latches)
-		return (struct latches){};
-	return transports[link->type]->latches(link, kinds, clearing);
 }

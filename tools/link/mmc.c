@@ -80,9 +80,10 @@ static unsigned int common_width(const struct mmc_link *mmc)
 	return min_u64(mmc->card_width, mmc->host_width);
 }
 
+/* On the lines that are in use. */
 static enum blklat_mmc_mode common_mode(const struct mmc_link *mmc)
 {
-	return best_mode(mmc->card_modes & mmc->host_modes, common_width(mmc));
+	return best_mode(mmc->card_modes & mmc->host_modes, mmc->width);
 }
 
 static enum blklat_mmc_mode host_mode(const struct mmc_link *mmc)
@@ -139,9 +140,11 @@ static void judge(const struct link *link, struct verdict *verdict)
 	verdict->data_bytes_per_s =
 		verdict->wire_bytes_per_s * USABLE_PERCENT / 100;
 
-	if (slower_than(mmc, common_mode(mmc)) ||
-	    mmc->width < common_width(mmc))
+	if (slower_than(mmc, common_mode(mmc)))
 		verdict_set(verdict, CAUSE_TRAINING, 0);
+	else if (mmc->width < common_width(mmc))
+		verdict_set(verdict,
+			    link->changes ? CAUSE_TRAINING : CAUSE_NARROW, 0);
 	else if (card_at_its_best(mmc))
 		verdict_set(verdict, CAUSE_DRIVE, 0);
 	else if (!host_mode(mmc) ||
@@ -184,7 +187,10 @@ static void say_training(const struct sheet *sheet, const struct mmc_link *mmc,
 		tell(sheet, "It runs at %s, %s, although both ends allow %s.",
 		     modes[mmc->mode].name, ceiling_rate(wire).text,
 		     modes[common_mode(mmc)].name);
-	say_check_contact(sheet, mmc);
+	if (sheet->verdict.cause == CAUSE_NARROW)
+		tell(sheet, "The board's schematic tells which.");
+	else
+		say_check_contact(sheet, mmc);
 }
 
 static void say_host_limits(const struct sheet *sheet,
@@ -238,6 +244,7 @@ static void remedy(const struct sheet *sheet)
 		say_host_limits(sheet, mmc, wire);
 		break;
 	case CAUSE_TRAINING:
+	case CAUSE_NARROW:
 		say_training(sheet, mmc, wire);
 		break;
 	case CAUSE_RETRAINS:

@@ -174,6 +174,7 @@ struct pcie_reading pcie_read_hop(const struct pcie_link *pcie,
 		return hop;
 	hop.fell = hop.now.gen <
 		   min_u64(pcie->hops[index].best_gen, hop.able.gen);
+	hop.lowered = hop.fell && hop.target > 1 && hop.target <= hop.now.gen;
 	hop.narrow = hop.now.width < hop.able.width;
 	if (hop.narrow)
 		hop.lane_lost = why_lane_lost(&pcie->hops[index], &hop);

@@ -70,6 +70,7 @@ struct pcie_speed {
  * @dt_width: the lanes that it gives that hop
  * @asked: the least of @able, @target and @dt_gen
  * @fell: it is slower than it was seen to be, and than it could be
+ * @lowered: it fell to a target above Gen1, which retraining never sets
  * @narrow: it lacks lanes that would help
  * @lane_lost: why that is a fault, as a clause; NULL if nothing says so
  * @tunnelled: its figures are nominal
@@ -84,6 +85,7 @@ struct pcie_reading {
 	unsigned int dt_width;
 	unsigned int asked;
 	bool fell;
+	bool lowered;
 	bool narrow;
 	const char *lane_lost;
 	bool tunnelled;
@@ -128,7 +130,6 @@ void pcie_add_error_kinds(struct words *words,
 
 /* Its hooks, which link/transport.h describes. */
 struct link;
-struct latches;
 struct sheet;
 struct verdict;
 
@@ -138,12 +139,7 @@ extern const char *const pcie_part_names[]; /* each kind, for people */
 
 void pcie_judge(const struct link *link, struct verdict *verdict);
 void pcie_remedy(const struct sheet *sheet);
-bool pcie_errors(const struct link *link, struct link_errors *total,
-		 struct link_errors *rise);
-struct latches pcie_latches(const struct link *link, struct words *kinds,
-			    struct words *clearing);
-void pcie_subtract(struct link *now, const struct link *before,
-		   uint64_t elapsed_ns);
+/* Adds @earlier's rises to @now, and its state too if @now was @unseen. */
 void pcie_carry(struct link *now, const struct link *earlier, bool unseen);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A PCIe path's error counters and latched bits, and their rise over a window. */
+/* A link's error counters and latched bits, and their rise. Only PCIe has any. */
 #include <inttypes.h>
 #include <linux/pci_regs.h>
 #include <string.h>
@@ -42,10 +42,11 @@ static bool same_path(const struct pcie_link *a, const struct pcie_link *b)
 	return true;
 }
 
-void pcie_subtract(struct link *now, const struct link *before,
+void link_subtract(struct link *now, const struct link *before,
 		   uint64_t elapsed_ns)
 {
-	if (!same_path(&now->pcie, &before->pcie))
+	if (now->type != LINK_PCIE || before->type != LINK_PCIE ||
+	    !same_path(&now->pcie, &before->pcie))
 		return;
 
 	now->window_ns = elapsed_ns;
@@ -95,18 +96,31 @@ void pcie_carry(struct link *now, const struct link *earlier, bool unseen)
 	}
 }
 
-bool pcie_errors(const struct link *link, struct link_errors *total,
-		 struct link_errors *rise)
+bool link_counts_errors(const struct link *link)
 {
 	bool counted = false;
 
-	for (unsigned int i = 0; i < link->pcie.nr_hops; i++) {
+	for (unsigned int i = 0; i < link->pcie.nr_hops; i++)
 		counted |= link->pcie.hops[i].counted;
-		add_errors(total, &link->pcie.hops[i].errors);
-		if (link->window_ns)
-			add_errors(rise, &link->pcie.hops[i].rise);
-	}
 	return counted && pcie_reports_errors(&link->pcie);
+}
+
+bool link_errors_total(const struct link *link, struct link_errors *total)
+{
+	*total = (struct link_errors){};
+	for (unsigned int i = 0; i < link->pcie.nr_hops; i++)
+		add_errors(total, &link->pcie.hops[i].errors);
+	return link_counts_errors(link) || total->corrected ||
+	       total->uncorrected;
+}
+
+bool link_errors_rise(const struct link *link, struct link_errors *rise)
+{
+	*rise = (struct link_errors){};
+	for (unsigned int i = 0; link->window_ns && i < link->pcie.nr_hops; i++)
+		add_errors(rise, &link->pcie.hops[i].rise);
+	return (link->window_ns && link_counts_errors(link)) ||
+	       rise->corrected || rise->uncorrected;
 }
 
 static bool withholds_errors(const struct pcie_end *end)
@@ -173,7 +187,7 @@ static void list_latched(struct words *kinds, struct words *clearing,
 			     end->aer_uncor_status);
 }
 
-struct latches pcie_latches(const struct link *link, struct words *kinds,
+struct latches link_latches(const struct link *link, struct words *kinds,
 			    struct words *clearing)
 {
 	struct latches latches = { .kept = link->pcie.nr_hops };

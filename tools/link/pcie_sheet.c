@@ -81,7 +81,7 @@ static bool reporting_is_known(const struct pcie_link *pcie)
 static void print_errors(const struct sheet *sheet)
 {
 	const struct link *link = sheet->link;
-	struct latches latches = pcie_latches(link, NULL, NULL);
+	struct latches latches = link_latches(link, NULL, NULL);
 	bool counts = link_counts_errors(link);
 	struct link_errors errors;
 
@@ -268,8 +268,4 @@ const struct transport pcie_transport = {
 	.json = add_json,
 	.parse = parse,
 	.idle_experiment = idle_experiment,
-	.errors = pcie_errors,
-	.latches = pcie_latches,
-	.subtract = pcie_subtract,
-	.carry = pcie_carry,
 };

@@ -14,7 +14,8 @@ static bool both_ends_known(const struct pcie_reading *hop)
 static bool undertrained(const struct pcie_reading *hop)
 {
 	return hop->now.gen && !hop->tunnelled && both_ends_known(hop) &&
-	       (hop->now.gen < hop->asked || hop->fell || hop->lane_lost);
+	       (hop->now.gen < hop->asked || (hop->fell && !hop->lowered) ||
+		hop->lane_lost);
 }
 
 static bool held_by_setting(const struct pcie_reading *hop)
@@ -147,7 +148,7 @@ static bool not_applied(const struct pcie_reading *root)
 {
 	return root->now.gen && !root->tunnelled && both_ends_known(root) &&
 	       !undertrained(root) && root->now.gen < root->able.gen &&
-	       root->now.gen < root->dt_gen;
+	       root->now.gen < root->dt_gen && !root->lowered;
 }
 
 /* Only the port's target tells a setting from a fault. */

@@ -65,7 +65,7 @@ static void say_port_limits(const struct subject *s)
 	     now.gen, now.width,
 	     pcie_rate(now) < pcie_rate(s->hop.above) ? " with this drive" :
 							"");
-	if (s->hop.dt_width && s->hop.dt_width < best.width && !s->board)
+	if (s->hop.dt_width == now.width && now.width < best.width && !s->board)
 		tell(s, "The device tree says that the board wires %s.",
 		     counted(s->hop.dt_width, "lane").text);
 	if (s->board) {
@@ -111,6 +111,12 @@ static void say_setting(const struct subject *s)
 	if (s->at_root && s->link->pcie.nr_hops > 1)
 		tell(s,
 		     "The link above the switch is the slowest on the path.");
+	if (hop->lowered) {
+		tell(s,
+		     "It ran faster earlier, and the target of port %s has since been lowered to Gen%u, as by setpci or the kernel's cooling.",
+		     s->ends->above.address, hop->target);
+		return;
+	}
 	if (s->board) {
 		say_board_setting(s);
 		return;
@@ -131,9 +137,6 @@ static void say_setting(const struct subject *s)
 	tell(s, "would %s.",
 	     gain(hop->now, pcie_lifted_rate(&s->link->pcie, PCIE_MAX_GEN))
 		     .text);
-	if (s->link->changes && hop->target == hop->now.gen)
-		tell(s,
-		     "The link has changed: if the target fell with it, the kernel's retraining may have done that.");
 	if (hop->narrow)
 		say_narrow(s);
 }
@@ -161,10 +164,12 @@ static void say_training(const struct subject *s)
 		     "Both ends allow Gen%u and it was asked for, but only Gen%u trained.",
 		     hop->asked, hop->now.gen);
 	else if (hop->fell)
-		tell(s,
-		     "It fell from Gen%u to Gen%u, and the port's target fell with it: the kernel's retraining of a failing link may have done that (see dmesg).",
+		tell(s, "It fell from Gen%u to Gen%u%s.",
 		     least_known(s->ends->best_gen, hop->able.gen),
-		     hop->now.gen);
+		     hop->now.gen,
+		     hop->target == 1 ?
+			     ", and the port's target fell with it: the kernel's retraining of a failing link may have done that (see dmesg)" :
+			     "");
 	if (hop->narrow)
 		say_narrow(s);
 	say_check_contact(s);
@@ -224,11 +229,10 @@ static void say_errors(const struct subject *s)
 
 static void say_unreachable(const struct subject *s)
 {
-	const struct pcie_end *end = s->ends->above.state ==
-						     BLKLAT_PCIE_STATE_GONE ?
-					     &s->ends->above :
-					     &s->ends->below;
+	const struct pcie_end *end = &s->ends->above;
 
+	if (end->state != BLKLAT_PCIE_STATE_GONE)
+		end = &s->ends->below;
 	tell(s, "The %s no longer answers.", pcie_part_names[end->kind]);
 	say_check_contact(s);
 }
@@ -275,7 +279,7 @@ static void say_no_info(const struct subject *s)
 
 static void say_what_counters_miss(const struct subject *s)
 {
-	struct latches latches = pcie_latches(s->link, NULL, NULL);
+	struct latches latches = link_latches(s->link, NULL, NULL);
 
 	if (link_counts_errors(s->link) || s->link->pcie.speeds_only)
 		return;

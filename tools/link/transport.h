@@ -50,11 +50,7 @@ struct sheet {
  * @print: the rows of "blklat link"
  * @json: adds its own keys to @object, and its hops to @hops
  * @parse: fills in @expect if its word is one of this type's
- * @idle_experiment: how to rule out power saving; may be NULL, as may the rest
- * @errors: adds up its counters; false if zero would prove nothing
- * @latches: see link_latches()
- * @subtract: see link_subtract()
- * @carry: adds @earlier's rises to @now, and its state too if @now was @unseen
+ * @idle_experiment: how to rule out power saving; may be NULL
  */
 struct transport {
 	const char *name;
@@ -73,14 +69,6 @@ struct transport {
 	void (*json)(const struct sheet *sheet, json_t *object, json_t *hops);
 	bool (*parse)(struct expectation *expect);
 	const char *(*idle_experiment)(const struct link *link);
-	bool (*errors)(const struct link *link, struct link_errors *total,
-		       struct link_errors *rise);
-	struct latches (*latches)(const struct link *link, struct words *kinds,
-				  struct words *clearing);
-	void (*subtract)(struct link *now, const struct link *before,
-			 uint64_t elapsed_ns);
-	void (*carry)(struct link *now, const struct link *earlier,
-		      bool unseen);
 };
 
 extern const struct transport pcie_transport, mmc_transport, usb_transport;

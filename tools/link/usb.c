@@ -175,7 +175,7 @@ static void say_training(const struct sheet *sheet, const struct usb_link *usb)
 		     speed(best).text);
 	if (best > usb->host_max_kbps)
 		tell(sheet,
-		     "The faster port is on another controller, and may be the same socket.");
+		     "Only another controller has a port that fast, and it may serve this very socket.");
 	tell(sheet, "Try another port or cable.");
 }
 

@@ -132,8 +132,8 @@ static bool describes(const char *device, const char *file, uint8_t type,
 		      size_t at, uint8_t value)
 {
 	uint8_t bytes[4096];
-	size_t size =
-		sysfs_read_bytes(bytes, sizeof(bytes), "%s/%s", device, file);
+	size_t size = sysfs_read_all((char *)bytes, sizeof(bytes), "%s/%s",
+				     device, file);
 
 	for (size_t i = 0; i + at < size && bytes[i]; i += bytes[i])
 		if (bytes[i + 1] == type && bytes[i] > at &&

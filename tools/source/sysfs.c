@@ -20,7 +20,7 @@
 		va_end(args);                                \
 	} while (0)
 
-bool sysfs_read_all(char *text, size_t size, const char *format, ...)
+size_t sysfs_read_all(char *text, size_t size, const char *format, ...)
 {
 	char path[PATH_MAX];
 	ssize_t length = 0;
@@ -32,8 +32,9 @@ bool sysfs_read_all(char *text, size_t size, const char *format, ...)
 		length = read(file, text, size - 1);
 		close(file);
 	}
-	text[length > 0 ? length : 0] = '\0';
-	return *text;
+	length = length > 0 ? length : 0;
+	text[length] = '\0';
+	return length;
 }
 
 bool sysfs_read(char *text, size_t size, const char *format, ...)
@@ -63,26 +64,13 @@ bool sysfs_read_number(long long *number, const char *format, ...)
 	return end != text;
 }
 
-size_t sysfs_read_bytes(void *bytes, size_t size, const char *format, ...)
-{
-	char path[PATH_MAX];
-	FILE *file;
-
-	FORMAT_PATH(path, format);
-	file = fopen(path, "re");
-	if (!file)
-		return 0;
-	size = fread(bytes, 1, size, file);
-	fclose(file);
-	return size;
-}
-
 uint32_t sysfs_read_cell(const char *directory, const char *property)
 {
-	uint32_t cell = 0;
+	uint32_t cell[2] = {};
 
-	sysfs_read_bytes(&cell, sizeof(cell), "%s/%s", directory, property);
-	return be32toh(cell);
+	sysfs_read_all((char *)cell, sizeof(cell), "%s/%s", directory,
+		       property);
+	return be32toh(cell[0]);
 }
 
 bool sysfs_exists(const char *format, ...)

@@ -11,13 +11,10 @@
 
 /* Read a file's first line, trimmed. Returns false, and "", if it cannot. */
 PRINTF_LIKE(3) bool sysfs_read(char *text, size_t size, const char *path, ...);
-/* The same for all its lines, as far as one read gives them. */
+/* The same for all its lines, as far as one read goes. Returns the length. */
 PRINTF_LIKE(3)
-bool sysfs_read_all(char *text, size_t size, const char *path, ...);
+size_t sysfs_read_all(char *text, size_t size, const char *path, ...);
 PRINTF_LIKE(2) bool sysfs_read_number(long long *number, const char *path, ...);
-/* Returns how many there were. */
-PRINTF_LIKE(3)
-size_t sysfs_read_bytes(void *bytes, size_t size, const char *path, ...);
 /* A number in the device tree, or 0. */
 uint32_t sysfs_read_cell(const char *directory, const char *property);
 PRINTF_LIKE(1) bool sysfs_exists(const char *path, ...);

@@ -80,6 +80,7 @@ TEST(a_new_bit_is_a_warning_even_if_it_is_cleared_again)
 	expect_within(found("link-errors")->text.buffer,
 		      "run: BadTLP at the drive.");
 	expect_within(found("link-errors")->advice.buffer, "flat cable");
+	expect_within(checkup.subjects[0].unchecked_why, "made errors");
 }
 
 TEST(a_pi_500_has_the_setting_and_no_cable)
@@ -119,6 +120,11 @@ TEST(what_could_not_show_an_error_is_not_well)
 	hop->above.lnkctl2 = 2;
 	assert_string_equal(after_a_second(), "unknown");
 	expect_within(checkup.safety.buffer, "Not tested");
+
+	/* Asked for, but never tried. */
+	disk->link.pcie.dt_max_link_speed = 3;
+	assert_string_equal(after_a_second(), "unknown");
+	assert_non_null(found("link-degraded"));
 }
 
 TEST(a_run_remembers_a_faster_and_a_wider_link)
