@@ -57,6 +57,9 @@ u64 blklat_identity(struct gendisk *gendisk)
 	if (!dev)
 		return 0;
 
+	/* The bays of one enclosure differ only in the end of "H:C:T:LUN". */
+	if (blklat_on_bus(dev, "scsi"))
+		hash = mix_text(hash, strrchr(dev_name(dev), ':') ?: "");
 	unique = mix_unique_id(&hash, gendisk);
 	for (; dev; dev = dev->parent) {
 		/* Many USB bridges give every drive the same unique id. */

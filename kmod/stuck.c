@@ -22,7 +22,8 @@
  * @jiffies: the same
  * @visit: called for each request with its issue time, or 0 if it has none
  * @held: requests that the driver holds
- * @waiting: requests that it does not, and tasks that have none yet
+ * @waiting: requests that it does not
+ * @tasks: those that wait to enter the queue
  * @bulk: one of those held is a discard or the like
  * @head: stands for the oldest that was issued
  * @head_issued: when that was, or U64_MAX with none
@@ -39,6 +40,7 @@ struct scan {
 
 	unsigned int held;
 	unsigned int waiting;
+	unsigned int tasks;
 	bool bulk;
 	u64 head;
 	u64 head_issued;
@@ -175,6 +177,15 @@ static u64 last_progress_ns(const struct scan *scan)
 	return max(blklat_stats_last_done_ns(stats), watch->untimed_ns);
 }
 
+/* Keep in @since_ns when a wait was first seen in which nothing has completed. */
+static void time_wait(u64 *since_ns, bool waiting, u64 last_done, u64 now)
+{
+	if (!waiting)
+		*since_ns = 0;
+	else if (*since_ns <= last_done)
+		*since_ns = now;
+}
+
 /* Decide, from what the disk as a whole is doing, which requests are stuck. */
 static void set_limits(struct scan *scan)
 {
@@ -196,11 +207,10 @@ static void set_limits(struct scan *scan)
 	    watch->head_ns + max_t(u64, patience, MOVING_NS) < scan->now)
 		scan->issued_before = before;
 
-	if (scan->held || !scan->waiting)
-		watch->waiting_ns = 0;
-	else if (watch->waiting_ns <= last_done)
-		watch->waiting_ns = scan->now;
-	if (watch->waiting_ns && last_done < before)
+	time_wait(&watch->waiting_ns, scan->waiting && !scan->held, last_done,
+		  scan->now);
+	time_wait(&watch->shut_out_ns, scan->tasks, last_done, scan->now);
+	if (!scan->held && last_done < before)
 		scan->made_before = before;
 }
 
@@ -242,7 +252,7 @@ static u64 waiting_since(const struct scan *scan, struct request *rq)
 {
 	u64 made = READ_ONCE(rq->part) ? blklat_created_ns(rq, scan->now) : 0;
 
-	return made ?: scan->disk->stuck.waiting_ns;
+	return made ?: scan->disk->stuck.waiting_ns ?: scan->now;
 }
 
 static void report_request(struct scan *scan, struct request *rq,
@@ -264,14 +274,14 @@ static void report_request(struct scan *scan, struct request *rq,
 				   scan->now - since, issued);
 }
 
-static void report_tasks(struct scan *scan, unsigned int tasks)
+static void report_tasks(struct scan *scan)
 {
 	enum blklat_place place =
 		place_outside(scan->disk, BLKLAT_PLACE_FROZEN);
-	u64 since = scan->disk->stuck.waiting_ns;
+	u64 since = scan->disk->stuck.shut_out_ns;
 
-	if (tasks && since < scan->made_before &&
-	    add_stuck(scan, tasks, since, place))
+	if (scan->tasks && since < scan->made_before &&
+	    add_stuck(scan, scan->tasks, since, place))
 		blklat_event_shut_out(scan->disk, place, scan->now - since);
 }
 
@@ -284,7 +294,6 @@ struct blklat_stuck blklat_stuck_scan(struct blklat_disk *disk)
 		.jiffies = jiffies,
 		.head_issued = U64_MAX,
 	};
-	unsigned int tasks;
 	bool entered;
 
 	/*
@@ -298,17 +307,17 @@ struct blklat_stuck blklat_stuck_scan(struct blklat_disk *disk)
 		scan.visit = find_head;
 		visit_requests(&scan);
 	}
-	tasks = tasks_shut_out(q, !entered);
-	scan.waiting += tasks;
+	scan.tasks = tasks_shut_out(q, !entered);
 	set_limits(&scan);
 
 	if (entered) {
 		scan.visit = report_request;
-		if (scan.head_issued < scan.issued_before || scan.made_before)
+		if (scan.head_issued < scan.issued_before ||
+		    (scan.waiting && scan.made_before))
 			visit_requests(&scan);
 		percpu_ref_put(&q->q_usage_counter);
 	}
-	report_tasks(&scan, tasks);
+	report_tasks(&scan);
 
 	if (scan.found.count)
 		disk->stuck.logged_ns = max3(disk->stuck.logged_ns,

@@ -18,8 +18,9 @@ struct blklat_stuck {
  * @logged_ns: stuck requests from before this time have been logged
  * @head: stands for the oldest request that had been issued
  * @head_ns: since when that one has been the oldest, at the latest
- * @waiting_ns: since when each search has found something waiting, with nothing
+ * @waiting_ns: since when each search has found a request waiting, with nothing
  *	in the driver and nothing completed; or 0
+ * @shut_out_ns: the same for a task that waits to enter the queue
  * @untimed: the requests that have ended with no time of ours
  * @untimed_ns: when that number was last found to have risen
  */
@@ -28,6 +29,7 @@ struct blklat_stuck_watch {
 	u64 head;
 	u64 head_ns;
 	u64 waiting_ns;
+	u64 shut_out_ns;
 	u64 untimed;
 	u64 untimed_ns;
 };
