@@ -110,7 +110,9 @@ static bool visit_waiting(struct sbitmap *map, unsigned int bit, void *data)
 	slot = blklat_slot_at(blklat_dereference_locked(scan->disk->slots),
 			      walk->queue, tag);
 	scan->waiting++;
-	scan->visit(scan, rq, slot, blklat_issued_ns(slot, rq));
+	/* A write that is done lends its slot to the flush that it waits for. */
+	scan->visit(scan, rq, slot,
+		    blk_rq_bytes(rq) ? blklat_issued_ns(slot, rq) : 0);
 	return true;
 }
 
@@ -155,7 +157,8 @@ static unsigned int tasks_shut_out(struct request_queue *q, bool drained)
 		return 0;
 
 	spin_lock_irq(&q->mq_freeze_wq.lock);
-	list_for_each(entry, &q->mq_freeze_wq.head) tasks++;
+	list_for_each(entry, &q->mq_freeze_wq.head)
+		tasks++;
 	spin_unlock_irq(&q->mq_freeze_wq.lock);
 	return tasks && frozen && !drained ? tasks - 1 : tasks;
 }

@@ -45,6 +45,20 @@ one_clean_replug() {
 		"$LOST | .severity" info
 }
 
+# A disk that the kernel deletes and finds again is the same; a new one is not.
+rescanned() {
+	local host
+
+	disk=$(make_scsi_disk)
+	host=$(realpath "/sys/block/$disk/device/../..")
+	echo 1 >"/sys/block/$disk/device/delete"
+	echo '- - -' >"$host/scsi_host/${host##*/}/scan"
+	wait_until first_disk "/sys/block/$disk" >/dev/null
+	expect_json "$(blklat hist --json "$disk")" .disks[0].trouble.drops 1
+	remove_scsi_disks
+	expect_json "$(blklat hist --json "$(make_scsi_disk)")" .disks[0].trouble.drops 0
+}
+
 run() {
 	local recorder first failed
 
@@ -83,4 +97,7 @@ run() {
 	expect_json "$(blklat report --json drops.jsonl | jq '.captures[0]')" \
 		'.disks[].name' "$disk" .disks[0].trouble.drops 3 "$ERRORS" "$failed"
 	expect_match "$(blklat report drops.jsonl drops.jsonl | grep ^errors)" "^errors +$failed +$failed"
+	expect_json "$(blklat report --json drops.jsonl)" \
+		'.captures[0].disks[0].findings | map(.id) | contains(["disk-lost", "io-errors"])' true
+	rescanned
 }

@@ -39,13 +39,13 @@ given_back() {
 	began=$EPOCHREALTIME
 	start_reader 800
 	pause 3
-	expect_stuck 1 requeued "given back by the driver"
+	expect_stuck 1 requeued "\(given back by the driver\)"
 	expect_json "$(blklat events --json "$disk")" "${STUCK}[].sector" 800
 
 	# One that hung before the module came is as old as the kernel says.
 	afresh
 	expect_match "$(blklat events "$disk")" '1 request stuck now'
-	expect_stuck 1 requeued "given back by the driver"
+	expect_stuck 1 requeued "\(given back by the driver\)"
 	echo 0 >$DEBUG/every_nth
 	echo 0 >$DEBUG/opts
 	wait

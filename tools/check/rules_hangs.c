@@ -7,7 +7,7 @@
 
 #define ALARMING_NS NS_PER_S
 #define HUNG_NS (10 * NS_PER_S)
-/* A drop or a reset is noticed within this time of what it causes. */
+/* A drop is noticed within this time of what it causes. */
 #define NOTICED_NS (5 * NS_PER_S)
 /* Drops further apart than this may be a backup disk's daily round. */
 #define REPEATED_NS (6 * (3600 * NS_PER_S))
@@ -44,7 +44,7 @@ const char *rule_stuck(struct exam *exam)
 		      counted(trouble->stuck, "request").text,
 		      trouble->stuck == 1 ? "has been stuck" :
 					    "are stuck, the oldest",
-		      place_words(trouble->stuck_place),
+		      place_of(trouble->stuck_place)->words,
 		      in_driver ? "" : "at least ", duration(age_ns).text);
 	advise(exam, "%s",
 	       alarming ?
@@ -79,18 +79,27 @@ static enum severity drop_severity(const struct exam *exam)
 			  SEVERITY_WARNING);
 }
 
-/* A bad sector is no result of a drop, and its advice must not be lost. */
-static bool had_medium_error(const struct exam *exam)
+/* A bad sector, or an error at another time, must not lose its own advice. */
+static bool errors_came_with_drops(const struct exam *exam)
 {
-	const struct event *event;
+	const struct snapshot *snapshot = exam->snapshot;
+	uint64_t drop_ns = exam->disk->trouble.last_drop_ns;
+	size_t i = snapshot->event_count;
 
-	for_each(event, exam->snapshot->events, exam->snapshot->event_count)
+	while (i--) {
+		const struct event *event = &snapshot->events[i];
+
+		if (strcmp(event->disk, exam->disk->name) != 0 &&
+		    strcmp(event->disk, exam->disk->former_name) != 0)
+			continue;
+		if (event->kind == BLKLAT_EVENT_KIND_DISK && !event->present)
+			drop_ns = event->time_ns;
 		if (event->kind == BLKLAT_EVENT_KIND_ERROR &&
-		    event->error == ENODATA &&
-		    (!strcmp(event->disk, exam->disk->name) ||
-		     !strcmp(event->disk, exam->disk->former_name)))
-			return true;
-	return false;
+		    (event->error == ENODATA ||
+		     event->time_ns + NOTICED_NS < drop_ns))
+			return false;
+	}
+	return true;
 }
 
 void raise_drops(struct exam *exam)
@@ -115,7 +124,7 @@ void raise_drops(struct exam *exam)
 		      renamed ? disk->former_name : "", renamed ? "." : "");
 	advise(exam,
 	       "Unless it was removed on purpose, check its supply and cable. The kernel's log of that time says more.");
-	if (trouble->unclean_drop_ns && !had_medium_error(exam))
+	if (trouble->unclean_drop_ns && errors_came_with_drops(exam))
 		explains(exam, "io-errors",
 			 trouble->unclean_drop_ns - NOTICED_NS,
 			 trouble->unclean_drop_ns);
@@ -147,7 +156,8 @@ void raise_resets(struct exam *exam)
 		      lasting.text);
 	advise(exam,
 	       "No request is served during a reset. dmesg says whether a timeout, a failed controller or a command such as \"nvme reset\" began it.");
-	happened(exam, last_ns, last_ns);
-	explains(exam, "stalls", last_ns - NOTICED_NS,
-		 last_ns + trouble->longest_reset_ns + NOTICED_NS);
+	explain_recovery(exam, BLKLAT_EVENT_KIND_RESET, trouble->resets,
+			 last_ns);
+	if (trouble->stuck_place == BLKLAT_PLACE_RESET)
+		explains(exam, "stuck", 0, UINT64_MAX);
 }

@@ -30,32 +30,22 @@ const char *event_kind_name(enum blklat_event_kind kind)
 	return names[kind];
 }
 
-static const struct {
-	const char *name, *words;
-} places[] = {
-	{ "driver", "in flight" },
-	{ "requeued", "in the kernel, given back by the driver" },
-	{ "queue", "in the kernel's queue" },
-	{ "blocked", "on a blocked queue" },
-	{ "frozen", "before a frozen queue" },
-	{ "reset", "behind a controller reset" },
-	{ "other", "outside the driver" },
-};
-
-/* Older modules and captures give no place, and know only the driver. */
-static size_t place_index(uint64_t place)
+const struct place *place_of(uint64_t number)
 {
-	return place == UNKNOWN ? 0 : min_u64(place, ARRAY_SIZE(places) - 1);
-}
+	static const struct place places[] = {
+		{ "driver", "in flight" },
+		{ "requeued", "in the kernel (given back by the driver)" },
+		{ "queue", "in the kernel's queue" },
+		{ "blocked", "on a blocked queue" },
+		{ "frozen", "before a frozen queue" },
+		{ "reset", "behind a controller reset" },
+		{ "other", "outside the driver" },
+	};
 
-const char *place_name(uint64_t place)
-{
-	return places[place_index(place)].name;
-}
-
-const char *place_words(uint64_t place)
-{
-	return places[place_index(place)].words;
+	/* Older modules and captures give none, and know only the driver. */
+	if (number == UNKNOWN)
+		return places;
+	return &places[min_u64(number, ARRAY_SIZE(places) - 1)];
 }
 
 bool event_has_request(const struct event *event)

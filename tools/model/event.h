@@ -61,11 +61,14 @@ enum slow_pattern {
 /* Linux lets an NVMe drive doze after this long by default. */
 #define IDLE_ENOUGH_NS (100 * NS_PER_MS)
 
+struct place {
+	const char *name, *words;
+};
+
 void event_init(struct event *event);
 const char *event_kind_name(enum blklat_event_kind kind);
-/* For JSON; and in words, as "in flight". Any number will do. */
-const char *place_name(uint64_t place);
-const char *place_words(uint64_t place);
+/* @number is an enum blklat_place, or any other. */
+const struct place *place_of(uint64_t number);
 bool event_has_request(const struct event *event);
 /* As "read of 4 KiB at sector 8". */
 struct label event_request(const struct event *event);

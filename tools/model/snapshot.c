@@ -53,6 +53,7 @@ static void add_departure(struct snapshot *window, const struct disk *gone,
 
 	if (old && old->trouble.drops == gone->trouble.drops)
 		return;
+	/* A disk less itself keeps its model, link and settings, and no counts. */
 	disk_accumulate(&last, old ?: gone);
 	disk_subtract(&last, old ?: gone, 0);
 	disk_free(&last);

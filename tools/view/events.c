@@ -89,7 +89,7 @@ static void describe(struct words *to, const struct event *event, size_t room)
 		words_add(to, ": timed out");
 		break;
 	case BLKLAT_EVENT_KIND_STUCK:
-		words_add(to, ": still %s", place_words(event->place));
+		words_add(to, ": still %s", place_of(event->place)->words);
 		if (event->device_ns == UNKNOWN && event->queue_ns != UNKNOWN)
 			words_add(to, " after at least %s",
 				  duration(event->queue_ns).text);
@@ -208,7 +208,7 @@ void events_print(const struct snapshot *window, bool named, bool summed)
 			    disk->name,
 			    counted(disk->trouble.stuck, "request").text,
 			    disk->trouble.stuck == 1 ? "" : "the oldest ",
-			    place_words(disk->trouble.stuck_place),
+			    place_of(disk->trouble.stuck_place)->words,
 			    disk->trouble.stuck_place ? "at least " : "",
 			    duration(disk->trouble.oldest_stuck_ns).text);
 		if (!disk->enabled && (named || !disk_is_dormant(disk)))

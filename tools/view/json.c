@@ -82,8 +82,9 @@ static json_t *trouble_json(const struct trouble *trouble)
 				 json_time(FIGURE_AT(trouble, field)) :
 				 json_figure(FIGURE_AT(trouble, field)));
 	json_set(object, "stuck_place",
-		 json_text(trouble->stuck ? place_name(trouble->stuck_place) :
-					    ""));
+		 json_text(trouble->stuck ?
+				   place_of(trouble->stuck_place)->name :
+				   ""));
 	json_set(object, "away", json_boolean(trouble->away));
 	return object;
 }
@@ -177,7 +178,7 @@ static json_t *event_json(const struct event *event)
 		json_set(object, "errno", json_figure(event->error));
 	} else if (event->kind == BLKLAT_EVENT_KIND_STUCK) {
 		json_set(object, "place",
-			 json_string(place_name(event->place)));
+			 json_string(place_of(event->place)->name));
 	} else if (event->kind == BLKLAT_EVENT_KIND_LINK) {
 		json_set(object, "where", json_text(event->where));
 		json_set(object, "from", link_state_json(&event->from));

@@ -51,7 +51,7 @@ TEST(drops)
 	expect("info:disk-lost");
 }
 
-TEST(a_drop_explains_its_errors_but_no_bad_sector)
+TEST(a_drop_explains_only_its_own_errors)
 {
 	start_in_use();
 	disk->ops[READ].counts[OP_ERRORS] = 2;
@@ -59,7 +59,11 @@ TEST(a_drop_explains_its_errors_but_no_bad_sector)
 	disk->trouble.last_drop_ns = disk->trouble.unclean_drop_ns = NOW - S;
 	disk->trouble.last_error_ns = NOW - 2 * S;
 	expect("error:disk-lost error:io-errors<disk-lost");
-	add_event(BLKLAT_EVENT_KIND_ERROR, HOUR)->error = ENODATA;
+	add_event(BLKLAT_EVENT_KIND_ERROR, HOUR)->error = EIO;
+	expect("error:io-errors warning:disk-lost");
+	add_event(BLKLAT_EVENT_KIND_DISK, HOUR - S);
+	expect("error:disk-lost error:io-errors<disk-lost");
+	add_event(BLKLAT_EVENT_KIND_ERROR, 2 * S)->error = ENODATA;
 	expect("error:io-errors warning:disk-lost");
 }
 
@@ -83,7 +87,12 @@ TEST(resets)
 	expect_text(0,
 		    "The controller was reset 20 s ago, and is not back yet.");
 
-	disk->trouble.resetting_ns = 0;
+	disk->trouble.stuck = 1;
+	disk->trouble.oldest_stuck_ns = 19 * S;
+	disk->trouble.stuck_place = BLKLAT_PLACE_RESET;
+	expect("error:resets error:stuck<resets");
+
+	disk->trouble.stuck = disk->trouble.resetting_ns = 0;
 	disk->trouble.resets = 3;
 	disk->trouble.longest_reset_ns = 2 * S;
 	expect("warning:resets");
@@ -162,7 +171,7 @@ int main(void)
 		cmocka_unit_test(
 			a_slow_disk_does_not_excuse_a_wait_outside_the_driver),
 		cmocka_unit_test(drops),
-		cmocka_unit_test(a_drop_explains_its_errors_but_no_bad_sector),
+		cmocka_unit_test(a_drop_explains_only_its_own_errors),
 		cmocka_unit_test(nothing_is_well_on_a_disk_that_has_gone),
 		cmocka_unit_test(resets),
 		cmocka_unit_test(a_timeout_explains_only_its_own_reset),
