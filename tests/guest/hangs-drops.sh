@@ -60,7 +60,7 @@ rescanned() {
 }
 
 run() {
-	local recorder first failed
+	local recorder watcher first failed
 
 	one_clean_replug nvme device/device
 	one_clean_replug sd device
@@ -73,7 +73,13 @@ run() {
 	expect_exit 1 as_user blklat check
 	expect_match "$(tr -s '\n ' ' ' <<<"$OUT")" 'while in use, and has not returned'
 	plug
+	blklat hist "$disk" -- sh -c 'touch began; until [ -e ended ]; do sleep .1; done' >hist.txt 2>&1 &
+	watcher=$!
+	wait_until test -e began
 	unplug_while_read
+	touch ended
+	wait "$watcher"
+	expect_no_match "$(<hist.txt)" 'no I/O'
 	plug
 	# Held open, it keeps its name from the next disk.
 	exec 7<"/dev/$disk"

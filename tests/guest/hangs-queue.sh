@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="find requests that hang outside the driver, and pass a queue that moves"
 ICOUNT=1
+TIME_LIMIT=150
 
 DEBUG=/sys/bus/pseudo/drivers/scsi_debug
 STUCK='[.events[] | select(.kind == "stuck")]'

@@ -124,6 +124,9 @@ void raise_drops(struct exam *exam)
 		      renamed ? disk->former_name : "", renamed ? "." : "");
 	advise(exam,
 	       "Unless it was removed on purpose, check its supply and cable. The kernel's log of that time says more.");
+	/* Only a PCIe port can say more of it than that the drive has gone. */
+	if (trouble->away && disk->link.type != LINK_PCIE)
+		explains(exam, "link-down", 0, UINT64_MAX);
 	if (trouble->unclean_drop_ns && errors_came_with_drops(exam))
 		explains(exam, "io-errors",
 			 trouble->unclean_drop_ns - NOTICED_NS,

@@ -46,11 +46,12 @@ static void place_events(struct snapshot *snapshot, struct disk *disk)
 /* Those of an idle disk do not matter, and those of a stuck one may be locked. */
 static void read_queue(struct disk *disk, const struct disk *before)
 {
-	if (before && before->id == disk->id &&
-	    (disk->trouble.stuck ||
-	     disk_requests(disk) == disk_requests(before)))
+	bool known = before && before->id == disk->id;
+
+	if (known)
 		disk->queue = before->queue;
-	else
+	if (!disk->trouble.stuck && !disk->trouble.resetting_ns &&
+	    (!known || disk_requests(disk) != disk_requests(before)))
 		sysfs_read_queue(disk);
 }
 

@@ -124,6 +124,12 @@ void hists_print(const struct snapshot *window, const char *period, bool named)
 	for_each_disk(disk, window) {
 		if (disk_is_unused(disk) && !named)
 			continue;
+		/* What it did before it went is not known. */
+		if (disk->trouble.away && !disk_requests(disk)) {
+			say(0, "%s  has gone", disk->name);
+			shown++;
+			continue;
+		}
 		if (!disk_is_dormant(disk) && !disk_requests(disk)) {
 			words_list(&quiet, "%s", disk->name);
 			continue;
