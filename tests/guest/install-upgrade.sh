@@ -113,11 +113,23 @@ runs_installed_program() {
 	[[ $(booted readlink "/proc/$pid/exe") == "$(command -v blklat)" ]]
 }
 
+reads_in_history() {
+	MAY_EXIT='1 2' blklat report --json --since 1h 2>/dev/null |
+		jq -s '[.[].captures[].disks[].ops.read.count] | add // 0'
+}
+
+history_grows_past() {
+	dd if=/dev/nvme0n1 of=/dev/null bs=4k count=10 iflag=direct status=none
+	(($(reads_in_history) > $1))
+}
+
 # expect_units_outlive COMMAND...: started, but not enabled
 expect_units_outlive() {
-	local unit
+	local unit kept
 
 	booted systemctl start "${units[@]}"
+	wait_until -t 300 history_grows_past "$(reads_in_history)"
+	kept=$(reads_in_history)
 	blklat set nvme0n1 --slow 77ms
 	expect_exit 0 "$@"
 	expect_no_match "$(blklat set nvme0n1)" 77 "the reloaded module's settings"
@@ -126,6 +138,8 @@ expect_units_outlive() {
 		[[ $unit != *.service ]] || wait_until runs_installed_program "$unit"
 		expect_exit 0 booted systemctl is-active "$unit"
 	done
+	expect_between "$(reads_in_history)" "$kept" 999999 "the reads that are kept"
+	wait_until -t 300 history_grows_past "$(reads_in_history)"
 }
 
 expect_all_gone() {
