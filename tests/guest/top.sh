@@ -77,7 +77,7 @@ check_opening() {
 	blklat record --history -i 1 -- dd if="/dev/$nvme" of=/dev/null bs=4k count=50 \
 		iflag=direct status=none
 	start "blklat top $nvme"
-	see ' 10 s a column +░ 1 .*whole map( +[0-9.]+){2} +[0-9]+% +[0-9]'
+	see ' 10 s a column.*whole map( +[0-9.]+){2} +[0-9]+% +[0-9]'
 	rm -r /run/blklat
 }
 

@@ -124,6 +124,24 @@ check_damage() {
 	refused 'no history.*systemctl enable --now blklat-history' empty --since 1h
 }
 
+# Each brief writer outdoes the steady reader, and two boots share an inode.
+check_owners() {
+	capture 0 40 | jq -c 'if .window_ns then (input_line_number as $n | .disks[0].owners = [
+		{ kind: "process", id: 7, name: "<b>`x", cgroup: "/a", read: 1048576 },
+		{ kind: "cgroup", id: 9, cgroup: (if $n < 22 then "/a" else "/b" end), read: 1048576 },
+		{ kind: "process", id: (100 + $n), name: "once", written: 4194304 }]) else . end' >named
+	expect_json "$(blklat report --json named)" \
+		'.captures[0].disks[0].owners[:3] | map(.name? // .cgroup, .read / 1048576)' \
+		'["<b>`x",40,"/a",20,"/b",20]'
+	expect_match "$(blklat report named --until 00:10)" \
+		'x \(pid 7, in a\) on nvme0n1  read 10(.0)? MiB and wrote 0 B'
+	for form in --markdown --html=-; do
+		expect_exit 0 blklat report named $form
+		expect_match "$OUT" 'pid 7, in a.*read 40'
+		expect_no_match "$OUT" '<b>`x'
+	done
+}
+
 run() {
 	# shellcheck source=tests/host/lib/captures.sh
 	. "$SRC/tests/host/lib/captures.sh"
@@ -133,4 +151,5 @@ run() {
 	check_no_leaks
 	check_reboots
 	check_damage
+	check_owners
 }

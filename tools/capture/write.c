@@ -96,7 +96,7 @@ static json_t *op_entry(const struct op_stats *stats)
 	return entry;
 }
 
-static json_t *owner_entries(const struct owners *owners)
+json_t *owner_entries(const struct owners *owners)
 {
 	json_t *entries = json_array(), *entry;
 	const struct owner *owner;

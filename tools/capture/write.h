@@ -28,5 +28,6 @@ char *capture_header(struct capture_writer *writer,
 char *capture_line(struct capture_writer *writer,
 		   const struct snapshot *window);
 void capture_writer_free(struct capture_writer *writer);
+json_t *owner_entries(const struct owners *owners);
 
 #endif

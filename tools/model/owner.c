@@ -12,7 +12,10 @@ static struct owner *find(const struct owners *owners, const struct owner *like)
 
 	for_each_owner(owner, owners)
 		if (owner->kind == like->kind && owner->id == like->id &&
-		    owner->limit == like->limit)
+		    owner->limit == like->limit &&
+		    /* Each boot gives out the same inodes. */
+		    (owner->kind != OWNER_CGROUP ||
+		     !strcmp(owner->cgroup, like->cgroup)))
 			return owner;
 	return NULL;
 }

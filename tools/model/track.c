@@ -115,6 +115,22 @@ struct moment track_sum(const struct track *track, int phase, int link)
 	return sum;
 }
 
+/* All in one go, or one that does a little all the time would never get in. */
+struct owners track_owners(const struct track *track)
+{
+	struct owners all = {}, sum = {};
+	const struct moment *moment;
+	const struct owner *owner;
+
+	for_each_moment(moment, track)
+		for_each_owner(owner, &moment->owners)
+			if (owner->kind <= OWNER_CGROUP)
+				*APPEND(all.list, all.count) = *owner;
+	owners_add(&sum, all.list, all.count);
+	free(all.list);
+	return sum;
+}
+
 struct period track_next_gap(const struct track *track, size_t *at)
 {
 	const struct moment *moments = track->moments;

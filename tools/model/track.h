@@ -3,8 +3,8 @@
 #ifndef BLKLAT_MODEL_TRACK_H
 #define BLKLAT_MODEL_TRACK_H
 
-#include "model/moment.h"
 #include "base/slice.h"
+#include "model/moment.h"
 
 struct timeline;
 typedef double (*merge_cost_fn)(const struct moment *a, const struct moment *b,
@@ -64,6 +64,8 @@ void track_free(struct track *track);
 #define ANY (-1)
 /* The sum of the moments of that load @phase and on that @link. Free it. */
 struct moment track_sum(const struct track *track, int phase, int link);
+/* The processes and cgroups that did most. Free its list. */
+struct owners track_owners(const struct track *track);
 /* The next time after moment *@at in which the disk was not watched, or zeros. */
 struct period track_next_gap(const struct track *track, size_t *at);
 bool track_has_load(const struct track *track);

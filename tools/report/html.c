@@ -178,6 +178,7 @@ static void put_run(FILE *to, const struct run *run)
 	tell_gaps(&teller, run->capture, disk, disk->name);
 	put_findings(to, run, false);
 	tell_slowdowns(&teller, run->capture, disk, disk->name);
+	tell_owners(&teller, run->capture, disk);
 	draw_course(to, run);
 	put_events(to, run);
 	markup(to, "</section>\n");

@@ -229,6 +229,7 @@ void report_markdown(FILE *to, const struct report *report)
 		tell_gaps(&items, run->capture, run->disk, run->label);
 		put_findings(to, run);
 		tell_slowdowns(&nested, run->capture, run->disk, run->label);
+		tell_owners(&items, run->capture, run->disk);
 	}
 	if (!comparison->across)
 		put_events(to, &report->captures->total);

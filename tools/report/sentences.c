@@ -11,6 +11,7 @@
 #include "model/spells.h"
 
 #define TOLD_SLOWDOWNS 10
+#define TOLD_OWNERS 3
 /* With more runs, a sentence on each would bury the table. */
 #define TOLD_RUNS 4
 /* Two runs of one job differ by up to this, and their tails by more. */
@@ -297,6 +298,44 @@ void tell_gaps(const struct teller *teller, const struct timeline *capture,
 	if (track->gone)
 		tell(teller, name,
 		     "was gone at the end, or the module was unloaded.");
+}
+
+/* A cgroup adds nothing to a process in it that did most of its work. */
+static bool is_stood_for(const struct owners *owners, const struct owner *group)
+{
+	const struct owner *owner;
+
+	for_each_owner(owner, owners)
+		if (owner->kind < group->kind &&
+		    !strcmp(owner->cgroup, group->cgroup) &&
+		    owner_weight(owner) > owner_weight(group) / 2)
+			return true;
+	return false;
+}
+
+void tell_owners(const struct teller *teller, const struct timeline *capture,
+		 const struct disk *disk)
+{
+	struct owners owners = track_owners(timeline_track(capture, disk));
+	const struct owner *owner;
+	int told = 0;
+
+	for_each_owner(owner, &owners) {
+		WORDS(who);
+
+		if (is_stood_for(&owners, owner) || ++told > TOLD_OWNERS)
+			continue;
+		owner_name(&who, owner);
+		words_add(&who, " on %s", disk->name);
+		tell(teller, words_text(&who), "%sread %s and wrote %s%s.",
+		     owner->amounts[AMOUNT_UNSURE] > owner_weight(owner) / 2 ?
+			     "or another disk " :
+			     "",
+		     binary_size(owner->amounts[AMOUNT_READ]).text,
+		     binary_size(owner->amounts[AMOUNT_WRITTEN]).text,
+		     owner->amounts[AMOUNT_DISCARDED] ? ", and trimmed" : "");
+	}
+	free(owners.list);
 }
 
 static struct label size_name(const struct spell *slowdown)

@@ -23,6 +23,9 @@ void tell_capture(const struct teller *teller, const struct run *run);
 /* What a disk's figures lack, if anything. */
 void tell_gaps(const struct teller *teller, const struct timeline *capture,
 	       const struct disk *disk, const char *name);
+/* Who used it most, if the capture has names. */
+void tell_owners(const struct teller *teller, const struct timeline *capture,
+		 const struct disk *disk);
 /* The worst few, in the order of time. */
 void tell_slowdowns(const struct teller *teller, const struct timeline *capture,
 		    const struct disk *disk, const char *name);

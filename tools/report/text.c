@@ -43,6 +43,8 @@ static void print_capture(const struct run *run)
 		tell_gaps(&teller, capture, disk, disk->name);
 	for_each_disk(disk, total)
 		tell_slowdowns(&list_teller, capture, disk, disk->name);
+	for_each_disk(disk, total)
+		tell_owners(&teller, capture, disk);
 
 	putchar('\n');
 	checkups_print(capture);
