@@ -18,12 +18,12 @@ instructions() {
 	cut -d ' ' -f 1 "/proc/$recorder/schedstat"
 }
 
-# interval_cost READS WHAT: over 30 intervals with that many reads in each
+# interval_cost READS WHAT: over 15 intervals with that many reads in each
 interval_cost() {
 	local before
 
 	before=$(instructions) from=$EPOCHSECONDS
-	for _ in {1..60}; do
+	for _ in {1..30}; do
 		(($1 == 0)) || timed-reads $(($1 / 2)) "${disks[@]}" >/dev/null
 		pause 5
 	done
@@ -32,12 +32,12 @@ interval_cost() {
 	expect_between "$cost" 1 10000000 "an interval's instructions"
 }
 
-# Sixty intervals, as ten minutes have, from each of the last ten seconds.
+# Sixty intervals, as ten minutes have, from each of its last ten seconds.
 query_cost() {
 	local back start total=0 TIMEFORMAT='%3U %3S' user system
 
 	for back in {1..10}; do
-		start=$((EPOCHSECONDS - back - 1))
+		start=$((ended - back - 2))
 		{ time LD_PRELOAD='' blklat report week --json --since "$(date -ud @$start +%FT%TZ)" \
 			--until "$(date -ud @$start +%FT%T.6Z)" >query.json; } 2>cost
 		read -r user system <cost
@@ -48,25 +48,44 @@ query_cost() {
 	figure "$cost" "million instructions to report 60 intervals of $(du -sk week | cut -f 1) KiB"
 }
 
-# Its intervals are a thousand times shorter, and each has some reads.
-check_week() {
-	local early small
+private_kib() {
+	awk '/^RssAnon:/ { print $2 }' "/proc/$recorder/status"
+}
 
-	start_recorder -o week -i 0.01 "$slow"
-	timed-reads 1000000000 "/dev/$slow" >/dev/null &
-	pause $((DAY / 100 / 4))
+# Intervals are a thousand times shorter, and about one in ten has reads.
+pass_days() {
+	local until=$((EPOCHSECONDS + $1 * DAY / 100 + 1))
+
+	while ((EPOCHSECONDS < until)); do
+		timed-reads 20 "$slow" >/dev/null
+		pause 0.9
+	done
+}
+
+check_week() {
+	local early small oldest
+
+	start_recorder -o week -i 0.01 --keep 1M "$slow"
+	pass_days 1
+	early=$(private_kib)
+	pass_days 6
+	figure "$early" "KiB of the recorder's own memory after a day's intervals"
+	figure "$(private_kib)" "KiB after a week's"
+	expect_between "$(private_kib)" 1 $((early + 128)) "its memory in KiB"
+	kill $recorder
+	wait $recorder
+	ended=$EPOCHSECONDS
+	expect_between "$(du -sk week | cut -f 1)" 512 1024 "KiB kept"
+
 	query_cost
 	small=$cost
-	pause $((DAY / 100 * 3 / 4))
-	early=$(awk '/^RssAnon:/ { print $2 }' "/proc/$recorder/status")
-	pause $((DAY / 100 * 6 + 3))
-	late=$(awk '/^RssAnon:/ { print $2 }' "/proc/$recorder/status")
-	figure "$early" "KiB of the recorder's own memory after a day's intervals"
-	figure "$late" "KiB after a week's"
-	expect_between "$late" 1 $((early + 128)) "its memory in KiB"
+	oldest=$(find week -type f | sort | head -n 1)
+	for uptime in {100..350}; do
+		cp "$oldest" "$(printf 'week/history-%010d-%s+%d.jsonl' 0 \
+			"$(sed -E 's/[^-]*-[0-9]+-(.*)\+.*/\1/' <<<"$oldest")" "$uptime")"
+	done
 	query_cost
 	expect_between "$cost" 1 $((small * 3 / 2)) "a query, against 150% of the first,"
-	expect_between "$(du -sk week | cut -f 1)" 1 32768 "KiB kept"
 }
 
 run() {
@@ -77,6 +96,6 @@ run() {
 	interval_cost 1000 busy
 	kill $recorder
 
-	slow=$(make_null_disk irqmode=2 completion_nsec=5000000)
+	slow=/dev/$(make_null_disk irqmode=2 completion_nsec=5000000)
 	check_week
 }

@@ -4,10 +4,18 @@ ICOUNT=1 KERNELS=(6.12) TIME_LIMIT=900
 
 DELAY=/sys/bus/pseudo/drivers/scsi_debug/ndelay
 
-# read_for SECONDS MS
+# read_for MS MS_EACH
 read_for() {
 	wait_until eval "echo ${2}000000 >$DELAY"
-	dd if="/dev/$disk" of=/dev/null bs=512 count=$(($1 * 1000 / $2)) iflag=direct status=none
+	dd if="/dev/$disk" of=/dev/null bs=512 count=$(($1 / $2)) iflag=direct status=none
+}
+
+# A minute of 1 ms reads, in bursts, which cost an emulator less.
+usual_minute() {
+	for _ in {1..12}; do
+		read_for 200 1
+		pause 4.8
+	done
 }
 
 run() {
@@ -17,24 +25,24 @@ run() {
 	pause 2
 	blklat record --history &
 	pause 1
-	read_for 60 1
+	usual_minute
 	from=$EPOCHSECONDS
-	read_for 25 30
+	read_for 25000 30
 	to=$EPOCHSECONDS
-	read_for 60 1
+	usual_minute
 	kill $!
 	wait $!
 
 	expect_exit 0 blklat report --json --since 12h
 	expect_json "$OUT" '.captures[0].events | length' 0 \
-		'.captures[0].disks[0] | [.ops.read.count, (.slowdowns | length)]' '[120833,1]'
+		'.captures[0].disks[0] | [.ops.read.count, (.slowdowns | length)]' '[5633,1]'
 	read -r ended length < <(jq -r '.captures[0].disks[0].slowdowns[0] |
 		"\(.time[:19] + "Z" | fromdate) \((.to_ns - .from_ns) / 1e9 | round)"' <<<"$OUT")
 	expect_between $((ended - to)) -10 10 "its end, from the true one"
 	expect_between "$length" 20 40 "its length"
 	expect_exit 0 blklat report --since 12h
 	expect_match "$OUT" "$(date -d "@$((ended))" +%H:%M):.*read"
-	echo "$OUT"
+	expect_match "$OUT" "between [0-9:]{8} and"
 
 	expect_exit 0 blklat report --json --since "$(date -d "@$((from + 11))" '+%F %T')" \
 		--until "$(date -d "@$((to - 10))" +%T)"

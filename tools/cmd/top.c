@@ -193,6 +193,7 @@ static void open_from_history(struct top *top)
 	SCOPED(timeline, past) = { HISTORY_PATH, .slice.since = age.text,
 				   .dated = true };
 	const struct disk *disk, *then;
+	struct moment *moment;
 	struct track *track;
 
 	if (history_read(&past) || !past.interval_count)
@@ -201,13 +202,18 @@ static void open_from_history(struct top *top)
 	now->start_clock_ns -= timeline_length_ns(&past) + now->total.time_ns -
 			       min_u64(past.total.time_ns, now->total.time_ns);
 	now->interval_count = past.interval_count;
-	for_each_disk(disk, &now->total) {
-		then = snapshot_find(&past.total, disk->name);
+	now->start_time_ns = past.start_time_ns;
+	now->dated = true;
+	for_each_disk(then, &past.total) {
+		disk = snapshot_find(&now->total, then->name);
+		if (!disk)
+			continue;
 		track = timeline_track(now, disk);
-		for (size_t i = 0;
-		     then && i < timeline_track(&past, then)->moment_count; i++)
+		for_each_moment(moment, timeline_track(&past, then)) {
+			moment->link = track->link;
 			moment_add(APPEND(track->moments, track->moment_count),
-				   &timeline_track(&past, then)->moments[i]);
+				   moment);
+		}
 	}
 }
 

@@ -318,12 +318,15 @@ void tell_owners(const struct teller *teller, const struct timeline *capture,
 {
 	struct owners owners = track_owners(timeline_track(capture, disk));
 	const struct owner *owner;
+	uint64_t moved = disk->ops[BLKLAT_OP_READ].bytes +
+			 disk->ops[BLKLAT_OP_WRITE].bytes;
 	int told = 0;
 
 	for_each_owner(owner, &owners) {
 		WORDS(who);
 
-		if (is_stood_for(&owners, owner) || ++told > TOLD_OWNERS)
+		if (owner_weight(owner) < moved / 100 ||
+		    is_stood_for(&owners, owner) || ++told > TOLD_OWNERS)
 			continue;
 		owner_name(&who, owner);
 		words_add(&who, " on %s", disk->name);
