@@ -5,6 +5,7 @@
 #include "check/rules.h"
 
 #define DAY_NS (86400 * NS_PER_S)
+#define MIN_FOR_PATTERN 20
 
 /* What a rule needs before it is worth asking. */
 enum need {
@@ -12,6 +13,7 @@ enum need {
 	NEEDS_COUNTING,
 	NEEDS_REQUESTS,
 	NEEDS_TIMES,
+	NEEDS_AVERAGES,
 	NEEDS_RUN,
 	NEEDS_EVENTS
 };
@@ -39,12 +41,12 @@ static const struct rule {
 	{ "limits above the disk", NEEDS_REQUESTS, rule_limits },
 	{ "slow regions", NEEDS_EVENTS, rule_region },
 	{ "slow spells", NEEDS_RUN, rule_spells },
-	{ "queue settings", NEEDS_REQUESTS, rule_settings },
+	{ "queue settings", NEEDS_AVERAGES, rule_settings },
 	{ "the drive's log", NEEDS_NOTHING, rule_drive },
-	{ "throughput", NEEDS_TIMES, rule_throughput },
-	{ "queueing", NEEDS_TIMES, rule_queueing },
-	{ "write speed", NEEDS_TIMES, rule_writes },
-	{ "flush speed", NEEDS_TIMES, rule_flushes },
+	{ "throughput", NEEDS_AVERAGES, rule_throughput },
+	{ "queueing", NEEDS_AVERAGES, rule_queueing },
+	{ "write speed", NEEDS_AVERAGES, rule_writes },
+	{ "flush speed", NEEDS_AVERAGES, rule_flushes },
 	{ "stalls", NEEDS_TIMES, rule_stalls },
 	{ "recurring stalls", NEEDS_EVENTS, rule_period },
 	{ "waking from idle", NEEDS_EVENTS, rule_idle },
@@ -55,6 +57,8 @@ const char iostats_is_off[] = "iostats is off";
 const char no_io_yet[] = "no I/O yet";
 static const char switched_off[] = "it is switched off in blklat";
 static const char untimed[] = "its requests were not timed";
+const char threshold_too_high[] =
+	"the slow threshold is set too high to show them";
 const char not_read[] = "not read";
 const char no_sensor[] = "no sensor";
 
@@ -208,6 +212,11 @@ static const char *unmet_need(const struct exam *exam, enum need need)
 	if (need >= NEEDS_TIMES &&
 	    disk_requests(disk) == disk_count(disk, OP_UNTIMED))
 		return untimed;
+	/* Its wait is busy time, but in no request's figures. */
+	if (need == NEEDS_AVERAGES &&
+	    disk->trouble.oldest_stuck_ns >
+		    min_u64(disk->busy_ns, disk->window_ns) / 4)
+		return "a request has been stuck for much of the time";
 	if (need == NEEDS_RUN && exam->snapshot->since_load)
 		return "causes need a run: \"sudo blklat check -- sleep 30\" while it slows down";
 	if (need >= NEEDS_EVENTS && disk->trouble.slow &&
@@ -216,15 +225,35 @@ static const char *unmet_need(const struct exam *exam, enum need need)
 	return NULL;
 }
 
-/* Why a rule that ran and found nothing may have missed something. */
-static const char *blind_spot(const struct disk *disk, enum need need)
+static bool had_slowdown(const struct checkup *checkup)
 {
+	const struct finding *finding;
+
+	for_each_finding(finding, checkup)
+		if (!strcmp(finding->id, "crowded") ||
+		    !strcmp(finding->id, "step-down"))
+			return true;
+	return false;
+}
+
+/* Why a rule that ran and found nothing may have missed something. */
+static const char *blind_spot(const struct exam *exam, enum need need)
+{
+	const struct disk *disk = exam->disk;
+
 	if (need >= NEEDS_COUNTING && !disk->enabled)
 		return switched_off;
 	if (need >= NEEDS_TIMES &&
 	    disk_count(disk, OP_UNTIMED) > disk_requests(disk) / 2)
 		return "most of its requests were not timed";
-	return NULL;
+	if (need == NEEDS_AVERAGES && had_slowdown(exam->checkup))
+		return "averages would hide the slowdown above";
+	if (need == NEEDS_EVENTS &&
+	    disk->ops[BLKLAT_OP_READ].device.count +
+			    disk->ops[BLKLAT_OP_WRITE].device.count <
+		    MIN_FOR_PATTERN)
+		return too_little_io;
+	return need == NEEDS_EVENTS ? why_stalls_hide(disk) : NULL;
 }
 
 const char *why_not_checked(const struct disk *disk)
@@ -274,7 +303,7 @@ struct checkup checkup_disk(const struct timeline *timeline,
 		before = checkup.finding_count;
 		why = unmet_need(&exam, rule->need) ?:
 			      rule->judge(&exam)    ?:
-			      blind_spot(disk, rule->need);
+			      blind_spot(&exam, rule->need);
 		if (disk->trouble.away && timeline->total.since_load)
 			why = "the disk has gone";
 		if (checkup.finding_count == before)

@@ -13,8 +13,7 @@
 /* Two events this close are of one occasion. */
 #define TOGETHER_NS (2 * NS_PER_S)
 
-/* A network or virtual disk has neither, and its flags say nothing of a medium. */
-static bool is_a_drive(const struct disk *disk)
+bool is_a_drive(const struct disk *disk)
 {
 	return disk->link.type != LINK_NONE || disk->firmware[0];
 }
@@ -33,7 +32,7 @@ bool is_rotational(const struct disk *disk)
 void advise_on_contacts(struct exam *exam)
 {
 	if (is_a_drive(exam->disk))
-		advise(exam, " Check its power and its connections.");
+		advise(exam, " Check the drive's power and connections.");
 }
 
 struct moment lead_up(const struct exam *exam, uint64_t time_ns)

@@ -11,7 +11,7 @@
 
 /* Subjects are told together if their reason is the very same object. */
 extern const char no_io_yet[], too_little_io[], iostats_is_off[], not_read[],
-	no_sensor[];
+	no_sensor[], threshold_too_high[];
 
 /*
  * @snapshot and @disk are the sums of @timeline and @track. Before @first_event,
@@ -59,7 +59,8 @@ const struct event *next_event(const struct exam *exam,
 	for ((event) = next_event(exam, kind, NULL); event; \
 	     (event) = next_event(exam, kind, event))
 
-/* facts.c. A disk whose medium is not known is neither of the first two. */
+/* facts.c. A network or virtual disk is no drive, and has no known medium. */
+bool is_a_drive(const struct disk *disk);
 bool is_flash(const struct disk *disk);
 bool is_rotational(const struct disk *disk);
 /* Of discards and zeroing if @bulk, and else of all other requests. */
@@ -109,6 +110,8 @@ void raise_resets(struct exam *exam);
 
 /* rules_stalls.c */
 bool is_usual(const struct disk *disk, uint64_t device_ns);
+/* NULL, unless a long wait may have passed as not slow. */
+const char *why_stalls_hide(const struct disk *disk);
 const char *rule_stalls(struct exam *exam);
 const char *rule_period(struct exam *exam);
 const char *rule_idle(struct exam *exam);

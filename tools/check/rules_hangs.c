@@ -16,7 +16,7 @@ static const char *stuck_advice(uint64_t place)
 {
 	switch (place) {
 	case BLKLAT_PLACE_DRIVER:
-		return "Watch \"sudo blklat events --follow\" and dmesg: the driver should time out and reset the disk. Check its supply and cable.";
+		return "Watch \"sudo blklat events --follow\" and dmesg: the driver should time out and reset the disk.";
 	case BLKLAT_PLACE_REQUEUED:
 		return "The driver or the disk answers that it is busy, and no timeout need ever end that. dmesg may say why.";
 	case BLKLAT_PLACE_RESET:
@@ -34,7 +34,8 @@ const char *rule_stuck(struct exam *exam)
 	bool alarming;
 
 	if (!trouble->stuck)
-		return NULL;
+		return exam->disk->slow_ns > HUNG_NS ? threshold_too_high :
+						       NULL;
 
 	alarming = age_ns >= HUNG_NS ||
 		   (age_ns >= ALARMING_NS &&
@@ -50,6 +51,8 @@ const char *rule_stuck(struct exam *exam)
 	       alarming ?
 		       stuck_advice(trouble->stuck_place) :
 		       "That may be a passing wait. Look again in a few seconds.");
+	if (alarming && in_driver)
+		advise_on_contacts(exam);
 	return NULL;
 }
 
@@ -123,7 +126,9 @@ void raise_drops(struct exam *exam)
 		      renamed ? " It was then called " : "",
 		      renamed ? disk->former_name : "", renamed ? "." : "");
 	advise(exam,
-	       "Unless it was removed on purpose, check its supply and cable. The kernel's log of that time says more.");
+	       "Unless it was removed on purpose, %s. The kernel's log of that time says more.",
+	       is_a_drive(disk) ? "check its power and connections" :
+				  "find out why");
 	/* Only a PCIe port can say more of it than that the drive has gone. */
 	if (trouble->away && disk->link.type != LINK_PCIE)
 		explains(exam, "link-down", 0, UINT64_MAX);

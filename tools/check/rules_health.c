@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Faults of the hardware: failed requests, heat and power. */
+#include <linux/pci_regs.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -56,6 +57,16 @@ const char *rule_errors(struct exam *exam)
 	return NULL;
 }
 
+static bool may_sleep(const struct link *link)
+{
+	for (uint32_t i = 0; link->type == LINK_PCIE && i < link->pcie.nr_hops;
+	     i++)
+		if (pcie_hop_aspm_bits(&link->pcie.hops[i]) &
+		    PCI_EXP_LNKCTL_ASPM_L1)
+			return true;
+	return false;
+}
+
 const char *rule_timeouts(struct exam *exam)
 {
 	const struct disk *disk = exam->disk;
@@ -73,14 +84,13 @@ const char *rule_timeouts(struct exam *exam)
 		      time_since(exam, last_ns).text);
 	explain_recovery(exam, BLKLAT_EVENT_KIND_TIMEOUT, timeouts, last_ns);
 	advise(exam, "dmesg says what the driver did about it.");
-	if (transport->idle_experiment && link_judge(&disk->link).mode_on)
+	if (may_sleep(&disk->link))
 		advise(exam,
-		       " The link has %s, and some drives fail to wake from power saving. As an experiment, %s. Undo it if the timeouts go on.",
-		       link_mode(&disk->link),
+		       " The link has ASPM L1 on, and some drives fail to wake from power saving. As an experiment, %s. Undo it if the timeouts go on.",
 		       transport->idle_experiment(&disk->link));
 	advise_on_contacts(exam);
 	if (disk->firmware[0])
-		advise(exam, " Look for firmware newer than its %s.",
+		advise(exam, " Look for newer firmware than version %s.",
 		       disk->firmware);
 	return NULL;
 }

@@ -47,7 +47,7 @@ static bool judge_range(struct exam *exam, const struct hit *hits, size_t count,
 	const struct hist *all =
 		&stats->sizes[blklat_size(event->bytes)].device;
 	uint64_t start = UNKNOWN, end = 0, from_ns = UNKNOWN, to_ns = 0;
-	uint64_t sum_ns = 0, silent_ns = 0, again = 0;
+	uint64_t sum_ns = 0, silent_ns = 0, again = 0, returns = 0;
 	const struct hit *hit;
 
 	for_each(hit, hits, count) {
@@ -55,6 +55,7 @@ static bool judge_range(struct exam *exam, const struct hit *hits, size_t count,
 			      hit->visit != hit[-1].visit;
 
 		again += recurs;
+		returns += hit > hits && hit->event < hit[-1].event;
 		sum_ns += hit->event->device_ns;
 		silent_ns +=
 			min_u64(hit->event->silent_ns, hit->event->device_ns);
@@ -66,6 +67,9 @@ static bool judge_range(struct exam *exam, const struct hit *hits, size_t count,
 			end = max_u64(end, hit->end);
 		}
 	}
+	/* A slow pass in order keeps to a small range, whatever slowed it. */
+	if (scattered && !again && !returns)
+		return false;
 	/* A poller's block, or a journal's few, are in use whenever it is slow. */
 	if ((!scattered &&
 	     (again < 2 || again * 5 < count * 2 || end - start <= 8)) ||

@@ -40,8 +40,13 @@ static struct tally reads_and_writes(const struct moment *sum,
 static bool is_mostly_one_size(const struct moment *sum)
 {
 	struct tally all = reads_and_writes(sum, SERIES_DEVICE), some;
+	uint64_t of_all_ops_ns =
+		moment_tally(sum, ALL_OPS, SERIES_DEVICE).sum_ns;
 	unsigned int size;
 
+	/* Flushes and discards take the disk's time, and move nothing. */
+	if (of_all_ops_ns - all.sum_ns > sum->busy_ns / 4)
+		return false;
 	for (size = 0; size < BLKLAT_SIZES; size++) {
 		some = reads_and_writes(sum, size);
 		if (some.count >= all.count / 2 &&
@@ -71,6 +76,18 @@ static uint64_t mishaps(const struct disk *disk)
 	return !!disk->trouble.stalls + disk_count(disk, OP_TIMEOUTS) +
 	       disk->ops[BLKLAT_OP_READ].counts[OP_ERRORS] +
 	       disk->ops[BLKLAT_OP_WRITE].counts[OP_ERRORS];
+}
+
+static void advise_on_drive(struct exam *exam, uint64_t request_bytes)
+{
+	if (verdict_is_fault(link_judge(&exam->disk->link).verdict) ||
+	    track_link_lapsed(exam->track, exam->disk))
+		advise(exam, "Mend the link first, and then measure again.");
+	else
+		advise(exam,
+		       "A faster link would not help. %s faster drive would.",
+		       request_bytes < LARGE_BYTES ? "Larger requests or a" :
+						     "A");
 }
 
 const char *rule_throughput(struct exam *exam)
@@ -130,10 +147,7 @@ const char *rule_throughput(struct exam *exam)
 			depth, binary_size(bytes / requests).text,
 			throughput(rate).text, 100 * share,
 			throughput((double)ceiling).text);
-		advise(exam,
-		       "A faster link would not help. %s faster drive would.",
-		       bytes / requests < LARGE_BYTES ? "Larger requests or a" :
-							"A");
+		advise_on_drive(exam, bytes / requests);
 	}
 	return NULL;
 }
@@ -158,9 +172,13 @@ const char *rule_queueing(struct exam *exam)
 		100 * (double)queued_ns / (double)total_ns,
 		duration(queued_ns / count).text);
 	/* With one request at a time there is no other to wait behind. */
-	if (total_ns / 2 < sum.busy_ns)
+	if (total_ns / 2 <
+	    excess(sum.busy_ns, exam->disk->trouble.oldest_stuck_ns))
 		advise(exam,
-		       "Few were waiting at once, so the kernel or the driver held them back. \"blklat hist\" shows any requeues.");
+		       "Few were waiting at once, so the scheduler or the driver may have held them back.%s",
+		       disk_count(exam->disk, OP_REQUEUES) ?
+			       " \"blklat hist\" shows how many the driver gave back." :
+			       "");
 	else
 		advise(exam,
 		       "More is asked of the disk than it is given at once. Send less at a time, or let %sionice put urgent work first.",

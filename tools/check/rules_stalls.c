@@ -56,15 +56,21 @@ static uint64_t bulk_ahead_ns(const struct exam *exam, uint64_t wait_ns)
 {
 	SCOPED(moment, lately) =
 		lead_up(exam, exam->disk->trouble.last_long_ns);
-	uint64_t bulk_ns = max_u64(
-		moment_tally(&lately, BLKLAT_OP_DISCARD, SERIES_DEVICE).max_ns,
-		moment_tally(&lately, BLKLAT_OP_OTHER, SERIES_DEVICE).max_ns);
+	SCOPED(hist, bulk) =
+		moment_hist(&lately, BLKLAT_OP_DISCARD, SERIES_DEVICE);
+	SCOPED(hist, zeroing) =
+		moment_hist(&lately, BLKLAT_OP_OTHER, SERIES_DEVICE);
+	uint64_t least_ns = wait_ns - wait_ns / 10;
 
-	/* Since load, only their like lengths say that the two met. */
-	if (bulk_ns < wait_ns - wait_ns / 10 || wait_ns >= HUNG_BULK_NS ||
-	    (exam->snapshot->since_load && bulk_ns / 2 > wait_ns))
+	hist_merge(&bulk, &zeroing);
+	if (bulk.max_ns < least_ns || wait_ns >= HUNG_BULK_NS)
 		return 0;
-	return bulk_ns;
+	/* Since load, only their like lengths say that the two met. */
+	if (exam->snapshot->since_load &&
+	    !hist_count_in(&bulk, blklat_bucket(least_ns),
+			   blklat_bucket(3 * wait_ns)))
+		return 0;
+	return bulk.max_ns;
 }
 
 /* From the counters alone, so that root and a user get the same exit status. */
@@ -240,12 +246,11 @@ static void raise_stalls(struct exam *exam)
 	advise_on_stall(exam, longest, worst_ns);
 }
 
-/* Slow requests are all that the module counts stalls by. */
-static const char *why_stalls_hide(const struct disk *disk)
+const char *why_stalls_hide(const struct disk *disk)
 {
 	if (!disk->trouble.stalls && disk->slow_ns > long_stall_ns(disk) &&
 	    slowest_ns(disk, BLKLAT_TIME_DEVICE, false) >= long_stall_ns(disk))
-		return "the slow threshold is set too high to show them";
+		return threshold_too_high;
 	return NULL;
 }
 
@@ -315,8 +320,10 @@ static void judge_episodes(struct exam *exam, const struct episode *episodes,
 		      duration(period_ns).text, duration(length_ns).text,
 		      counted(count, "time").text);
 	happened(exam, episodes[0].start_ns, episodes[count - 1].end_ns);
-	advise(exam,
-	       "Look for something with that period: a SMART or temperature poller, a journal commit or a timer. If there is none, the disk itself is the likely cause.");
+	advise(exam, "Look for something with that period%s",
+	       bulk_ahead_ns(exam, exam->disk->trouble.longest_stall_ns) ?
+		       " that sends a discard or zeroing: those took as long." :
+		       ": a SMART or temperature poller, a journal commit or a timer. If there is none, the disk itself is the likely cause.");
 	if (4 * count >= 3 * exam->disk->trouble.stalls)
 		explains(exam, "stalls", episodes[0].start_ns,
 			 episodes[count - 1].end_ns + period_ns);
@@ -333,17 +340,43 @@ const char *rule_period(struct exam *exam)
 	if (count < MIN_RECURRENCES && exam->snapshot->events_dropped &&
 	    exam->disk->trouble.stalls >= MIN_RECURRENCES)
 		return "the log has dropped events";
-	return why_stalls_hide(exam->disk);
+	return NULL;
 }
 
-static const char *idle_experiment(const struct disk *disk)
+static void advise_on_waking(struct exam *exam)
 {
-	if (transports[disk->link.type]->idle_experiment)
-		return transports[disk->link.type]->idle_experiment(
-			&disk->link);
-	return is_rotational(disk) ?
-		       "switch off its standby timer and autosuspend" :
-		       "switch off its autosuspend";
+	const struct disk *disk = exam->disk;
+	const struct transport *transport = transports[disk->link.type];
+	const char *experiment =
+		is_rotational(disk) ?
+			"switch off its standby timer and autosuspend" :
+			"switch off its autosuspend";
+
+	if (transport->idle_experiment)
+		experiment = transport->idle_experiment(&disk->link);
+	if (is_a_drive(disk))
+		advise(exam,
+		       "That may be power saving. As an experiment, %s, and compare. It costs power, so undo it if nothing changes.",
+		       experiment);
+	else
+		advise(exam, "Look at what serves this disk.");
+}
+
+/* Much idle time may be many short gaps, unless few requests divide it. */
+static uint64_t sure_pauses(const struct track *track)
+{
+	const struct moment *moment;
+	uint64_t pauses = 0, requests;
+	bool paused = false, sparse;
+
+	for_each_moment(moment, track) {
+		requests = moment_requests(moment, ALL_OPS);
+		sparse = excess(moment->watched_ns, moment->busy_ns) >=
+			 (requests + 1) * IDLE_ENOUGH_NS;
+		pauses += sparse ? requests : requests && paused;
+		paused = sparse;
+	}
+	return pauses;
 }
 
 const char *rule_idle(struct exam *exam)
@@ -370,12 +403,9 @@ const char *rule_idle(struct exam *exam)
 	if (wakes < MIN_WAKES || wakes <= others) {
 		if (disk->busy_ns == UNKNOWN)
 			return iostats_is_off;
-		if (disk_requests(disk) < MIN_WAKES ||
-		    track_has_load(exam->track) ||
-		    disk->busy_ns + MIN_WAKES * IDLE_ENOUGH_NS >
-			    disk->window_ns)
-			return "too few pauses";
-		return why_stalls_hide(disk);
+		return sure_pauses(exam->track) < MIN_WAKES ?
+			       "too few pauses were seen" :
+			       NULL;
 	}
 
 	raise_finding(
@@ -386,8 +416,6 @@ const char *rule_idle(struct exam *exam)
 	if (4 * wakes >= 3 * disk->trouble.stalls)
 		explains(exam, "stalls", first_wake_ns,
 			 last_wake_ns + NS_PER_MS);
-	advise(exam,
-	       "That may be power saving. As an experiment, %s, and compare. It costs power, so undo it if nothing changes.",
-	       idle_experiment(disk));
+	advise_on_waking(exam);
 	return NULL;
 }

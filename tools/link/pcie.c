@@ -211,9 +211,8 @@ unsigned int pcie_payload_bytes(const struct pcie_link *pcie)
 	return pcie_was_read(drive) && code <= 5 ? 128U << code : 0;
 }
 
-const char *pcie_hop_aspm(const struct pcie_hop *hop)
+uint32_t pcie_hop_aspm_bits(const struct pcie_hop *hop)
 {
-	static const char *const names[] = { NULL, "L0s", "L1", "L0s L1" };
 	uint32_t above = pcie_was_read(&hop->above) ? hop->above.lnkctl : 0;
 	uint32_t below = pcie_was_read(&hop->below) ? hop->below.lnkctl : 0;
 	uint32_t on = (above | below) & PCI_EXP_LNKCTL_ASPMC;
@@ -222,7 +221,14 @@ const char *pcie_hop_aspm(const struct pcie_hop *hop)
 	if (pcie_was_read(&hop->above) &&
 	    !(above & below & PCI_EXP_LNKCTL_ASPM_L1))
 		on &= ~PCI_EXP_LNKCTL_ASPM_L1;
-	return names[on];
+	return on;
+}
+
+const char *pcie_hop_aspm(const struct pcie_hop *hop)
+{
+	static const char *const names[] = { NULL, "L0s", "L1", "L0s L1" };
+
+	return names[pcie_hop_aspm_bits(hop)];
 }
 
 bool pcie_hop_equalized(const struct pcie_hop *hop)

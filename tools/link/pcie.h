@@ -116,6 +116,8 @@ uint64_t pcie_data_rate(uint64_t wire, unsigned int payload_bytes);
 uint64_t pcie_lifted_rate(const struct pcie_link *pcie, unsigned int gen);
 
 unsigned int pcie_payload_bytes(const struct pcie_link *pcie);
+/* The states that are in effect, as in LnkCtl. */
+uint32_t pcie_hop_aspm_bits(const struct pcie_hop *hop);
 /* "L1", "L0s" or "L0s L1"; NULL if it is off or was not read. */
 const char *pcie_hop_aspm(const struct pcie_hop *hop);
 bool pcie_hop_equalized(const struct pcie_hop *hop);

@@ -16,6 +16,9 @@ static struct state {
 	double next[4][MAX_DEPTH], done[MAX_DEPTH];
 	double now, host, host_until;
 	uint64_t served, offsets[4];
+	/* The request in hand, and the latest time in which none completed. */
+	double issued, start, end, patience;
+	double silent_from, silent_to, stalled_to;
 } state;
 
 static uint64_t ns(double seconds)
@@ -38,10 +41,27 @@ static void open_window(void)
 
 	*window = (struct snapshot){ .has_events = true, .instance = 1 };
 	one = APPEND(window->disks, window->disk_count);
-	*one = (struct disk){ 1, "sda", .enabled = true, .slow_ns = 50 * MS,
+	*one = (struct disk){ 1, .name = "sda", .enabled = true,
+			      .slow_ns = ns(state.sim.slow_ms / 1e3),
 			      .temperature = { SENSOR_READ, mc, mc, mc } };
 	one->queue.known[QUEUE_NR_REQUESTS] = true;
 	one->queue.values[QUEUE_NR_REQUESTS] = state.sim.tags;
+}
+
+static void count_busy(double from, double to)
+{
+	state.window.disks->busy_ns += ns(fmax(to - fmax(from, state.now), 0));
+}
+
+static void note_unfinished(double now)
+{
+	struct trouble *trouble = &state.window.disks->trouble;
+
+	if (state.end <= now)
+		return;
+	count_busy(state.start, now);
+	trouble->stuck = now - state.start > state.patience;
+	trouble->oldest_stuck_ns = trouble->stuck ? ns(now - state.issued) : 0;
 }
 
 static void close_window(double length)
@@ -50,6 +70,7 @@ static void close_window(double length)
 	bool unseen = state.now >= state.sim.gap[0] &&
 		      state.now < state.sim.gap[1];
 
+	note_unfinished(state.now + length);
 	state.now += length;
 	window->clock_ns = ns(state.now);
 	window->time_ns = NOW + ns(state.now);
@@ -59,9 +80,13 @@ static void close_window(double length)
 		open_window();
 		window->clock_ns = ns(state.now);
 		window->time_ns = NOW + ns(state.now);
+		if (state.sim.dress)
+			state.sim.dress(window);
 		timeline_start(&simulated, window);
 	} else {
 		window->disks->window_ns = ns(length);
+		if (state.sim.dress)
+			state.sim.dress(window);
 		timeline_add(&simulated, window);
 	}
 	snapshot_free(window);
@@ -105,12 +130,40 @@ static double done_ahead(unsigned int back)
 	return state.done[(state.served + MAX_DEPTH - back) % MAX_DEPTH];
 }
 
+static double delay(double start)
+{
+	struct freeze *freeze = &state.sim.freeze;
+
+	if (freeze->seconds && start >= freeze->at) {
+		freeze->at += freeze->every ?: INFINITY;
+		return freeze->seconds;
+	}
+	return start - done_ahead(1) >= 0.1 ? state.sim.wake : 0;
+}
+
+/* As the module does: each request is set against the latest silence. */
+static double count_stall(const struct job *job, double issued)
+{
+	struct trouble *trouble = &state.window.disks->trouble;
+	double waited = state.silent_to - fmax(state.silent_from, issued);
+
+	if (waited > state.sim.slow_ms / 1e3 && !op_is_bulk(job->op)) {
+		trouble->stalls += state.stalled_to != state.silent_to;
+		state.stalled_to = state.silent_to;
+		trouble->longest_stall_ns =
+			max_u64(trouble->longest_stall_ns, ns(waited));
+		trouble->last_stall_ns = NOW + ns(state.silent_to);
+	}
+	return waited;
+}
+
 static void log_slow(const struct job *job, uint64_t offset, double queued,
 		     double issued, double start, double done)
 {
 	struct event *event =
 		APPEND(state.window.events, state.window.event_count);
 	struct trouble *trouble = &state.window.disks->trouble;
+	double silent = count_stall(job, issued);
 
 	*event = (struct event){ BLKLAT_EVENT_KIND_SLOW,
 				 NOW + ns(done),
@@ -122,9 +175,26 @@ static void log_slow(const struct job *job, uint64_t offset, double queued,
 				 .device_ns = ns(done - issued),
 				 .queue_ns = ns(issued - queued),
 				 .idle_ns = ns(start - done_ahead(1)),
-				 .silent_ns = ns(done - start) };
+				 .silent_ns = ns(fmax(done - start, silent)) };
+	if (!op_is_bulk(job->op) && done - issued >= 0.25)
+		trouble->last_long_ns = event->time_ns;
 	trouble->slow++;
 	trouble->last_slow_ns = event->time_ns;
+}
+
+static void take_in_hand(const struct job *job, double issued, double start,
+			 double done)
+{
+	state.issued = issued;
+	state.start = start;
+	state.end = done;
+	state.patience = fmax(state.sim.slow_ms,
+			      op_is_bulk(job->op) ? BLKLAT_BULK_STUCK_MS : 0) /
+			 1e3;
+	if (done - done_ahead(1) > state.sim.slow_ms / 2e3) {
+		state.silent_from = done_ahead(1);
+		state.silent_to = done;
+	}
 }
 
 /* Returns when it is done. */
@@ -145,8 +215,14 @@ static double serve_one(size_t index, double asked)
 		start = fmax(issued, done_ahead(1));
 	}
 	done = start + service(job, start, offset);
+	if (!job->apart) {
+		done += delay(start);
+		take_in_hand(job, issued, start, done);
+	}
 	pass_time(fmin(job->apart || state.sim.jobs->apart ? asked : done,
 		       state.sim.seconds));
+	if (!job->apart)
+		count_busy(start, done);
 
 	stats = &state.window.disks->ops[job->op];
 	note(&stats->queue, issued - queued);
@@ -154,7 +230,7 @@ static double serve_one(size_t index, double asked)
 	index = op_moves_data(job->op) ? blklat_size(job->bytes) : 0;
 	note(&stats->sizes[index].device, done - issued);
 	stats->sizes[index].bytes += job->bytes;
-	if (done - queued > 0.05 && !job->apart)
+	if (done - queued > state.sim.slow_ms / 1e3 && !job->apart)
 		log_slow(job, offset, queued, issued, start, done);
 	if (!job->apart)
 		state.done[state.served++ % MAX_DEPTH] = done;
@@ -215,6 +291,7 @@ const char *simulate(struct sim sim)
 	sim.interval = sim.interval ?: 1;
 	sim.base_ms = sim.base_ms ?: 1;
 	sim.device_depth = sim.device_depth ?: MAX_DEPTH;
+	sim.slow_ms = sim.slow_ms ?: 50;
 	sim.tags = sim.tags ?: MAX_DEPTH;
 	state = (struct state){ sim, { 1, sim.seed, 7 }, .host = 1 };
 	timeline_free(&simulated);

@@ -29,6 +29,11 @@ struct drag {
 	uint64_t from_byte, to_byte;
 };
 
+/* The disk does nothing for @seconds: @at that time, and @every so often after. */
+struct freeze {
+	double seconds, at, every;
+};
+
 /**
  * struct sim - a request takes @base_ms, by default 1, and its bytes at 100 MB/s
  * @device_depth: how many the device holds; the rest wait in the queue
@@ -36,6 +41,9 @@ struct drag {
  * @noise: the deviation of the host's speed, on a log scale, second by second
  * @warming_c: how much the drive warms over the run
  * @gap: seconds in which nothing is recorded
+ * @slow_ms: the threshold; by default 50
+ * @wake: seconds that the first request after a pause takes longer
+ * @dress: may change each window before the timeline takes it
  */
 struct sim {
 	double seconds, interval, base_ms, noise, warming_c;
@@ -43,6 +51,9 @@ struct sim {
 	struct job jobs[4];
 	struct drag drag;
 	double gap[2];
+	double slow_ms, wake;
+	struct freeze freeze;
+	void (*dress)(struct snapshot *window);
 };
 
 /* Each lasts until the next simulate(). */

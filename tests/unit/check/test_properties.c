@@ -1,0 +1,354 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The rules of evidence, held against generated machines, loads and faults.
+ * Each sentence of advice and each subject needs a line here. For more worlds:
+ *
+ *	FUZZ_FROM=1000 FUZZ_ROUNDS=100000 build/unit/check/test_properties
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "check/text.h"
+#include "check/world.h"
+
+#define ROUNDS 1500
+#define MAX_LINES 400
+#define DISCARD BLKLAT_OP_DISCARD
+
+static const struct disk *seen;
+static unsigned int breaches;
+
+static void breach(const char *what, const char *text)
+{
+	printf("FUZZ_FROM=%lu FUZZ_ROUNDS=1: %s: %s\n", world.seed, what, text);
+	breaches++;
+}
+
+static uint64_t count_of(enum blklat_op op)
+{
+	return seen->ops[op].device.count;
+}
+
+static uint64_t timed(void)
+{
+	return disk_requests(seen) - disk_count(seen, OP_UNTIMED);
+}
+
+static const struct finding *found(const char *id)
+{
+	const struct finding *finding;
+
+	for_each_finding(finding, &checkup)
+		if (!strcmp(finding->id, id))
+			return finding;
+	return NULL;
+}
+
+static bool is_well(const char *name)
+{
+	const struct subject *subject;
+
+	for_each(subject, checkup.subjects, checkup.subject_count)
+		if (!strcmp(subject->name, name))
+			return !subject->unchecked_why;
+	return false;
+}
+
+/* The longest pause before a slow request, as the log has it. */
+static uint64_t longest_pause_ns(void)
+{
+	const struct snapshot *total = &world.seen.total;
+	const struct event *event;
+	uint64_t most_ns = 0;
+
+	for_each(event, total->events, total->event_count)
+		if (event->idle_ns != UNKNOWN)
+			most_ns = max_u64(most_ns, event->idle_ns);
+	return most_ns;
+}
+
+/* By their line in this file, so that one that no world reaches is noticed. */
+static struct need {
+	const char *words;
+	unsigned int met;
+} needs[MAX_LINES];
+
+static bool applies(struct need *need, const char *words, const char *text,
+		    bool fact)
+{
+	need->words = words;
+	if (!strstr(text, words))
+		return false;
+	need->met++;
+	if (!fact)
+		breach("without its fact", text);
+	return true;
+}
+
+#define NEEDS(words, fact) \
+	(known |= applies(&needs[__LINE__], words, text, fact))
+/* Few worlds lead to it. */
+#define RARELY(words, fact) (needs[__LINE__].met++, NEEDS(words, fact))
+
+/* Advice about the hardware. Each returns whether it knows the sentence. */
+static bool judge_remedy(const char *text)
+{
+	const struct kind *kind = world.kind;
+	const bool *has = world.has;
+	bool nvme = kind->link == LINK_PCIE;
+	bool flash = kind->physical && !kind->rotational;
+	bool written = seen->ops[WRITE].bytes >= 64 * MIB;
+	uint64_t frozen_ns = max_u64(seen->trouble.longest_stall_ns,
+				     seen->trouble.oldest_stuck_ns);
+	bool paused = longest_pause_ns() >= 100 * MS;
+	bool known = false;
+
+	NEEDS("flash", flash);
+	NEEDS("SSD", flash);
+	NEEDS("make room", written);
+	NEEDS("fstrim may", flash && written && world.discards);
+	NEEDS("write cache", count_of(WRITE) && !world.plain);
+	NEEDS("hard disk", kind->rotational);
+	NEEDS("spinning up", kind->rotational && longest_pause_ns() >= 5 * S);
+	NEEDS("standby timer", kind->rotational && paused);
+	NEEDS("autosuspend", kind->physical && !nvme && paused);
+	NEEDS("been idle", paused);
+	NEEDS("may be power saving", kind->physical && paused);
+	NEEDS("APST", nvme && (paused || has[TIMEOUTS]));
+	NEEDS("pcie_aspm", nvme && world.aspm);
+	NEEDS("fail to wake", nvme && world.aspm & 2 && has[TIMEOUTS]);
+	NEEDS("power and connections", kind->physical);
+	NEEDS("flat cable", nvme && world.pi);
+	NEEDS("config.txt", nvme && world.pi);
+	NEEDS("newer firmware", kind->physical && has[TIMEOUTS]);
+	NEEDS("moving air", has[HEAT] && world.sensors);
+	RARELY("may be heat", has[HEAT] && world.sensors);
+	NEEDS("short of power", has[UNDERVOLTAGE] && world.pi);
+	NEEDS("stronger supply", has[UNDERVOLTAGE] && world.pi);
+	NEEDS("Back up what matters",
+	      has[ERRORS] || has[DROPS] || has[FAILING]);
+	NEEDS("replace the drive", has[FAILING]);
+	NEEDS("works for now", has[WEAR] && !has[FAILING]);
+	NEEDS("Keep a backup", has[WEAR]);
+	NEEDS("lack discard", has[REFUSALS] && !has[ERRORS]);
+	NEEDS("on purpose", has[DROPS]);
+	NEEDS("medium may be failing", has[REGION]);
+	NEEDS("faster drive would.",
+	      kind->link && !found("link-degraded") && !found("link-down") &&
+		      frozen_ns <= seen->busy_ns / 2 &&
+		      seen->ops[DISCARD].device.sum_ns <= seen->busy_ns / 2);
+	NEEDS("Mend the link",
+	      has[LINK_FELL] || has[LINK_ERRORS] || has[LINK_DEAD]);
+	RARELY("what serves", !kind->physical);
+	NEEDS("faster drive would not", kind->link);
+	NEEDS("faster link would not", kind->link);
+	NEEDS("likely cause", has[PERIODIC] || has[RESETS] || has[TIMEOUTS] ||
+				      world.sim.slow_ms < 50);
+	return known;
+}
+
+/* Advice about programs and settings. */
+static bool judge_tuning(const char *text)
+{
+	bool bfq = world.settings && !strcmp(world.scheduler, "bfq");
+	bool company = world.sim.jobs[1].bytes;
+	bool deep = company || world.sim.jobs[0].depth > 1;
+	bool known = false;
+
+	NEEDS("the bfq scheduler", !bfq);
+	NEEDS("More is asked", deep);
+	NEEDS("Send less", deep);
+	NEEDS("Limit that work", company);
+	RARELY("asked for more", deep);
+	RARELY("Few were waiting", world.iostats);
+	NEEDS("sync less", count_of(FLUSH));
+	NEEDS("discard or zeroing", count_of(DISCARD));
+	NEEDS("their range", count_of(DISCARD));
+	NEEDS("queued deeper", count_of(READ) && count_of(WRITE));
+	NEEDS("did not stall", !seen->trouble.stalls);
+	NEEDS("max_sectors_kb", world.max_kb < 1280);
+	NEEDS("queue_depth", world.kind->depth == 1);
+	NEEDS("cannot queue", world.kind->depth == 1);
+	NEEDS("io.max", world.has[IO_MAX]);
+	NEEDS("systemd sets", world.has[IO_MAX]);
+	return known;
+}
+
+/* Where to look next. That costs nothing, but there must be something to see. */
+static bool judge_pointer(const char *text)
+{
+	const struct trouble *trouble = &seen->trouble;
+	bool faulty = !world.healthy, known = false;
+
+	NEEDS("blklat events", faulty || trouble->slow);
+	NEEDS("dmesg", faulty);
+	NEEDS("kernel's log", world.has[DROPS]);
+	NEEDS("blklat link", world.kind->link);
+	NEEDS("check --load", true);
+	NEEDS("blklat set", !world.plain);
+	NEEDS("blklat top", !world.plain);
+	NEEDS("sudo dd", world.has[REGION]);
+	NEEDS("Repeat it", !world.plain);
+	NEEDS("and repeat", !world.plain);
+	NEEDS("with that period", trouble->stalls >= 4);
+	NEEDS("ndo it if", world.kind->physical);
+	NEEDS("passing wait", trouble->stuck);
+	NEEDS("Look again", trouble->stuck);
+	NEEDS("during a reset", trouble->resets);
+	NEEDS("it is busy", world.hangs_in == BLKLAT_PLACE_REQUEUED);
+	NEEDS("controller is back", world.hangs_in == BLKLAT_PLACE_RESET);
+	NEEDS("not been given", world.hangs_in != BLKLAT_PLACE_DRIVER);
+	return known;
+}
+
+static void advice_has_its_fact(const struct finding *finding)
+{
+	char *all = strdup(words_text(&finding->advice)), *text, *end;
+	/* The link's tests go through its remedies word by word. */
+	bool of_link = !strncmp(finding->id, "link-", 5) &&
+		       strcmp(finding->id, "link-bound");
+
+	if (of_link && !world.has[LINK_FELL] && !world.has[LINK_ERRORS] &&
+	    !world.has[LINK_DEAD])
+		breach("the link is sound", finding->id);
+	for (text = all; text && *text; text = end) {
+		end = strstr(text, ". ");
+		if (end) {
+			end[1] = '\0';
+			end += 2;
+		}
+		if (judge_remedy(text) + judge_tuning(text) +
+			    judge_pointer(text) + of_link ==
+		    0)
+			breach("no fact is written down for", text);
+	}
+	free(all);
+}
+
+static void well_means_looked_at(const char *text)
+{
+	const struct trouble *trouble = &seen->trouble;
+	const bool *has = world.has;
+	bool pcie = world.kind->link == LINK_PCIE;
+	bool served = disk_requests(seen) || disk_count(seen, OP_ERRORS);
+	bool logged = world.root || !trouble->slow;
+	/* A long wait would have been counted, or there was none. */
+	bool keen = world.sim.slow_ms <= 500 ||
+		    max_u64(seen->ops[READ].device.max_ns,
+			    seen->ops[WRITE].device.max_ns) < S ||
+		    trouble->stalls;
+	bool known = false;
+
+	NEEDS("[link]",
+	      world.kind->link && !has[LINK_FELL] && !(pcie && has[LINK_DEAD]));
+	NEEDS("[link errors]", pcie && world.latches && served &&
+				       (world.reports || !world.plain) &&
+				       !has[LINK_ERRORS]);
+	NEEDS("[stuck requests]",
+	      !world.off && world.sim.slow_ms <= 10000 && !trouble->stuck);
+	NEEDS("[errors]", served && !disk_count(seen, OP_ERRORS));
+	NEEDS("[timeouts]", served && !disk_count(seen, OP_TIMEOUTS));
+	NEEDS("[supply voltage]", world.pi && !has[UNDERVOLTAGE]);
+	NEEDS("[temperature]",
+	      world.sensors && seen->temperature.peak_mc < 70000);
+	NEEDS("[the drive's log]",
+	      pcie && world.root && !has[WEAR] && !has[FAILING]);
+	NEEDS("[limits above the disk]",
+	      world.settings && world.root && !world.plain && !has[IO_MAX]);
+	NEEDS("[queue settings]",
+	      world.settings && (world.iostats || world.loaded) && timed());
+	NEEDS("[slow regions]",
+	      logged && keen && count_of(READ) + count_of(WRITE) >= 4);
+	NEEDS("[slow spells]",
+	      !world.plain && timed() && world.sim.seconds > 1);
+	NEEDS("[throughput]",
+	      world.kind->link && (world.iostats || world.loaded) && timed());
+	NEEDS("[queueing]",
+	      world.iostats && timed() >= 20 && !found("crowded"));
+	NEEDS("[write speed]", count_of(WRITE) >= 20 && count_of(READ));
+	NEEDS("[flush speed]", count_of(FLUSH) >= 5);
+	NEEDS("[stalls]", timed() && keen && !trouble->stalls);
+	NEEDS("[recurring stalls]", logged && keen && timed() >= 4);
+	NEEDS("[waking from idle]",
+	      logged && keen && timed() >= 3 &&
+		      seen->busy_ns + 200 * MS <= seen->window_ns);
+	if (!known)
+		breach("no condition is written down for", text);
+}
+
+static void a_cause_is_told_once(const struct finding *finding)
+{
+	const struct finding *cause =
+		finding->explained_by ? found(finding->explained_by) : NULL;
+	bool recovery = (found("timeouts") || found("resets")) &&
+			world.sim.slow_ms >= 50;
+	bool stall =
+		strstr("stalls periodic-stalls slow-requests", finding->id);
+
+	if (finding->explained_by &&
+	    (!cause || cause->explained_by || finding->advice.length ||
+	     cause->severity < finding->severity))
+		breach("not the evidence of a cause", finding->id);
+	/* Nothing else made this disk freeze. */
+	if (recovery && !cause && finding->severity > SEVERITY_INFO &&
+	    (stall || (found("timeouts") && !strcmp(finding->id, "resets"))) &&
+	    !world.has[WAKES] && !world.has[REGION] && !count_of(DISCARD))
+		breach("told beside its cause", finding->id);
+}
+
+static void judge_world(void)
+{
+	const struct finding *finding;
+	const struct subject *subject;
+
+	seen = world.seen.total.disks;
+	for_each_finding(finding, &checkup) {
+		advice_has_its_fact(finding);
+		a_cause_is_told_once(finding);
+		if (world.healthy && finding->severity > SEVERITY_INFO)
+			breach("a healthy disk", words_text(&finding->text));
+	}
+	for_each(subject, checkup.subjects, checkup.subject_count)
+		if (is_well(subject->name))
+			well_means_looked_at(label("[%s]", subject->name).text);
+	if (checkup.safe && !strcmp(checkup.safe, "yes") &&
+	    (world.has[LINK_ERRORS] || world.has[LINK_FELL] ||
+	     world.has[LINK_DEAD] || disk_count(seen, OP_TIMEOUTS)))
+		breach("called safe", words_text(&checkup.safety));
+	if (!why_not_checked(seen) !=
+	    (!world.off && (timed() || !disk_requests(seen))))
+		breach("checked, or not", why_not_checked(seen) ?: "checked");
+}
+
+static unsigned long setting(const char *name, unsigned long otherwise)
+{
+	return getenv(name) ? strtoul(getenv(name), NULL, 0) : otherwise;
+}
+
+TEST(the_rules_of_evidence_hold_in_every_world)
+{
+	unsigned long from = setting("FUZZ_FROM", 0), seed;
+	unsigned long rounds = setting("FUZZ_ROUNDS", ROUNDS);
+	const struct need *need;
+
+	setlinebuf(stdout);
+	for (seed = from; seed < from + rounds; seed++) {
+		make_world(seed);
+		judge_world();
+	}
+	if (rounds == 1)
+		checkups_print(&world.seen);
+	for_each(need, needs, rounds >= ROUNDS ? MAX_LINES : 0)
+		if (need->words && !need->met)
+			breach("no world led to", need->words);
+	assert_int_equal(breaches, 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_rules_of_evidence_hold_in_every_world),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
