@@ -235,6 +235,9 @@ _modules-load.d/blklat.conf_
 _blklat-metrics.timer_, _blklat-metrics.service_
 	Write the metrics for node_exporter, once enabled.
 
+_blklat-history.service_, _/run/blklat/history_
+	Keep the recent past, once enabled, in files that only root can read.
+
 _share/doc/blklat_
 	The manual, under /usr or /usr/local. It explains verdicts, findings, JSON
 	keys and metrics.

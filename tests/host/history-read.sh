@@ -94,8 +94,12 @@ check_reboots() {
 		expect_match "$OUT" 'has a gap from 2021-10-31 00:20:00 to 2021-10-31 00:50:00'
 	done
 	has_reads 4 kept --since '2021-10-31 00:08' --until 00:12
-	refused 'nothing is kept.*from 2021-10-31 00:00:00 to 2021-10-31 01:00:00' \
+	refused 'falls in a gap.*from 2021-10-31 00:00:00 to 2021-10-31 01:00:00' \
 		kept --since '2021-10-31 00:25' --until 00:30
+	has_reads 5 kept --since '2021-10-31 00:25' --until 00:55
+	expect_match "$ERR" 'a part of that time falls in a gap'
+	has_reads 5 kept --since '2021-10-31 00:55'
+	expect_match "$ERR" 'only a part' "with the recorder long dead"
 
 	# With no battery, it starts from a saved time, and is put right later.
 	part kept 4 3 3300 0 10

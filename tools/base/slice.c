@@ -93,17 +93,27 @@ int slice_explain(const struct slice *slice, const char *source,
 		  struct period found)
 {
 	const struct period *asked = &slice->asked, *kept = &slice->kept;
+	uint64_t now_ns = wall_clock_ns();
+	bool late = slice->since &&
+		    asked->from_ns + UNNOTICED_NS < found.from_ns;
+	bool early = (slice->until || (slice->since && slice->ongoing)) &&
+		     found.to_ns + UNNOTICED_NS < min_u64(asked->to_ns, now_ns);
 
 	if (slice->fault)
 		fail("\"%s\" %s", slice->faulty, slice->fault);
-	else if (!found.to_ns && asked->from_ns > wall_clock_ns())
+	else if (!found.to_ns && asked->from_ns > now_ns)
 		fail("%s is in the future; last night is \"yesterday 23:00\"",
 		     time_local(asked->from_ns).text);
 	else if (!found.to_ns)
-		fail("nothing is kept of that time");
-	else if ((slice->since &&
-		  asked->from_ns + UNNOTICED_NS < found.from_ns) ||
-		 (slice->until && found.to_ns + UNNOTICED_NS < asked->to_ns))
+		fail("nothing is kept of that time%s",
+		     asked->from_ns > kept->from_ns &&
+				     asked->to_ns < kept->to_ns ?
+			     ", which falls in a gap" :
+			     "");
+	else if ((late && found.from_ns > kept->from_ns + UNNOTICED_NS) ||
+		 (early && found.to_ns < kept->to_ns))
+		fail("a part of that time falls in a gap, and is left out");
+	else if (late || early || (slice->until && asked->to_ns > now_ns))
 		fail("only a part of that time is kept");
 	else
 		return 0;

@@ -11,12 +11,14 @@ struct period {
 
 /**
  * struct slice - the caller may set @since and @until, as they were typed
+ * @ongoing: the source should reach to the present
  * @asked: what they mean, since 1970; nothing if there is a @fault
  * @kept: all that the source has
  * @fault: what is wrong with @faulty, which is one of the two
  */
 struct slice {
 	const char *since, *until;
+	bool ongoing;
 	struct period asked, kept;
 	const char *faulty, *fault;
 };

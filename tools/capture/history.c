@@ -277,6 +277,7 @@ int history_read(struct timeline *timeline)
 	int error = history.directory < 0 ? errno : list_parts(&history);
 	const struct history_part *part;
 
+	timeline->slice.ongoing = true;
 	slice_resolve(&timeline->slice, wall_clock_ns());
 	error = error ?: open_parts(&history, &timeline->slice);
 	for_each(part, history.parts, history.part_count) {
