@@ -64,11 +64,13 @@ booted() {
 }
 
 # add_kernel RELEASE DIR: its headers and index, as in the rig's DIR. Without
-# the kernel's own modules, depmod takes a moment and not minutes.
+# the kernel's own modules, depmod takes a moment and not minutes. One stays,
+# or Debian 13's DKMS would take the kernel for removed, and index no more.
 add_kernel() {
 	mkdir "/lib/modules/$1"
 	ln -s "$(realpath "$2/build")" "/lib/modules/$1/build"
-	cp "$2"/modules.{order,builtin,builtin.modinfo} "/lib/modules/$1"
+	cp "$2"/{modules.{order,builtin,builtin.modinfo},kernel/drivers/block/brd.ko} \
+		"/lib/modules/$1"
 	depmod "$1"
 }
 
@@ -103,7 +105,7 @@ changes() {
 	find /tmp/changes -printf '/%P\n' | while read -r path; do
 		[[ -d /tmp/original$path && -d $path ]] || echo "$path"
 	done | sort | grep -vE \
-		"^/var/(lib/(dpkg|systemd|dkms/mok)|log|cache)|/modules/$SECOND(/(build|modules\\..*))?\$"
+		"^/var/(lib/(dpkg|systemd|dkms/mok)|log|cache)|/modules/$SECOND(/(build|brd.ko|modules\\..*))?\$"
 }
 
 expect_no_changes_since() {
