@@ -30,6 +30,7 @@ a_hung_disk() {
 			'nvme0n1[^ ]* has a fault .* in capture 2: 4 requests are stuck'
 	done
 	expect_no_match "$(blklat report good.jsonl good.jsonl)" fault
+	expect_no_match "$(blklat report good.jsonl)" sysfs "a capture, which has no module"
 }
 
 # link_errors NAME FROM TO RATE: so many a second, in those seconds of 1000

@@ -160,7 +160,7 @@ const char *rule_link_errors(struct exam *exam)
 		return words_text(why);
 	}
 	if (!counts && !latches.kept)
-		return "not counted, and no error bits could be read";
+		return "not counted, and a hop has no error bits to read";
 	if (!counts && (exam->snapshot->since_load || !link->window_ns))
 		return "not counted; none is latched now, and \"sudo blklat check --load\" tests for them";
 	return disk_requests(exam->disk) ? NULL : no_io_yet;

@@ -76,6 +76,7 @@ static int run(const struct args *args)
 		keep_applicable(&live.latest, &expect);
 	live_watch_link_errors(&live, &live.latest);
 	find_neighbours(&answer.neighbours);
+	answer.from_sysfs = !live.latest.instance;
 	answer.missing = board_missing_drive(&answer);
 
 	if (args_flag(args, "json"))
@@ -92,7 +93,7 @@ const struct command link_command = {
 	.name = "link",
 	.usage = "[DISK...] [--expect WORD] [--json]",
 	.summary = "what link a disk got, and whether it could be better",
-	.about = "Show each hop of a disk's PCIe, mmc or USB link, its ceiling, a verdict and what to do about it. The exit status is 1 if a link is degraded, unstable or down. With --expect it is 0 if every such link is at least WORD, 1 if not or if there is none, and 2 if that cannot be told.",
+	.about = "Show each hop of a disk's PCIe, mmc or USB link, its ceiling, a verdict and what to do about it. It needs no root, and without the module tells what sysfs knows. The exit status is 1 if a link is degraded, unstable or down. With --expect it is 0 if every such link is at least WORD, 1 if not or if there is none, and 2 if that cannot be told.",
 	.example = "blklat link --expect gen3",
 	.flags = {
 		{ "expect", 0, "WORD", EXPECT_EXAMPLES },

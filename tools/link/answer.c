@@ -118,7 +118,7 @@ void links_print(const struct links_answer *answer)
 		    words_text(&linkless));
 	else if (!begun)
 		say(0, "No disk has a PCIe, mmc or USB link.");
-	if (!answer->snapshot->instance)
+	if (answer->from_sysfs)
 		say(0,
 		    "Read from sysfs. The module would add link errors, changes and port settings.");
 }
@@ -147,6 +147,6 @@ json_t *links_json(const struct links_answer *answer)
 	json_set(document, "advice",
 		 json_text(answer->missing ? answer->missing->no_link : ""));
 	json_set(document, "source",
-		 json_string(snapshot->instance ? "module" : "sysfs"));
+		 json_string(answer->from_sysfs ? "sysfs" : "module"));
 	return document;
 }

@@ -29,6 +29,7 @@ enum expect_result expect_judge_all(const struct expectation *expect,
 /**
  * struct links_answer - the disks, and what was asked about them
  * @named: they were named, and are not simply all there are
+ * @from_sysfs: there was no module to ask
  * @expect: NULL without --expect
  * @missing: the board, if it lacks an NVMe drive that it should have
  */
@@ -36,6 +37,7 @@ struct links_answer {
 	const struct snapshot *snapshot;
 	struct neighbours neighbours;
 	bool named;
+	bool from_sysfs;
 	const struct expectation *expect;
 	const struct board *missing;
 };

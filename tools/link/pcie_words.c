@@ -281,7 +281,8 @@ static void say_what_counters_miss(const struct subject *s)
 {
 	struct latches latches = link_latches(s->link, NULL, NULL);
 
-	if (link_counts_errors(s->link) || s->link->pcie.speeds_only)
+	if (link_counts_errors(s->link) || s->link->pcie.speeds_only ||
+	    latches.fresh)
 		return;
 	tell(s, "%s, so the counters cannot show a clean link.",
 	     latches.set ?
