@@ -12,17 +12,18 @@ admin_commands() {
 }
 
 critical_warning() {
-	local disk
+	local disk recorder
 
 	disk=$(disk_by_serial nvme)
 	expect_nothing "a new drive" "$disk" true
 	expect_json "$(<live.json)" ".disks[0].well | index(\"the drive's log\") != null" true
 
-	blklat record -o turning.jsonl "$disk" -c 30 &
+	blklat record -o turning.jsonl "$disk" &
+	recorder=$!
 	wait_until test -s turning.jsonl
-	qemu_monitor qom-set nvme smart_critical_warning 5
-	kill $!
-	wait $!
+	qemu_monitor qom-set /machine/peripheral/nvme smart_critical_warning 5
+	kill "$recorder"
+	wait "$recorder"
 	expect_exit 1 blklat report turning.jsonl
 	expect_match "$OUT" drive-health "a warning that came during the run"
 

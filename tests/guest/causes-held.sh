@@ -24,11 +24,13 @@ writeback() {
 	target=/sys/block/$disk/queue/wbt_lat_usec
 	echo 1000 >"$target"
 	expect_named 'info held-above: Even fast reads take 3.* \(wbt_lat_usec=1000\)' \
-		"$disk" "$(beside_reader "$disk" "$(buffered "$disk" 100)")"
-	expect_nothing "a writer alone" "$disk" "$(buffered "$disk" 700)"
+		"$disk" "$(beside_reader "$disk" "$(buffered "$disk" 50)")"
+	expect_named 'info held-above: .* held writes to 1.. at a time' "$disk" \
+		"dd if=/dev/$disk of=/dev/null bs=4k count=1500 iflag=direct status=none & $(buffered "$disk" 300)"
+	expect_nothing "a writer alone" "$disk" "$(buffered "$disk" 400)"
 	echo 12000 >"$target"
 	expect_nothing "a target that reads meet" "$disk" \
-		"$(beside_reader "$disk" "$(buffered "$disk" 500)")"
+		"$(beside_reader "$disk" "$(buffered "$disk" 300)")"
 }
 
 dirty_limit() {
@@ -37,7 +39,7 @@ dirty_limit() {
 	disk=$(timed_disk 20 max_sectors=64)
 	echo 8000000 >/proc/sys/vm/dirty_bytes
 	expect_named 'info held-above: dd waited at the dirty limit \(vm.dirty_bytes=8000000\)' \
-		"$disk" "$(buffered "$disk" 150)"
+		"$disk" "$(buffered "$disk" 300)"
 	expect_nothing "writes that stay below it" "$disk" \
 		"for i in 1 2 3 4 5 6; do $(buffered "$disk" 2); sleep 0.7; done"
 	echo 20 >/proc/sys/vm/dirty_ratio
@@ -58,8 +60,20 @@ stacked_limit() {
 	expect_no_match "$(blklat check --load --json "$disk")" 'held-above|queue-settings'
 }
 
+# A cgroup's writeback is held too, and its writer then waits at the dirty limit.
+buffered_limit() {
+	local disk
+
+	disk=$(timed_disk 1)
+	make_cgroup copy "$disk" wbps=5000000
+	echo 8000000 >/proc/sys/vm/dirty_bytes
+	expect_named 'info held-above: Writes ran into the io.max of copy \(wbps=5000000\)' \
+		"$disk" "$(inside copy) $(buffered "$disk" 20)"
+}
+
 run() {
 	writeback
 	dirty_limit
 	stacked_limit
+	buffered_limit
 }

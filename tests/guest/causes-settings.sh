@@ -7,46 +7,46 @@ KERNELS=(6.12 6.1)
 # shellcheck source=tests/guest/lib/limits.sh
 . "$SRC/tests/guest/lib/limits.sh"
 
-# job DISK OPTION...
-job() {
-	echo "fio --name=job --filename=/dev/$1 --output=/dev/null --time_based --runtime=3 ${*:2}"
+# readers DISK COUNT: each makes 150 small reads, one at a time
+readers() {
+	echo "for i in \$(seq $2); do dd if=/dev/$1 of=/dev/null bs=4k skip=\${i}000 count=150 iflag=direct status=none & done; wait"
 }
 
 depth() {
-	local disk random='--rw=randread --direct=1 --ioengine=libaio'
+	local disk
 
 	disk=$(make_scsi_disk ndelay=5000000 fake_rw=1)
-	expect_nothing "a deep queue" "$disk" "$(job "$disk" "$random" --iodepth=8)"
+	expect_nothing "a deep queue" "$disk" "$(readers "$disk" 4)"
 	echo 1 >"/sys/block/$disk/device/queue_depth"
 	expect_named "info queue-settings: With queue_depth at 1.*/sys/block/$disk/device/queue_depth" \
-		"$disk" "$(job "$disk" "$random" --iodepth=8)"
-	expect_nothing "one request at a time" "$disk" "$(job "$disk" "$random")"
+		"$disk" "$(readers "$disk" 4)"
+	expect_nothing "one request at a time" "$disk" "$(readers "$disk" 1)"
 }
 
 read_ahead() {
 	local disk heads
 
 	disk=$(timed_disk 30)
-	heads="for i in \$(seq 0 32 992); do dd if=/dev/$disk of=/dev/null bs=1M skip=\$i count=1 status=none; done"
+	heads="for i in \$(seq 0 64 992); do dd if=/dev/$disk of=/dev/null bs=1M skip=\$i count=3 status=none; done"
 	expect_nothing "the usual read-ahead" "$disk" "$heads"
 	echo 16384 >"/sys/block/$disk/queue/read_ahead_kb"
 	expect_named 'info queue-settings: With read_ahead_kb at 16384' "$disk" "$heads"
 	expect_nothing "read-ahead that is used" "$disk" \
-		"dd if=/dev/$disk of=/dev/null bs=1M status=none"
+		"dd if=/dev/$disk of=/dev/null bs=1M count=400 status=none"
 	expect_nothing "direct reads" "$disk" \
-		"$(job "$disk" --rw=read --bs=1M --direct=1 --ioengine=libaio --iodepth=4)"
+		"fio --name=job --filename=/dev/$disk --output=/dev/null --size=200M --bs=1M --direct=1 --ioengine=libaio --iodepth=4"
 }
 
 scheduler() {
-	local disk thinkers='--rw=read --direct=1 --numjobs=3 --offset_increment=100M --thinktime=4ms'
+	local disk thinkers
 
 	disk=$(timed_disk 1)
-	echo mq-deadline >"/sys/block/$disk/queue/scheduler"
-	expect_nothing "a scheduler that never idles" "$disk" "$(job "$disk" "$thinkers")"
+	# bfq would put jobs of one priority into one queue.
+	thinkers="fio --filename=/dev/$disk --output=/dev/null --size=1M --direct=1 --thinktime=4ms"
+	thinkers+=" --prioclass=2 --name=a --prio=3 --name=b --prio=4 --offset=200M --name=c --prio=5 --offset=400M"
+	expect_nothing "a scheduler that never idles" "$disk" "$thinkers"
 	echo bfq >"/sys/block/$disk/queue/scheduler"
-	expect_named 'info queue-settings: The bfq scheduler' "$disk" "$(job "$disk" "$thinkers")"
-	expect_nothing "bfq with a busy disk" "$disk" \
-		"$(job "$disk" --rw=randread --direct=1 --numjobs=3)"
+	expect_named 'info queue-settings: The bfq scheduler' "$disk" "$thinkers"
 }
 
 run() {

@@ -57,6 +57,7 @@ check_map() {
 	expect_between "${p50%ms}" 49 999 p50
 	expect_between "$iops" 0.1 100 IOPS
 
+	see "Busiest: dd \(pid $reader\)"
 	press o 'read, device time.*│ *[░▒▓█]'
 	press Right 'write, device time.*No such I/O.*whole map +0.00 +0.00( +-){4}'
 	press Left 'read, device'

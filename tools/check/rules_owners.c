@@ -6,10 +6,10 @@
 
 #include "check/rules.h"
 
-#define MIN_HOLD_NS (1900 * NS_PER_MS)
+#define MIN_HOLD_NS (900 * NS_PER_MS)
 #define AT_THE_LIMIT 0.95
 /* A wait is only seen if it is going on at an interval's end. */
-#define MIN_WAITS 3
+#define MIN_WAITS 2
 #define MOSTLY_WAITING 0.5
 /* Writeback throttling allows more writes than this, until it cuts back. */
 #define CUT_DEPTH 3
@@ -123,7 +123,26 @@ bool name_owner(const struct exam *exam, const struct moment *during,
 	return true;
 }
 
-/* The longest stretch for this @share of which @limit held. Free it. */
+static double write_depth(const struct moment *moment)
+{
+	return moment_rate(moment,
+			   moment_tally(moment, BLKLAT_OP_WRITE, SERIES_TOTAL)
+				   .sum_ns) /
+	       NS_PER_S;
+}
+
+/* Any writer that outruns its disk waits for writeback. Count it once cut back. */
+static uint64_t time_held(const struct moment *moment,
+			  const struct owner *limit)
+{
+	if (limit->kind == LIMIT_WRITEBACK &&
+	    (!moment_requests(moment, BLKLAT_OP_READ) ||
+	     write_depth(moment) > CUT_DEPTH))
+		return 0;
+	return owners_amount(&moment->owners, limit, AMOUNT_HELD_NS);
+}
+
+/* The longest stretch for this @share of which @limit held, if any. Free it. */
 static struct moment longest_hold(const struct track *track,
 				  const struct owner *limit, double share)
 {
@@ -133,8 +152,7 @@ static struct moment longest_hold(const struct track *track,
 	struct moment sum = {};
 
 	for_each_moment(moment, track) {
-		held_ns +=
-			owners_amount(&moment->owners, limit, AMOUNT_HELD_NS);
+		held_ns += time_held(moment, limit);
 		watched_ns += moment->watched_ns;
 		if (!moment->watched_ns ||
 		    (double)held_ns < share * (double)watched_ns) {
@@ -146,7 +164,7 @@ static struct moment longest_hold(const struct track *track,
 			last = moment;
 		}
 	}
-	for (; first && first <= last; first++)
+	for (; most_ns >= MIN_HOLD_NS && first <= last; first++)
 		moment_add(&sum, first);
 	return sum;
 }
@@ -168,28 +186,23 @@ static void tell_io_max(struct words *text, struct words *advice,
 		key % 2 ? "Write" : "Read", key < 2 ? "Bandwidth" : "IOPS");
 }
 
-/* Any writer that outruns its disk waits here. The cause is a target out of reach. */
+/* Only for a target that is out of reach. */
 static void tell_writeback(struct words *text, struct words *advice,
 			   const struct disk *disk, const struct moment *hold,
 			   uint64_t target_us)
 {
-	uint64_t fast_ns =
-		hist_percentile_ns(&disk->ops[BLKLAT_OP_READ].device, P10);
+	SCOPED(hist, reads) = moment_hist(hold, BLKLAT_OP_READ, SERIES_DEVICE);
+	uint64_t fast_ns = hist_percentile_ns(&reads, P10);
 	uint64_t fast_us = fast_ns / NS_PER_US;
-	double depth = moment_rate(hold, moment_tally(hold, BLKLAT_OP_WRITE,
-						      SERIES_TOTAL)
-						 .sum_ns) /
-		       NS_PER_S;
 
-	if (!moment_requests(hold, BLKLAT_OP_READ) || fast_ns == UNKNOWN ||
-	    fast_us < target_us || depth > CUT_DEPTH ||
+	if (fast_ns == UNKNOWN || fast_us < target_us ||
 	    queue_get(&disk->queue, QUEUE_DEPTH) <= CUT_DEPTH)
 		return;
 	words_add(
 		text,
 		"Even fast reads take %s, so writeback throttling (wbt_lat_usec=%" PRIu64
 		") held writes to %.1f at a time",
-		duration(fast_ns).text, target_us, depth);
+		duration(fast_ns).text, target_us, write_depth(hold));
 	words_add(
 		advice,
 		"Run \"echo %" PRIu64
@@ -209,8 +222,7 @@ static void judge_limit(struct exam *exam, const struct owner *limit)
 	WORDS(advice);
 	WORDS(text);
 
-	if (owners_amount(&hold.owners, limit, AMOUNT_HELD_NS) < MIN_HOLD_NS ||
-	    (is_wait && hold.intervals < MIN_WAITS))
+	if (hold.intervals < (is_wait ? MIN_WAITS : 1))
 		return;
 	if (!is_wait) {
 		tell_io_max(&text, &advice, limit);
@@ -251,9 +263,6 @@ static void judge_limit(struct exam *exam, const struct owner *limit)
 		return;
 	explains(exam, "step-down", excess(from_ns, slack_ns),
 		 hold.time_ns + slack_ns);
-	if (is_wait)
-		explains(exam, "crowded", excess(from_ns, slack_ns),
-			 hold.time_ns + slack_ns);
 	if (hold.watched_ns > exam->disk->window_ns / 2)
 		explain_rate(exam);
 }

@@ -94,7 +94,8 @@ static void judge_read_ahead(struct exam *exam, const struct moment *sum)
 		AMOUNT_READ);
 
 	if (kb < ABSURD_READ_AHEAD_KB || unasked >> 11 < kb ||
-	    unasked < read / 2)
+	    unasked < read / 2 ||
+	    read >> 10 < SMALL_KB / 4 * moment_requests(sum, BLKLAT_OP_READ))
 		return;
 	raise_finding(
 		exam, "queue-settings", SEVERITY_INFO,

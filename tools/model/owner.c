@@ -2,9 +2,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/units.h"
 #include "model/owner.h"
 
 #define MOST_OF_A_KIND 5
+
+static bool has_pid(const struct owner *owner)
+{
+	return owner->kind == OWNER_PROCESS && owner->id;
+}
 
 static struct owner *find(const struct owners *owners, const struct owner *like)
 {
@@ -14,8 +20,9 @@ static struct owner *find(const struct owners *owners, const struct owner *like)
 		if (owner->kind == like->kind && owner->id == like->id &&
 		    owner->limit == like->limit &&
 		    /* Each boot gives out the same inodes. */
-		    (owner->kind != OWNER_CGROUP ||
-		     !strcmp(owner->cgroup, like->cgroup)))
+		    (owner->kind > OWNER_CGROUP || has_pid(owner) ||
+		     !(strcmp(owner->name, like->name) ||
+		       strcmp(owner->cgroup, like->cgroup))))
 			return owner;
 	return NULL;
 }
@@ -33,24 +40,38 @@ static int largest_first(const void *a, const void *b)
 	       (owner_weight(a) > owner_weight(b));
 }
 
+static void add_one(struct owners *sum, struct owner more)
+{
+	struct owner *owner = find(sum, &more) ?: APPEND(sum->list, sum->count);
+
+	for (size_t i = 0; i < AMOUNTS; i++)
+		more.amounts[i] += owner->amounts[i];
+	*owner = more;
+}
+
 void owners_add(struct owners *sum, const struct owner *more, size_t count)
 {
-	size_t of_kind[OWNER_KINDS] = {}, i;
-	struct owner *owner, earlier;
+	size_t kept[OWNER_KINDS][2] = {}, pids = 0, i;
+	struct owner *owner, lesser;
 
 	if (!count)
 		return;
-	for (; count; count--, more++) {
-		owner = find(sum, more) ?: APPEND(sum->list, sum->count);
-		earlier = *owner;
-		*owner = *more;
-		for (i = 0; i < AMOUNTS; i++)
-			owner->amounts[i] += earlier.amounts[i];
+	for (; count; count--)
+		add_one(sum, *more++);
+	qsort(sum->list, sum->count, sizeof(*owner), largest_first);
+	/* A script may run a program many times over, each too little to keep. */
+	for (i = 0; i < sum->count; i++) {
+		lesser = sum->list[i];
+		if (!has_pid(&lesser) || ++pids <= MOST_OF_A_KIND)
+			continue;
+		memset(sum->list[i].amounts, 0, sizeof(lesser.amounts));
+		lesser.id = 0;
+		add_one(sum, lesser);
 	}
 	qsort(sum->list, sum->count, sizeof(*owner), largest_first);
 	for_each_owner(owner, sum)
 		if (owner_weight(owner) &&
-		    of_kind[owner->kind]++ < MOST_OF_A_KIND)
+		    kept[owner->kind][!owner->id]++ < MOST_OF_A_KIND)
 			sum->list[count++] = *owner;
 	sum->count = count;
 }
@@ -68,7 +89,9 @@ const char *owner_name(struct words *words, const struct owner *owner)
 	const char *unit = basename(owner->cgroup);
 
 	if (owner->kind == OWNER_PROCESS)
-		words_say(words, "%s (pid %d%s%s)", owner->name, (int)owner->id,
+		words_say(words, "%s (%s%s%s)", owner->name,
+			  owner->id ? label("pid %d", (int)owner->id).text :
+				      "several",
 			  *unit ? ", in " : "", unit);
 	else
 		words_say(words, "%s", *unit ? unit : "a cgroup");

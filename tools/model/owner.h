@@ -31,7 +31,10 @@ enum amount {
 	AMOUNTS
 };
 
-/* @id is a pid, or a cgroup's inode. A limit has the names of who met it, or "". */
+/*
+ * @id is a pid, 0 for the lesser processes of one name, or a cgroup's inode. A
+ * limit has the names of who met it, or "".
+ */
 struct owner {
 	enum owner_kind kind;
 	uint64_t id;

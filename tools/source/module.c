@@ -238,7 +238,7 @@ int module_read(struct snapshot *snapshot, const struct selection *selection,
 	int error;
 
 	*snapshot = (struct snapshot){};
-	error = netlink_open(&reading.netlink);
+	error = netlink_open(&reading.netlink, BLKLAT_FAMILY_NAME);
 	if (!error)
 		error = read_info(&reading);
 	if (!error)
@@ -262,7 +262,7 @@ int module_set(const struct disk *disk, const struct settings *settings)
 {
 	struct nl_msg *request;
 	struct netlink netlink;
-	int error = netlink_open(&netlink);
+	int error = netlink_open(&netlink, BLKLAT_FAMILY_NAME);
 
 	if (error)
 		return error;

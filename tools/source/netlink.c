@@ -15,7 +15,7 @@ struct exchange {
 	int error;
 };
 
-int netlink_open(struct netlink *netlink)
+int netlink_open(struct netlink *netlink, const char *family)
 {
 	int error;
 
@@ -28,8 +28,7 @@ int netlink_open(struct netlink *netlink)
 	}
 
 	/* Asking for the family by name makes the kernel load the module. */
-	netlink->family =
-		genl_ctrl_resolve(netlink->socket, BLKLAT_FAMILY_NAME);
+	netlink->family = genl_ctrl_resolve(netlink->socket, family);
 	if (netlink->family >= 0)
 		return 0;
 	netlink_close(netlink);
@@ -103,6 +102,23 @@ int netlink_send(struct netlink *netlink, struct nl_msg *request,
 		return length == -NLE_NOMEM ? -ENOMEM : -EIO;
 	/* A dump gets this from a module that is on its way out. */
 	return exchange.error == -EPROTONOSUPPORT ? -ENOENT : exchange.error;
+}
+
+void netlink_drain(struct netlink *netlink, reply_fn receive, void *data)
+{
+	struct exchange exchange = { .receive = receive, .data = data };
+	struct nlmsghdr message[256];
+	ssize_t length;
+
+	while (netlink->socket) {
+		length = recv(nl_socket_get_fd(netlink->socket), message,
+			      sizeof(message), MSG_DONTWAIT);
+		/* That error only says that some were lost. */
+		if (length < 0 && errno != ENOBUFS)
+			return;
+		if (nlmsg_ok(message, (int)length))
+			take_message(&exchange, message);
+	}
 }
 
 void reply_attrs(struct nl_msg *reply, struct nlattr **attrs, int max)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Requests to the module. Each function returns 0 or a negative errno. */
+/* Generic netlink. Each function returns 0 or a negative errno. */
 #ifndef BLKLAT_SOURCE_NETLINK_H
 #define BLKLAT_SOURCE_NETLINK_H
 
@@ -15,7 +15,7 @@ struct netlink {
 typedef void (*reply_fn)(struct nl_msg *reply, void *data);
 
 /* -ENOENT means that the module is not loaded, and could not be. */
-int netlink_open(struct netlink *netlink);
+int netlink_open(struct netlink *netlink, const char *family);
 void netlink_close(struct netlink *netlink);
 
 /* @flags is NLM_F_DUMP or 0. */
@@ -27,6 +27,9 @@ struct nl_msg *netlink_request(struct netlink *netlink, int command, int flags);
  */
 int netlink_send(struct netlink *netlink, struct nl_msg *request,
 		 reply_fn receive, void *data);
+
+/* Pass to @receive the messages that have come unasked, without waiting. */
+void netlink_drain(struct netlink *netlink, reply_fn receive, void *data);
 
 /* Fill @attrs, of @max + 1 entries, skipping attributes from later versions. */
 void reply_attrs(struct nl_msg *reply, struct nlattr **attrs, int max);

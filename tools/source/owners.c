@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dirent.h>
+#include <linux/acct.h>
+#include <linux/taskstats.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +20,8 @@
 /* A stack costs as much as several processes. */
 #define MAX_STACKS 48
 #define MAX_GENERATIONS 8
+/* Room for the reports of about 3,000 exits. */
+#define EXITS_BYTES (2 << 20)
 #define MOST_AHEAD 64
 #define FAULT_AROUND_BYTES 65536
 
@@ -43,7 +47,6 @@ enum {
 	MINFLT = 6,
 	CMINFLT,
 	MAJFLT,
-	NUM_THREADS = 16,
 	STAT_FIELDS
 };
 
@@ -59,14 +62,15 @@ struct account {
 /**
  * struct sample - what one owners_sample() works with
  * @moved: the bytes that all disks have read and written since @ledger
+ * @dirtied: the bytes that went into the page cache since then
  * @dirty: the bytes that the page cache has yet to write
  * @waiters: for each kind of limit, a process that was seen to wait in it
  */
 struct sample {
 	struct ledger *ledger;
 	struct snapshot *window;
-	struct accounts processes, cgroups;
-	uint64_t moved[WRITTEN + 1], dirty;
+	struct accounts processes, exited, cgroups;
+	uint64_t moved[WRITTEN + 1], dirtied, dirty;
 	bool near_dirty_limit;
 	struct owner waiters[OWNER_KINDS];
 	unsigned int stacks, discarders;
@@ -112,10 +116,16 @@ static struct account *carry_over(struct accounts *now,
 	return account;
 }
 
+static void sort(struct accounts *accounts)
+{
+	if (accounts->count)
+		qsort(accounts->list, accounts->count, sizeof(struct account),
+		      by_key);
+}
+
 static void replace(struct accounts *before, struct accounts now)
 {
-	if (now.count)
-		qsort(now.list, now.count, sizeof(*now.list), by_key);
+	sort(&now);
 	free(before->list);
 	*before = now;
 }
@@ -178,9 +188,9 @@ static void read_process(struct sample *sample, int pid)
 	account->discarding = false;
 	account->owner.id = pid;
 	COPY_TEXT(account->owner.name, name + 1);
+	/* A writer's pause can end on the very tick that wakes us. */
 	if (sample->stacks < MAX_STACKS &&
-	    (state == 'D' ||
-	     (fields[NUM_THREADS] > 1 && account->rise[WRITTEN])))
+	    (state == 'D' || account->rise[WRITTEN]) && sample->ledger->opened)
 		find_waits(sample, account);
 	if (sample->ledger->names && sample->ledger->opened &&
 	    (account->rise[READ] || account->rise[WRITTEN] ||
@@ -190,41 +200,80 @@ static void read_process(struct sample *sample, int pid)
 		COPY_TEXT(account->owner.cgroup, strsep(&name, "\n") + 3);
 }
 
-/*
- * A parent takes in the counts of a child that it reaps. Take off what is known,
- * and give the rest back if the child was at work: its pages may be dirty yet.
- */
-static void settle_exit(struct sample *sample, struct account *gone,
-			struct accounts *kept)
+/* The kernel reports each task as it exits, so that a brief one has a name too. */
+static void listen_for_exits(struct netlink *exits)
 {
+	struct nl_msg *request;
+	char cpus[256];
+
+	if (netlink_open(exits, TASKSTATS_GENL_NAME))
+		return;
+	setsockopt(nl_socket_get_fd(exits->socket), SOL_SOCKET, SO_RCVBUFFORCE,
+		   &(int){ EXITS_BYTES }, sizeof(int));
+	sysfs_read(cpus, sizeof(cpus), "/sys/devices/system/cpu/possible");
+	request = netlink_request(exits, TASKSTATS_CMD_GET, 0);
+	nla_put_string(request, TASKSTATS_CMD_ATTR_REGISTER_CPUMASK, cpus);
+	netlink_send(exits, request, NULL, NULL);
+}
+
+static void read_exit(struct nl_msg *report, void *data)
+{
+	struct nlattr *task = nlmsg_find_attr(nlmsg_hdr(report), GENL_HDRLEN,
+					      TASKSTATS_TYPE_AGGR_PID);
+	uint64_t totals[COUNTS] = {};
+	struct taskstats stats = {};
+	struct sample *sample = data;
+	struct account *account;
+
+	if (task)
+		nla_memcpy(&stats,
+			   nla_find(nla_data(task), nla_len(task),
+				    TASKSTATS_TYPE_STATS),
+			   sizeof(stats));
+	if (!stats.ac_pid || find(&sample->processes, stats.ac_pid))
+		return;
+	/* One that ran no program may be a thread, whose process has its counts. */
+	if (!(stats.ac_flag & AFORK) ||
+	    find(&sample->ledger->processes, stats.ac_pid)) {
+		totals[READ] = stats.read_bytes;
+		totals[WRITTEN] = stats.write_bytes;
+		totals[CHARACTERS] = stats.read_char;
+	}
+	account = carry_over(&sample->exited, &sample->ledger->processes,
+			     stats.ac_pid, totals);
+	account->parent = stats.ac_ppid;
+	account->owner.id = stats.ac_pid;
+	COPY_TEXT(account->owner.name, stats.ac_comm);
+}
+
+/* A parent takes in the counts of a child that it reaps. Take them off again. */
+static void settle_exit(struct sample *sample, struct account *gone)
+{
+	const struct account *before =
+		find(&sample->ledger->processes, gone->key);
 	struct account *heir = NULL, *child = gone;
-	uint64_t rest;
 	size_t i;
 
 	for (i = 0; child && !heir && i < MAX_GENERATIONS; i++) {
 		heir = find(&sample->processes, child->parent);
-		child = find(&sample->ledger->processes, child->parent);
+		child = find(&sample->exited, child->parent);
 	}
-	for (i = READ; i <= WRITTEN; i++) {
-		rest = heir ? excess(heir->rise[i], gone->totals[i]) : 0;
-		gone->rise[i] = gone->totals[i] && gone->rise[i] ? rest : 0;
-		gone->totals[i] = 0;
-		if (heir)
-			heir->rise[i] = rest - gone->rise[i];
-	}
+	for (i = READ; heir && i <= CHARACTERS; i++)
+		heir->rise[i] = excess(
+			heir->rise[i],
+			gone->rise[i] + (before ? before->totals[i] : 0));
+	memset(gone->totals, 0, sizeof(gone->totals));
 	gone->discarding = false;
-	if (gone->dirty || gone->rise[READ] || gone->rise[WRITTEN])
-		*APPEND(kept->list, kept->count) = *gone;
 }
 
 static void read_processes(struct sample *sample)
 {
-	struct accounts *now = &sample->processes,
+	struct accounts *now = &sample->processes, *gone = &sample->exited,
 			*before = &sample->ledger->processes;
 	DIR *proc = opendir("/proc");
-	struct accounts gone = {};
 	struct account *account;
 	struct dirent *entry;
+	size_t reported;
 	int pid;
 
 	while (proc && (entry = readdir(proc))) {
@@ -235,45 +284,75 @@ static void read_processes(struct sample *sample)
 	if (proc)
 		closedir(proc);
 	/* /proc lists them in order, so find() works already. */
+	netlink_drain(&sample->ledger->exits, read_exit, sample);
+	sort(gone);
+	reported = gone->count;
 	for_each_account(account, before)
-		if (!find(now, account->key))
-			settle_exit(sample, account, &gone);
-	for_each_account(account, &gone)
-		*APPEND(now->list, now->count) = *account;
-	free(gone.list);
+		if (!find(now, account->key) &&
+		    !find(&(struct accounts){ gone->list, reported },
+			  account->key))
+			carry_over(gone, before, account->key, account->totals);
+	sort(gone);
+	for_each_account(account, gone)
+		settle_exit(sample, account);
+	/* Its pages may be dirty yet. */
+	for_each_account(account, gone)
+		if (account->dirty || account->rise[READ] ||
+		    account->rise[WRITTEN])
+			*APPEND(now->list, now->count) = *account;
+	free(gone->list);
 }
 
 /*
  * A process counts a buffered write as it dirties the page. What the machine
- * wrote out goes first to this window's writes, and then to the older ones.
+ * wrote out goes first to direct writers, then to new pages, then to old ones.
  */
 static void share_out(struct sample *sample)
 {
-	double written = (double)sample->moved[WRITTEN];
-	double fresh = 1, old = 1, fresh_part, old_part, kept, out;
+	enum {
+		DIRECT,
+		NEW,
+		OLD,
+		POOLS
+	};
+	double pools[POOLS] = { 1, 1, 1 }, parts[POOLS], unwritten = 1, out;
+	double left = (double)sample->moved[WRITTEN];
+	uint64_t *amounts, read = 0, direct = 0;
 	struct account *account;
-	uint64_t *amounts;
+	size_t pool;
 
 	for_each_account(account, &sample->processes) {
-		fresh += (double)account->rise[WRITTEN];
-		old += account->dirty;
+		direct += account->rise[WRITTEN];
+		read += account->rise[READ];
 	}
-	fresh_part = fmin(written / fresh, 1);
-	old_part = fmin(fmax(written - fresh, 0) / old, 1);
-	kept = fmin((double)sample->dirty / (1 + fresh * (1 - fresh_part) +
-					     old * (1 - old_part)),
-		    1);
+	/* Reads from a network file system count for a process too. */
+	sample->moved[READ] = max_u64(sample->moved[READ], read);
+	direct = excess(direct, sample->dirtied);
 	for_each_account(account, &sample->processes) {
+		pools[account->rise[WRITTEN] > 2 * direct ? NEW : DIRECT] +=
+			(double)account->rise[WRITTEN];
+		pools[OLD] += account->dirty;
+	}
+	for (pool = 0; pool < POOLS; pool++) {
+		parts[pool] = fmin(left / pools[pool], 1);
+		left = fmax(left - pools[pool], 0);
+		unwritten += (1 - parts[pool]) * pools[pool];
+	}
+	for_each_account(account, &sample->processes) {
+		pool = account->rise[WRITTEN] > 2 * direct ? NEW : DIRECT;
+		out = (double)account->rise[WRITTEN] * parts[pool] +
+		      account->dirty * parts[OLD];
 		amounts = account->owner.amounts;
-		out = (double)account->rise[WRITTEN] * fresh_part +
-		      account->dirty * old_part;
 		amounts[AMOUNT_READ] = account->rise[READ];
 		amounts[AMOUNT_WRITTEN] = (uint64_t)out;
-		amounts[AMOUNT_BUFFERED] =
-			account->dirty > out / 8 ? (uint64_t)out : 0;
-		account->dirty = floor((account->dirty +
-					(double)account->rise[WRITTEN] - out) *
-				       kept);
+		amounts[AMOUNT_BUFFERED] = pool == NEW || account->dirty >
+								   out / 8 ?
+						   amounts[AMOUNT_WRITTEN] :
+						   0;
+		account->dirty =
+			floor((account->dirty + (double)account->rise[WRITTEN] -
+			       out) *
+			      fmin((double)sample->dirty / unwritten, 1));
 	}
 }
 
@@ -281,7 +360,11 @@ static void credit_process(struct sample *sample, struct account *account,
 			   struct disk *disk)
 {
 	const uint64_t *rise = account->rise;
-	uint64_t asked = rise[CHARACTERS] + rise[FAULTS] * FAULT_AROUND_BYTES;
+	/* Reading a mapped file from the disk takes at least one major fault. */
+	uint64_t asked =
+		rise[CHARACTERS] + (account->totals[MAJOR_FAULTS] ?
+					    rise[FAULTS] * FAULT_AROUND_BYTES :
+					    0);
 	struct owner owner = account->owner,
 		     ahead = { .kind = LIMIT_READ_AHEAD };
 	uint64_t here, *amount;
@@ -290,10 +373,9 @@ static void credit_process(struct sample *sample, struct account *account,
 	for (op = READ; op <= WRITTEN; op++) {
 		here = disk->ops[op].bytes;
 		amount = &owner.amounts[op];
-		if (!here ||
-		    (*amount > 2 * here && sample->moved[op] > 2 * here))
-			*amount = 0;
-		*amount = min_u64(*amount, sample->moved[op]);
+		*amount = min_u64(*amount, sample->moved[op]) > 2 * here ?
+				  0 :
+				  min_u64(*amount, here);
 		owner.amounts[AMOUNT_UNSURE] +=
 			min_u64(*amount, excess(sample->moved[op], here));
 	}
@@ -308,9 +390,12 @@ static void credit_process(struct sample *sample, struct account *account,
 		owners_add(&disk->owners, &owner, 1);
 
 	/* Asynchronous reads count as neither characters nor faults. */
-	if (rise[READ] > 4 * asked &&
-	    rise[READ] / MOST_AHEAD <=
-		    rise[CHARACTERS] + (rise[MAJOR_FAULTS] << 20))
+	if (rise[READ] > 2 * asked &&
+	    rise[READ] <=
+		    MOST_AHEAD * rise[CHARACTERS] +
+			    rise[MAJOR_FAULTS] *
+				    (disk->queue.values[QUEUE_READ_AHEAD_KB]
+				     << 11))
 		ahead.amounts[AMOUNT_READ] =
 			excess(owner.amounts[AMOUNT_READ], asked);
 	owners_add(&disk->owners, &ahead, 1);
@@ -480,14 +565,15 @@ static bool read_machine(struct sample *sample, bool busy)
 	dirtied = figure_after(text, "\nnr_dirtied ") * page;
 	sample->moved[READ] = excess(read, ledger->read_bytes);
 	sample->moved[WRITTEN] = excess(written, ledger->written_bytes);
+	sample->dirtied = excess(dirtied, ledger->dirtied_bytes);
 	sample->dirty = page * (figure_after(text, "\nnr_dirty ") +
 				figure_after(text, "\nnr_writeback "));
 	sample->near_dirty_limit =
 		sample->dirty >=
 		figure_after(text, "\nnr_dirty_threshold ") * page / 2;
-	if (!busy && sample->moved[READ] + sample->moved[WRITTEN] +
-				     excess(dirtied, ledger->dirtied_bytes) <
-			     IDLE_BYTES)
+	if (!busy &&
+	    sample->moved[READ] + sample->moved[WRITTEN] + sample->dirtied <
+		    IDLE_BYTES)
 		return false;
 	ledger->read_bytes = read;
 	ledger->written_bytes = written;
@@ -506,6 +592,8 @@ void owners_sample(struct ledger *ledger, struct snapshot *window)
 		busy |= disk_rate(disk, disk_requests(disk)) >= IDLE_IOPS ||
 			disk->ops[BLKLAT_OP_DISCARD].bytes >= IDLE_BYTES;
 	}
+	if (!ledger->opened && ledger->names)
+		listen_for_exits(&ledger->exits);
 	if (!geteuid() && read_machine(&sample, busy)) {
 		read_processes(&sample);
 		if (ledger->opened)
@@ -514,6 +602,8 @@ void owners_sample(struct ledger *ledger, struct snapshot *window)
 			if (ledger->opened && disk_requests(disk))
 				credit_disk(&sample, disk);
 		replace(&ledger->processes, sample.processes);
+	} else {
+		netlink_drain(&ledger->exits, NULL, NULL);
 	}
 	if (used) {
 		read_cgroup(&sample, CGROUPS, 0);
@@ -524,6 +614,7 @@ void owners_sample(struct ledger *ledger, struct snapshot *window)
 
 void ledger_free(struct ledger *ledger)
 {
+	netlink_close(&ledger->exits);
 	free(ledger->processes.list);
 	free(ledger->cgroups.list);
 }

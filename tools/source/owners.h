@@ -4,6 +4,7 @@
 #define BLKLAT_SOURCE_OWNERS_H
 
 #include "model/snapshot.h"
+#include "source/netlink.h"
 
 struct accounts {
 	struct account *list;
@@ -16,6 +17,7 @@ struct ledger {
 	bool opened;
 	uint64_t read_bytes, written_bytes, dirtied_bytes;
 	struct accounts processes, cgroups;
+	struct netlink exits;
 };
 
 /* Give @window's disks their owners. The first call only notes the counts. */

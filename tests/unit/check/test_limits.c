@@ -157,6 +157,21 @@ TEST(a_name_says_how_sure_it_is)
 			    "tar (pid 812, in backup.service)");
 }
 
+TEST(many_runs_of_one_program_add_up)
+{
+	struct owner owners[40];
+
+	for (size_t i = 0; i < ARRAY_SIZE(owners); i++)
+		owners[i] = (struct owner){ OWNER_PROCESS, 100 + i,
+					    .amounts = { MIB / 5 },
+					    .name = "cp" };
+	assert_string_equal(named(owners, ARRAY_SIZE(owners), NULL),
+			    "cp (several)");
+	assert_int_equal(disk->owners.count, 6);
+	assert_int_equal(disk->owners.list[0].amounts[AMOUNT_READ],
+			 MIB / 5 * 35);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -164,6 +179,7 @@ int main(void)
 		cmocka_unit_test(throttling_is_claimed_only_from_the_counters),
 		cmocka_unit_test(requests_cut_by_a_setting),
 		cmocka_unit_test(a_name_says_how_sure_it_is),
+		cmocka_unit_test(many_runs_of_one_program_add_up),
 	};
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);
 
