@@ -110,6 +110,8 @@ void explain_recovery(struct exam *exam, enum blklat_event_kind kind,
 	uint64_t first_ns = event ? event->time_ns : last_ns;
 	uint64_t from_ns = first_ns - min_u64(first_ns, RECOVERY_NS);
 	uint64_t to_ns = last_ns + RECOVERY_NS;
+	uint64_t stall_ns = exam->disk->trouble.longest_stall_ns / 4;
+	bool its_waits = true;
 	bool its_errors = next_event(exam, BLKLAT_EVENT_KIND_ERROR, NULL);
 
 	happened(exam, first_ns, last_ns);
@@ -122,15 +124,22 @@ void explain_recovery(struct exam *exam, enum blklat_event_kind kind,
 	if (its_errors)
 		explains(exam, "io-errors", from_ns, to_ns);
 
-	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW)
-		if (!op_is_bulk(event->op) && event->device_ns >= long_ns &&
-		    !met(exam, event, kind))
+	/* In a deep queue all wait long, so only a long silence is another stall. */
+	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW) {
+		if (op_is_bulk(event->op) || met(exam, event, kind))
+			continue;
+		if (stall_ns &&
+		    min_u64(event->silent_ns, event->device_ns) >= stall_ns)
 			return;
+		its_waits &= event->device_ns < long_ns;
+	}
 	if (exam->disk->trouble.stalls / STALLS_PER_RECOVERY > times)
 		return;
 	explains(exam, "stalls", from_ns, to_ns);
 	explains(exam, "periodic-stalls", from_ns, to_ns);
 	explains(exam, "slow-after-idle", from_ns, to_ns);
+	if (!its_waits)
+		return;
 	explains(exam, "slow-requests", from_ns, to_ns);
 	for (size_t i = 0; i < ARRAY_SIZE(averages); i++)
 		if (was_held_up(exam->disk, times))

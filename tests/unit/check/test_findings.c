@@ -147,6 +147,23 @@ TEST(a_timeout_explains_its_own_stall_and_no_other)
 	expect("warning:stalls info:timeouts");
 }
 
+TEST(a_reset_explains_its_stall_in_a_deep_queue_too)
+{
+	struct event *waiter;
+
+	start_in_use();
+	waiter = add_event(BLKLAT_EVENT_KIND_SLOW, 30 * S);
+	waiter->device_ns = 400 * MS;
+	waiter->silent_ns = 5 * MS;
+	add_stall(S, 300 * MS, 0);
+	add_event(BLKLAT_EVENT_KIND_RESET, S);
+	disk->trouble.resets = 1;
+	disk->trouble.last_reset_ns = NOW - S;
+	expect("warning:resets warning:stalls<resets");
+	snapshot.events->silent_ns = 200 * MS;
+	expect("warning:stalls info:resets");
+}
+
 TEST(fstrim_is_for_flash_that_stalled_on_heavy_writes)
 {
 	start_in_use();
@@ -598,6 +615,8 @@ int main(void)
 		cmocka_unit_test(
 			fstrim_is_for_flash_that_stalled_on_heavy_writes),
 		cmocka_unit_test(a_wait_behind_a_discard_is_no_fault),
+		cmocka_unit_test(
+			a_reset_explains_its_stall_in_a_deep_queue_too),
 		cmocka_unit_test(stuck),
 		cmocka_unit_test(stalls),
 		cmocka_unit_test(a_stall_stops_being_a_warning_after_a_day),

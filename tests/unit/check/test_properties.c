@@ -142,7 +142,8 @@ static bool judge_remedy(const char *text)
 	RARELY("what serves", !kind->physical);
 	NEEDS("faster drive would not", kind->link);
 	NEEDS("faster link would not", kind->link);
-	NEEDS("likely cause", has[PERIODIC] || has[RESETS] || has[TIMEOUTS] ||
+	NEEDS("likely cause", has[PERIODIC] || has[STEP] || has[SPELL] ||
+				      has[RESETS] || has[TIMEOUTS] ||
 				      world.sim.slow_ms < 50);
 	return known;
 }
