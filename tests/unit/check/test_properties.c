@@ -323,7 +323,9 @@ static void judge_world(void)
 
 static unsigned long setting(const char *name, unsigned long otherwise)
 {
-	return getenv(name) ? strtoul(getenv(name), NULL, 0) : otherwise;
+	const char *value = getenv(name);
+
+	return value ? strtoul(value, NULL, 0) : otherwise;
 }
 
 TEST(the_rules_of_evidence_hold_in_every_world)
