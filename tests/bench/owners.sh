@@ -44,6 +44,8 @@ run() {
 		sh -c "$(inside "$number.service") busybox dd if=/dev/$disk of=/dev/null count=1 iflag=direct" 2>/dev/null
 	done
 	grow_to 500
+	# The first run pays for loading the program.
+	record_cost 2 >/dev/null
 	idle=$(sample_cost 50 10)
 	figure "$idle" "thousand in an idle interval with 500 processes"
 	expect_between "$idle" 0 2000 "an idle interval"

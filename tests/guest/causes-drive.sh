@@ -24,7 +24,7 @@ critical_warning() {
 	qemu_monitor qom-set /machine/peripheral/nvme smart_critical_warning 5
 	kill "$recorder"
 	wait "$recorder"
-	expect_exit 1 blklat report turning.jsonl
+	expect_exit 0 blklat report turning.jsonl
 	expect_match "$OUT" drive-health "a warning that came during the run"
 
 	expect_json "$(nvme smart-log -o json "/dev/$disk")" .critical_warning 5

@@ -41,12 +41,13 @@ scheduler() {
 	local disk thinkers
 
 	disk=$(timed_disk 1)
-	# bfq would put jobs of one priority into one queue.
-	thinkers="fio --filename=/dev/$disk --output=/dev/null --size=1M --direct=1 --thinktime=4ms"
+	# bfq idles for a job that thinks under 4 ms, and may merge jobs of one priority.
+	thinkers="fio --filename=/dev/$disk --output=/dev/null --size=2M --direct=1 --thinktime=2ms"
 	thinkers+=" --prioclass=2 --name=a --prio=3 --name=b --prio=4 --offset=200M --name=c --prio=5 --offset=400M"
 	expect_nothing "a scheduler that never idles" "$disk" "$thinkers"
 	echo bfq >"/sys/block/$disk/queue/scheduler"
-	expect_named 'info queue-settings: The bfq scheduler' "$disk" "$thinkers"
+	echo 1 >"/sys/block/$disk/queue/iosched/strict_guarantees"
+	expect_named 'info queue-settings: For .* the bfq scheduler' "$disk" "$thinkers"
 }
 
 run() {

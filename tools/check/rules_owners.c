@@ -33,19 +33,25 @@ static const struct owner *riser(struct change change, enum owner_kind kind,
 				 const char *cgroup, double least)
 {
 	const struct owner *owner, *most = NULL;
+	double rise, rate;
 
 	for_each_owner(owner, &change.during->owners) {
-		if (owner->kind != kind || rise_of(change, owner) <= least ||
-		    rise_of(change, owner) <
-			    moment_rate(change.during,
-					owner->amounts[change.amount]) /
-				    3 ||
-		    strncmp(owner->cgroup, cgroup, strlen(cgroup)) != 0)
-			continue;
-		most = owner;
-		least = rise_of(change, owner);
+		rise = rise_of(change, owner);
+		rate = moment_rate(change.during,
+				   owner->amounts[change.amount]);
+		if (owner->kind == kind && rise > least && rise >= rate / 3 &&
+		    !strncmp(owner->cgroup, cgroup, strlen(cgroup))) {
+			most = owner;
+			least = rise;
+		}
 	}
 	return most;
+}
+
+static double rate_of(const struct moment *moment, enum blklat_op op)
+{
+	return moment_rate(moment,
+			   moment_tally(moment, op, SERIES_DEVICE).bytes);
 }
 
 static void advise_limit(struct words *remedy, const struct exam *exam,
@@ -88,16 +94,12 @@ bool name_owner(const struct exam *exam, const struct moment *during,
 	struct change change = { during, usual ?: &(struct moment){},
 				 op_moves_data(op) ? (enum amount)op :
 						     AMOUNT_DISCARDED };
-	double rise =
-		moment_rate(during,
-			    moment_tally(during, op, SERIES_DEVICE).bytes) -
-		moment_rate(
-			change.usual,
-			moment_tally(change.usual, op, SERIES_DEVICE).bytes);
+	double rise = rate_of(during, op) - rate_of(change.usual, op);
 	double least = op_moves_data(op) || op == BLKLAT_OP_DISCARD ?
 			       fmax(rise / 5, 0) :
 			       INFINITY;
 	const struct owner *group = riser(change, OWNER_CGROUP, "", least);
+	const struct owner *any = riser(change, OWNER_PROCESS, "", least);
 	const struct owner *owner =
 		riser(change, OWNER_PROCESS, group ? group->cgroup : "", least) ?:
 			group;
@@ -115,9 +117,12 @@ bool name_owner(const struct exam *exam, const struct moment *during,
 			"To see who it is, run \"sudo blklat top\" or \"sudo blklat record --names\" meanwhile.");
 		return false;
 	}
-	if (!group && owner->amounts[AMOUNT_UNSURE] > owner_weight(owner) / 2)
+	if (!group && owner_is_unsure(owner))
 		words_say(who, "probably");
 	owner_name(who, owner);
+	/* One that came and went between two samples has no known cgroup. */
+	if (owner == group && any && !any->cgroup[0])
+		words_say(who, "(probably %s)", any->name);
 	if (rise_of(change, owner) < rise / 2)
 		words_say(who, "and others");
 	return true;

@@ -106,41 +106,61 @@ static void judge_read_ahead(struct exam *exam, const struct moment *sum)
 	advise_setting(exam, "queue/read_ahead_kb", "128");
 }
 
-static void judge_waiting(struct exam *exam, const struct moment *sum)
+static uint64_t time_in(const struct moment *moment, enum series series)
 {
-	const struct queue *queue = &exam->disk->queue;
-	struct tally queued = moment_tally(sum, ALL_OPS, SERIES_QUEUE);
-	uint64_t device_ns = moment_tally(sum, ALL_OPS, SERIES_DEVICE).sum_ns;
+	return moment_tally(moment, ALL_OPS, series).sum_ns;
+}
 
-	if (queued.count < MIN_REQUESTS ||
-	    queued.sum_ns < max_u64(device_ns, sum->busy_ns / 2) ||
-	    track_has_load(exam->track))
-		return;
+static void judge_depth(struct exam *exam, const struct moment *sum)
+{
+	struct tally queued = moment_tally(sum, ALL_OPS, SERIES_QUEUE);
+
 	/* An adapter that takes one command, as usb-storage does, gets 2 requests. */
-	if (queue_get(queue, QUEUE_DEPTH) == 1 &&
-	    queue_get(queue, QUEUE_NR_REQUESTS) > 2) {
-		raise_finding(
-			exam, "queue-settings", SEVERITY_INFO,
-			"With queue_depth at 1 the disk gets one request at a time, and each waited %s for its turn.",
-			duration(tally_mean_ns(queued)).text);
-		advise_setting(exam, "device/queue_depth", "32");
-		advise(exam,
-		       " If it stays at 1, the drive or its adapter cannot queue.");
-		explain_rate(exam);
-	} else if (!strcmp(queue->scheduler, "bfq") &&
-		   device_ns < sum->busy_ns / 2 &&
-		   tally_mean_ns(queued) >= NS_PER_MS &&
-		   !disk_count(exam->disk, OP_REQUEUES)) {
-		raise_finding(
-			exam, "queue-settings", SEVERITY_INFO,
-			"The bfq scheduler kept requests waiting %s each, while the disk had none for over half of that time.",
-			duration(tally_mean_ns(queued)).text);
-		advise_setting(exam, "queue/scheduler", "mq-deadline");
-		explain_rate(exam);
-	} else {
+	if (queue_get(&exam->disk->queue, QUEUE_DEPTH) != 1 ||
+	    queue_get(&exam->disk->queue, QUEUE_NR_REQUESTS) <= 2 ||
+	    queued.count < MIN_REQUESTS ||
+	    queued.sum_ns <
+		    max_u64(time_in(sum, SERIES_DEVICE), sum->busy_ns / 2))
 		return;
-	}
+	raise_finding(
+		exam, "queue-settings", SEVERITY_INFO,
+		"With queue_depth at 1 the disk gets one request at a time, and each waited %s for its turn.",
+		duration(tally_mean_ns(queued)).text);
+	advise_setting(exam, "device/queue_depth", "32");
+	advise(exam,
+	       " If it stays at 1, the drive or its adapter cannot queue.");
+	explain_rate(exam);
 	explains(exam, "queued", 0, UNKNOWN);
+}
+
+/* bfq idles for one program while others wait, until it learns better. */
+static void judge_scheduler(struct exam *exam, const struct moment *sum)
+{
+	SCOPED(moment, idling) = {};
+	const struct moment *moment;
+	struct tally queued;
+
+	if (strcmp(exam->disk->queue.scheduler, "bfq") != 0 ||
+	    disk_count(exam->disk, OP_REQUEUES))
+		return;
+	for_each_moment(moment, exam->track)
+		if (time_in(moment, SERIES_DEVICE) < moment->busy_ns / 2 &&
+		    time_in(moment, SERIES_QUEUE) > moment->busy_ns / 2)
+			moment_add(&idling, moment);
+	queued = moment_tally(&idling, ALL_OPS, SERIES_QUEUE);
+	if (idling.busy_ns < max_u64(MIN_BUSY_NS, sum->busy_ns / 3) ||
+	    queued.count < MIN_REQUESTS || tally_mean_ns(queued) < NS_PER_MS)
+		return;
+	raise_finding(
+		exam, "queue-settings", SEVERITY_INFO,
+		"For %s the bfq scheduler kept requests waiting %s each, while the disk had none for over half of that time.",
+		duration(idling.busy_ns).text,
+		duration(tally_mean_ns(queued)).text);
+	advise_setting(exam, "queue/scheduler", "mq-deadline");
+	if (idling.busy_ns > sum->busy_ns / 2) {
+		explain_rate(exam);
+		explains(exam, "queued", 0, UNKNOWN);
+	}
 }
 
 const char *rule_settings(struct exam *exam)
@@ -155,7 +175,10 @@ const char *rule_settings(struct exam *exam)
 		return too_little_io;
 	judge_read_ahead(exam, &sum);
 	judge_sizes(exam, &sum);
-	judge_waiting(exam, &sum);
+	if (!track_has_load(exam->track)) {
+		judge_depth(exam, &sum);
+		judge_scheduler(exam, &sum);
+	}
 	return NULL;
 }
 

@@ -34,6 +34,11 @@ uint64_t owner_weight(const struct owner *owner)
 	       owner->amounts[AMOUNT_HELD_NS];
 }
 
+bool owner_is_unsure(const struct owner *owner)
+{
+	return owner->amounts[AMOUNT_UNSURE] > owner_weight(owner) / 2;
+}
+
 static int largest_first(const void *a, const void *b)
 {
 	return (owner_weight(a) < owner_weight(b)) -

@@ -55,6 +55,8 @@ struct owners {
 
 /* The bytes of a process or cgroup; the time of a limit. */
 uint64_t owner_weight(const struct owner *owner);
+/* Over half of its I/O may have gone to other disks. */
+bool owner_is_unsure(const struct owner *owner);
 void owners_add(struct owners *sum, const struct owner *more, size_t count);
 /* Of the one that is the same owner as @like; 0 if there is none. */
 uint64_t owners_amount(const struct owners *owners, const struct owner *like,

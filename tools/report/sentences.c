@@ -331,9 +331,7 @@ void tell_owners(const struct teller *teller, const struct timeline *capture,
 		owner_name(&who, owner);
 		words_add(&who, " on %s", disk->name);
 		tell(teller, words_text(&who), "%sread %s and wrote %s%s.",
-		     owner->amounts[AMOUNT_UNSURE] > owner_weight(owner) / 2 ?
-			     "or another disk " :
-			     "",
+		     owner_is_unsure(owner) ? "or another disk " : "",
 		     binary_size(owner->amounts[AMOUNT_READ]).text,
 		     binary_size(owner->amounts[AMOUNT_WRITTEN]).text,
 		     owner->amounts[AMOUNT_DISCARDED] ? ", and trimmed" : "");

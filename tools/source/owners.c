@@ -22,6 +22,7 @@
 #define MAX_GENERATIONS 8
 /* Room for the reports of about 3,000 exits. */
 #define EXITS_BYTES (2 << 20)
+#define KTHREADD 2
 #define MOST_AHEAD 64
 #define FAULT_AROUND_BYTES 65536
 
@@ -71,7 +72,7 @@ struct sample {
 	struct snapshot *window;
 	struct accounts processes, exited, cgroups;
 	uint64_t moved[WRITTEN + 1], dirtied, dirty;
-	bool near_dirty_limit;
+	bool near_dirty_limit, has_discards;
 	struct owner waiters[OWNER_KINDS];
 	unsigned int stacks, discarders;
 };
@@ -159,31 +160,49 @@ static void find_waits(struct sample *sample, struct account *account)
 	globfree(&tasks);
 }
 
+/* Most processes do no I/O, and their state costs more than their counts. */
+static bool is_at_rest(const struct sample *sample, const struct account *known,
+		       const uint64_t *totals)
+{
+	return known && known->parent != KTHREADD && !known->dirty &&
+	       !known->discarding && !sample->has_discards &&
+	       !memcmp(known->totals, totals,
+		       sizeof(*totals) * (CHARACTERS + 1)) &&
+	       find(&sample->ledger->processes, known->parent);
+}
+
 static void read_process(struct sample *sample, int pid)
 {
-	char text[1024], io[256], *name, *end;
-	uint64_t fields[STAT_FIELDS] = {};
+	const struct account *known = find(&sample->ledger->processes, pid);
+	uint64_t fields[STAT_FIELDS], totals[COUNTS];
+	char text[1024], *name, *end, state;
 	struct account *account;
 	size_t i;
-	char state;
 
+	if (!sysfs_read_all(text, sizeof(text), "/proc/%d/io", pid))
+		return;
+	totals[READ] = figure_after(text, "read_bytes:");
+	totals[WRITTEN] = figure_after(text, "write_bytes:");
+	totals[CHARACTERS] = figure_after(text, "rchar:");
+	if (is_at_rest(sample, known, totals)) {
+		carry_over(&sample->processes, &sample->ledger->processes, pid,
+			   known->totals);
+		return;
+	}
 	sysfs_read_all(text, sizeof(text), "/proc/%d/stat", pid);
 	name = strchr(text, '(');
 	end = strrchr(text, ')');
-	if (!name || !end ||
-	    !sysfs_read_all(io, sizeof(io), "/proc/%d/io", pid))
+	if (!name || !end)
 		return;
 	*end = '\0';
 	state = end[2];
 	for (i = 0, end += 3; i < ARRAY_SIZE(fields); i++)
 		fields[i] = strtoull(end, &end, 10);
-	account = carry_over(
-		&sample->processes, &sample->ledger->processes, pid,
-		(uint64_t[]){ figure_after(io, "read_bytes:"),
-			      figure_after(io, "write_bytes:"),
-			      figure_after(io, "rchar:"), fields[MAJFLT],
-			      fields[MINFLT] + fields[MAJFLT],
-			      fields[CMINFLT] });
+	totals[MAJOR_FAULTS] = fields[MAJFLT];
+	totals[FAULTS] = fields[MINFLT] + fields[MAJFLT];
+	totals[CHILD_FAULTS] = fields[CMINFLT];
+	account = carry_over(&sample->processes, &sample->ledger->processes,
+			     pid, totals);
 	account->parent = fields[PPID];
 	account->discarding = false;
 	account->owner.id = pid;
@@ -303,6 +322,13 @@ static void read_processes(struct sample *sample)
 	free(gone->list);
 }
 
+/* It wrote too much for the machine's @direct bytes, or has more waiting. */
+static bool is_buffering(const struct account *account, uint64_t direct)
+{
+	return account->rise[WRITTEN] > 2 * direct ||
+	       account->dirty > (double)account->rise[WRITTEN];
+}
+
 /*
  * A process counts a buffered write as it dirties the page. What the machine
  * wrote out goes first to direct writers, then to new pages, then to old ones.
@@ -329,7 +355,7 @@ static void share_out(struct sample *sample)
 	sample->moved[READ] = max_u64(sample->moved[READ], read);
 	direct = excess(direct, sample->dirtied);
 	for_each_account(account, &sample->processes) {
-		pools[account->rise[WRITTEN] > 2 * direct ? NEW : DIRECT] +=
+		pools[is_buffering(account, direct) ? NEW : DIRECT] +=
 			(double)account->rise[WRITTEN];
 		pools[OLD] += account->dirty;
 	}
@@ -339,16 +365,13 @@ static void share_out(struct sample *sample)
 		unwritten += (1 - parts[pool]) * pools[pool];
 	}
 	for_each_account(account, &sample->processes) {
-		pool = account->rise[WRITTEN] > 2 * direct ? NEW : DIRECT;
+		pool = is_buffering(account, direct) ? NEW : DIRECT;
 		out = (double)account->rise[WRITTEN] * parts[pool] +
 		      account->dirty * parts[OLD];
 		amounts = account->owner.amounts;
 		amounts[AMOUNT_READ] = account->rise[READ];
 		amounts[AMOUNT_WRITTEN] = (uint64_t)out;
-		amounts[AMOUNT_BUFFERED] = pool == NEW || account->dirty >
-								   out / 8 ?
-						   amounts[AMOUNT_WRITTEN] :
-						   0;
+		amounts[AMOUNT_BUFFERED] = pool == NEW ? (uint64_t)out : 0;
 		account->dirty =
 			floor((account->dirty + (double)account->rise[WRITTEN] -
 			       out) *
@@ -589,12 +612,13 @@ void owners_sample(struct ledger *ledger, struct snapshot *window)
 
 	for_each_disk(disk, window) {
 		used |= disk_requests(disk) > 0;
-		busy |= disk_rate(disk, disk_requests(disk)) >= IDLE_IOPS ||
-			disk->ops[BLKLAT_OP_DISCARD].bytes >= IDLE_BYTES;
+		busy |= disk_rate(disk, disk_requests(disk)) >= IDLE_IOPS;
+		sample.has_discards |= disk->ops[BLKLAT_OP_DISCARD].bytes >=
+				       IDLE_BYTES;
 	}
 	if (!ledger->opened && ledger->names)
 		listen_for_exits(&ledger->exits);
-	if (!geteuid() && read_machine(&sample, busy)) {
+	if (!geteuid() && read_machine(&sample, busy || sample.has_discards)) {
 		read_processes(&sample);
 		if (ledger->opened)
 			share_out(&sample);

@@ -132,10 +132,7 @@ static void draw_owners(const struct track *track, int line)
 
 		if (owner->kind <= OWNER_CGROUP)
 			words_list(&text, "%s%s %s", owner_name(&name, owner),
-				   owner->amounts[AMOUNT_UNSURE] >
-						   owner_weight(owner) / 2 ?
-					   "?" :
-					   "",
+				   owner_is_unsure(owner) ? "?" : "",
 				   throughput(moment_rate(last,
 							  owner_weight(owner)))
 					   .text);

@@ -141,6 +141,8 @@ TEST(a_name_says_how_sure_it_is)
 	assert_string_equal(named(owners, 2, NULL), "db (pid 5)");
 	assert_string_equal(named(owners + 2, 1, NULL),
 			    "backup.service and others");
+	assert_string_equal(named(owners + 1, 2, NULL),
+			    "backup.service (probably db) and others");
 
 	/* The busiest is no culprit if it always was. */
 	start_over();
