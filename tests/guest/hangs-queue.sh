@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="find requests that hang outside the driver, and pass a queue that moves"
+KERNELS=('*')
 ICOUNT=1
-TIME_LIMIT=150
 
 DEBUG=/sys/bus/pseudo/drivers/scsi_debug
 STUCK='[.events[] | select(.kind == "stuck")]'
@@ -106,11 +106,13 @@ a_long_discard() {
 
 # Each read takes 12 s, as at the back of a long queue, and four end each second.
 a_deep_queue() {
-	local turn
+	local turn depth=48
 
-	disk=$(make_null_disk irqmode=2 completion_nsec=12000000000 hw_queue_depth=64)
+	# On 32 bits null_blk's delay ends at 4 s.
+	[[ $GUEST_ARCH != armhf ]] || depth=16
+	disk=$(make_null_disk irqmode=2 completion_nsec=$((depth * 250000000)) hw_queue_depth=64)
 	echo 60000 >"/sys/block/$disk/queue/io_timeout"
-	for ((turn = 0; turn < 48; turn++)); do
+	for ((turn = 0; turn < depth; turn++)); do
 		io-script "/dev/$disk" pause=$((turn * 250)) read=$((turn * 800)),100 &
 	done
 	wait_until has_read "$disk" 16
@@ -119,7 +121,7 @@ a_deep_queue() {
 	afresh
 	pause 1
 	expect_none_stuck
-	expect_between "$(disk_stat "$disk" in_flight)" 47 48 "reads in flight"
+	expect_between "$(disk_stat "$disk" in_flight)" $((depth - 1)) $depth "reads in flight"
 	# shellcheck disable=SC2046 # a word for each reader
 	kill $(jobs -p)
 	wait

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="count NVMe resets, time a long one, and take no sleep or new scheduler for one"
 DEVICES=(nvme nvme:other)
+SLOW=1
 
 RESETS='.disks[0].findings[] | select(.id == "resets")'
 
