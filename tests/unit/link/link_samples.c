@@ -92,6 +92,10 @@ static void make_plausible(struct link *link, unsigned int *seed)
 		*hop = (struct pcie_hop)HOP(now, SWITCH, port, target, SWITCH,
 					    device);
 		hop->above.external = !below(seed, 8);
+		if (!below(seed, 4)) {
+			hop->best_gen = below(seed, 7);
+			hop->best_width = 1 << below(seed, 4);
+		}
 	}
 	pcie->hops[0].above.kind = BLKLAT_PCIE_KIND_ROOT;
 	pcie->hops[pcie->nr_hops - 1].below.kind = BLKLAT_PCIE_KIND_DRIVE;

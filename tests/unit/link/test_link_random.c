@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "capture/link.h"
+#include "link/board.h"
 #include "link/pcie.h"
 #include "link/text.h"
 #include "link_samples.h"
@@ -99,6 +100,59 @@ static void a_pis_advice_is_for_a_pi_alone(void **state)
 	}
 }
 
+#define NEEDS(words, fact)                            \
+	do {                                          \
+		if (strstr(remedy, words) && !(fact)) \
+			fail_msg("%s", remedy);       \
+	} while (0)
+
+/* The table in docs/links.md, against the raw facts. */
+static void check_advice(const struct link *link, const char *remedy)
+{
+	bool fault = verdict_is_fault(link_judge(link).verdict);
+	bool aspm = false, gen1_target = false, wider = false, faster = false;
+	const struct usb_link *usb = &link->usb;
+	const struct pcie_hop *hop;
+
+	for_each(hop, link->pcie.hops, link->pcie.nr_hops) {
+		aspm |= (hop->above.lnkctl | hop->below.lnkctl) & 3;
+		gen1_target |= (hop->above.lnkctl2 & 0xf) == 1;
+		wider |= hop->best_width > 1;
+		faster |= hop->best_gen > 1;
+	}
+	NEEDS("reseat the", fault);
+	NEEDS("power supply", fault);
+	NEEDS("flat cable", fault && link->board->flat_cable);
+	NEEDS("go back to Gen2", link_judge(link).verdict == VERDICT_UNSTABLE);
+	NEEDS("pcie_aspm", fault && aspm);
+	NEEDS("retraining", gen1_target);
+	NEEDS("wider before", wider);
+	NEEDS("fell from", faster);
+	NEEDS("ran faster", faster);
+	NEEDS("update the kernel", link->pcie.dt_max_link_speed > 2);
+	NEEDS("slot would", !link->pcie.dt_compatible[0]);
+	NEEDS("reseat the card", !link->mmc.emmc);
+	NEEDS("quirk", usb->offers_uas && !usb->host_lacks_uas);
+	NEEDS("another port", usb->hops[usb->nr_hops - 1].max_kbps);
+	NEEDS("not behind", usb->hops[usb->nr_hops - 1].max_kbps);
+}
+
+static void no_advice_lacks_its_fact(void **state)
+{
+	unsigned int seed = 6;
+	struct link link;
+
+	(void)state;
+	for (int i = 0; i < 5 * ROUNDS; i++) {
+		WORDS(words);
+
+		sample_random_link(&link, &seed);
+		link.board = board_by_model(i % 2 ? "Raspberry Pi 5" :
+						    "Raspberry Pi 500");
+		check_advice(&link, link_remedy(&words, &link));
+	}
+}
+
 /* Retrain each hop that a setting holds back, as if that had been lifted. */
 static void lift_settings(struct pcie_link *pcie)
 {
@@ -160,6 +214,7 @@ int main(void)
 		cmocka_unit_test(any_facts_give_a_verdict),
 		cmocka_unit_test(any_facts_give_whole_sentences_that_fit),
 		cmocka_unit_test(a_pis_advice_is_for_a_pi_alone),
+		cmocka_unit_test(no_advice_lacks_its_fact),
 		cmocka_unit_test(lifting_a_limit_raises_the_ceiling),
 		cmocka_unit_test(every_fact_survives_json),
 	};
