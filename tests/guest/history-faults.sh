@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="the history outlives a kill, a reload, a suspend and a clock that is set"
-ICOUNT=1 KERNELS=(6.12) DEVICES=(nvme) MODULES=(pci_overlay) TIME_LIMIT=900
+SLOW=1 ICOUNT=1 KERNELS=(6.12) DEVICES=(nvme) MODULES=(pci_overlay) TIME_LIMIT=900
 # shellcheck source=tests/guest/lib/history.sh
 . "$SRC/tests/guest/lib/history.sh"
 
@@ -105,6 +105,16 @@ check_events() {
 	expect_match "$ERR" 'in the future'
 }
 
+check_flood() {
+	start flood
+	for _ in {1..12}; do reads 60; done
+	stop
+	holds 720 0
+	expect_json "$OUT" '.captures[0] | [.disks[0].trouble.slow, (.events | length) + .events_dropped]' \
+		'[720,720]'
+	expect_between "$(jq '.captures[0].events | length' <<<"$OUT")" 512 630 "events kept"
+}
+
 run() {
 	disk=$(make_null_disk irqmode=2 completion_nsec=100000)
 	check_refusals
@@ -113,5 +123,6 @@ run() {
 	check_clock
 	check_idle_link
 	check_events
+	check_flood
 	check_suspend
 }

@@ -20,6 +20,9 @@
 /* A query reads little that it does not need, and a drop loses little. */
 #define MAX_PART_SIZE (128 << 10)
 #define MIN_PARTS 8
+/* Of each kind: a burst is kept whole, but a flood must not wash the night out. */
+#define EVENTS_AT_ONCE 512
+#define EVENTS_AN_INTERVAL 4
 
 /* Its name has the first four, so that a query opens only what it needs. */
 struct history_part {
@@ -164,6 +167,32 @@ static bool make_room(struct history *history, int error)
 	return true;
 }
 
+/* Of too many it keeps the slowest, and the disks' counts stay exact. */
+static void ration_events(struct snapshot *window, unsigned int kind,
+			  uint64_t *spent)
+{
+	size_t count = window->event_count, like = 0, over;
+	double *times = alloc_zeroed(count + 1, sizeof(*times)), bar_ns;
+	const struct event *event;
+
+	for_each(event, window->events, count)
+		if (event->kind == kind)
+			times[like++] = (double)event->device_ns;
+	*spent = excess(*spent, EVENTS_AN_INTERVAL) + like;
+	over = excess(*spent, EVENTS_AT_ONCE);
+	*spent -= over;
+	bar_ns = over ? nth_least(times, like, over - 1) : 0;
+	free(times);
+	window->event_count = 0;
+	for_each(event, window->events, count)
+		if (over && event->kind == kind &&
+		    (double)event->device_ns <= bar_ns)
+			over--;
+		else
+			window->events[window->event_count++] = *event;
+	window->events_dropped += count - window->event_count;
+}
+
 int history_add(struct snapshot *window, void *data)
 {
 	struct history *history = data;
@@ -177,6 +206,8 @@ int history_add(struct snapshot *window, void *data)
 	struct stat status;
 	int error = 0;
 
+	for (unsigned int kind = 0; kind < EVENT_KINDS; kind++)
+		ration_events(window, kind, &history->events_spent[kind]);
 	if (jumped)
 		last->time_ns = from_ns;
 	if (jumped || file->written >= history->part_size || !file->path ||

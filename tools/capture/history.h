@@ -17,6 +17,7 @@
  * @used: by @parts; @most_used is its peak
  * @part_size: at which @file ends
  * @error: the latest interval's errno
+ * @events_spent: of each kind's ration
  */
 struct history {
 	const char *path;
@@ -30,6 +31,7 @@ struct history {
 	uint64_t used, most_used, part_size;
 	struct recording file;
 	int error;
+	uint64_t events_spent[EVENT_KINDS];
 };
 
 /* Returns 0, or EXIT_UNABLE once it has said why. */
