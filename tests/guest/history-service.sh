@@ -9,7 +9,7 @@ prepare() {
 	make -s -C "$SRC" install DESTDIR="$PWD/stage" DKMS=yes
 }
 
-# The writer is another user's, and takes turns with the reader at a single tag.
+# The writer is another user's, and queues ahead of the reader.
 check_crowding() {
 	local from until form
 
@@ -19,12 +19,10 @@ check_crowding() {
 	from=$(date -d '-60 seconds' '+%F %T')
 	cp /usr/bin/dd /usr/local/bin/backup
 	chown nobody "/dev/$disk"
-	for job in 1 2 3 4; do
-		booted systemd-run -qp DefaultDependencies=no -u "nightly$job" --uid nobody \
-			backup if=/dev/zero "of=/dev/$disk" bs=128k oflag=direct
-	done
+	booted systemd-run -qp DefaultDependencies=no -u nightly --uid nobody \
+		backup if=/dev/zero "of=/dev/$disk" bs=4M oflag=direct
 	pause 60
-	booted systemctl stop 'nightly*'
+	booted systemctl stop nightly
 	pause 40
 	until=$(date -d '-10 seconds' '+%F %T')
 	booted systemctl stop reader
@@ -32,10 +30,9 @@ check_crowding() {
 	for form in --json --markdown --html=- ''; do
 		expect_exit 0 booted blklat report --since "$from" --until "$until" $form
 		expect_match "$(tr -s '\n ' ' ' <<<"$OUT" | grep -oE 'between [0-9:]{8} and .{200}')" \
-			'backup \(pid [0-9]+, in nightly[1-4]' "the cause in report $form"
+			'backup \(pid [0-9]+, in nightly' "the cause in report $form"
 	done
 	expect_match "$OUT" '\[crowded]'
-	head -n 20 <<<"$OUT"
 }
 
 check_kill() {
@@ -65,6 +62,8 @@ check_documented_override() {
 run() {
 	cp -r "$SHARE/stage/usr/local" /usr
 	disk=$(make_null_disk irqmode=2 completion_nsec=10000000 hw_queue_depth=1 size=8192)
+	echo mq-deadline >"/sys/block/$disk/queue/scheduler"
+	echo 128 >"/sys/block/$disk/queue/nr_requests"
 	boot_systemd
 	expect_exit 1 booted systemctl is-enabled blklat-history
 	booted systemctl enable --now blklat-history
