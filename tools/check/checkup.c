@@ -38,6 +38,7 @@ static const struct rule {
 	{ "timeouts", NEEDS_COUNTING, rule_timeouts },
 	{ "supply voltage", NEEDS_NOTHING, rule_supply },
 	{ "temperature", NEEDS_NOTHING, rule_temperature },
+	{ "crowding", NEEDS_RUN, rule_crowding },
 	{ "slow regions", NEEDS_EVENTS, rule_region },
 	{ "slow spells", NEEDS_RUN, rule_spells },
 	{ "limits above the disk", NEEDS_RUN, rule_limits },
@@ -123,6 +124,13 @@ static struct finding *cause_of(const struct exam *exam,
 					 finding->to_ns <= claim->to_ns)))
 			return &exam->checkup->findings[claim->cause];
 	return NULL;
+}
+
+bool is_claimed(const struct exam *exam, uint64_t time_ns)
+{
+	return cause_of(exam,
+			&(struct finding){ "slow-requests", .from_ns = time_ns,
+					   .to_ns = time_ns });
 }
 
 /* NULL if it has none, or if the claims go round in a circle. */

@@ -45,6 +45,8 @@ void explains(struct exam *exam, const char *id, uint64_t from_ns,
 	      uint64_t to_ns);
 /* The same for stalls and slow requests, which may end a second later. */
 void explains_waits(struct exam *exam, uint64_t from_ns, uint64_t to_ns);
+/* An earlier rule has claimed the slow requests of that time. */
+bool is_claimed(const struct exam *exam, uint64_t time_ns);
 
 /* @severity; but in a reading since load, info for what is over a day old. */
 enum severity unless_old(const struct exam *exam, uint64_t last_ns,
@@ -116,7 +118,8 @@ const char *rule_stalls(struct exam *exam);
 const char *rule_period(struct exam *exam);
 const char *rule_idle(struct exam *exam);
 
-/* rules_region.c, rules_spells.c */
+/* rules_crowding.c, rules_region.c, rules_spells.c */
+const char *rule_crowding(struct exam *exam);
 const char *rule_region(struct exam *exam);
 const char *rule_spells(struct exam *exam);
 

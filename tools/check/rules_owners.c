@@ -266,6 +266,8 @@ static void judge_limit(struct exam *exam, const struct owner *limit)
 	happened(exam, from_ns, hold.time_ns);
 	if (limit->kind > LIMIT_WRITEBACK)
 		return;
+	explains(exam, "unexplained", excess(from_ns, slack_ns),
+		 hold.time_ns + slack_ns);
 	explains(exam, "step-down", excess(from_ns, slack_ns),
 		 hold.time_ns + slack_ns);
 	if (hold.watched_ns > exam->disk->window_ns / 2)

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 #include "check/rules.h"
+#include "model/outlier.h"
 
 #define SECTOR 512
 /* Requests are of one region if they are within this part of the disk. */
 #define NEAR_PART 64
-/* With no sector slow twice it takes this many visits, and a range this small. */
+/* With no sector slow twice it takes this many visits. */
 #define MANY_VISITS 12
-#define SMALL_SECTORS(all) min_u64((all) / 8, (128 << 20) / SECTOR)
 
 /* A slow request. A visit ends when the disk goes on to work that is fast. */
 struct hit {
@@ -38,14 +38,66 @@ static bool stands_apart(const struct hist *all, uint64_t ns,
 		hist_count_in(all, blklat_bucket(ns / 4), half) * 8 < slow);
 }
 
+static uint64_t mean_below(const struct hist *all, uint64_t ns)
+{
+	uint64_t sum_ns = 0;
+
+	for (unsigned int i = 0; i < blklat_bucket(ns); i++)
+		sum_ns += hist_count_in(all, i, i + 1) * bucket_middle_ns(i);
+	return sum_ns / max_u64(hist_count_in(all, 0, blklat_bucket(ns)), 1);
+}
+
+static const struct hist *times_like(const struct exam *exam,
+				     const struct event *event)
+{
+	return &exam->disk->ops[event->op]
+			.sizes[blklat_size(event->bytes)]
+			.device;
+}
+
+/*
+ * A random load meets a range as often as its share of the @sectors. Chance stalls
+ * under a load that keeps to one file give a range too, but of any other share.
+ */
+static bool fits_its_share(const struct exam *exam, const struct hit *hits,
+			   size_t count, uint64_t sectors)
+{
+	const struct hist *all = times_like(exam, hits[count / 2].event);
+	double share =
+		(double)(hits[count - 1].end - hits->start) / (double)sectors;
+	double slow =
+		(double)hist_count_in(
+			all,
+			blklat_bucket(hits[count / 2].event->device_ns / 2),
+			BLKLAT_BUCKETS) /
+		(double)all->count;
+
+	return share <= 0.25 && slow > share / 2 && slow < share * 16;
+}
+
+/* In its interval, most of its like were fast. *@at follows the events along. */
+static bool was_among_fast(const struct exam *exam, const struct event *event,
+			   const struct moment **at)
+{
+	const struct track *track = exam->track;
+
+	if (exam->snapshot->since_load || !track->moment_count ||
+	    !event_others_completed(event))
+		return false;
+	while ((*at)->time_ns < event->time_ns &&
+	       *at + 1 < track->moments + track->moment_count)
+		++*at;
+	return tally_mean_ns(moment_tally(*at, event->op,
+					  blklat_size(event->bytes))) <
+	       event->device_ns / 3;
+}
+
 /* If @scattered, the range itself is the evidence, and no sector need recur. */
 static bool judge_range(struct exam *exam, const struct hit *hits, size_t count,
 			bool scattered)
 {
 	const struct event *event = hits[count / 2].event;
-	const struct op_stats *stats = &exam->disk->ops[event->op];
-	const struct hist *all =
-		&stats->sizes[blklat_size(event->bytes)].device;
+	const struct hist *all = times_like(exam, event);
 	uint64_t start = UNKNOWN, end = 0, from_ns = UNKNOWN, to_ns = 0;
 	uint64_t sum_ns = 0, silent_ns = 0, again = 0, returns = 0;
 	const struct hit *hit;
@@ -88,7 +140,7 @@ static bool judge_range(struct exam *exam, const struct hit *hits, size_t count,
 			label(" in partition %" PRIu64, event->partition).text,
 		counted(count, op_name(event->op)).text,
 		duration(sum_ns / count).text,
-		duration(hist_percentile_ns(all, P50 / 4)).text);
+		duration(mean_below(all, sum_ns / count / 2)).text);
 	happened(exam, from_ns, to_ns);
 	advise(exam,
 	       "Time \"sudo dd if=/dev/%s of=/dev/null iflag=direct bs=4K skip=%" PRIu64
@@ -104,6 +156,7 @@ const char *rule_region(struct exam *exam)
 	uint64_t sectors = exam->disk->sectors, visits = 0, uneven = 0;
 	uint64_t last_ns = 0, gap_ns, last_gap_ns = 0;
 	size_t count = 0, slow = 0, from, to;
+	const struct moment *at = exam->track->moments;
 	const struct event *event;
 	struct hit *hits = NULL;
 
@@ -112,7 +165,8 @@ const char *rule_region(struct exam *exam)
 
 		slow += pattern != SLOW_QUEUED || op_is_bulk(event->op);
 		if (!op_moves_data(event->op) || event->sector == UNKNOWN ||
-		    pattern == SLOW_QUEUED || pattern == SLOW_AFTER_IDLE)
+		    pattern == SLOW_QUEUED || pattern == SLOW_AFTER_IDLE ||
+		    is_claimed(exam, event->time_ns))
 			continue;
 		gap_ns = event->time_ns - event->device_ns - last_ns;
 		if ((int64_t)(gap_ns - event->idle_ns) > (int64_t)NS_PER_MS) {
@@ -120,6 +174,9 @@ const char *rule_region(struct exam *exam)
 			uneven += gap_ns / 2 > last_gap_ns ||
 				  last_gap_ns / 2 > gap_ns;
 			last_gap_ns = gap_ns;
+			visits++;
+		} else if (was_among_fast(exam, event, &at)) {
+			uneven++;
 			visits++;
 		}
 		last_ns = event->time_ns;
@@ -139,8 +196,7 @@ const char *rule_region(struct exam *exam)
 		    (judge_range(exam, hits + from, to - from, false) ||
 		     (visits >= MANY_VISITS && uneven * 2 >= visits &&
 		      (to - from) * 4 >= slow * 3 &&
-		      hits[to - 1].end - hits[from].start <=
-			      SMALL_SECTORS(sectors) &&
+		      fits_its_share(exam, hits + from, to - from, sectors) &&
 		      judge_range(exam, hits + from, to - from, true))))
 			break;
 		from = to;

@@ -82,4 +82,10 @@ double moment_rate(const struct moment *moment, uint64_t amount);
 /* 0 if it has no request. */
 uint64_t tally_mean_ns(struct tally tally);
 
+/* Since 1970. */
+static inline uint64_t moment_began_ns(const struct moment *moment)
+{
+	return moment->time_ns - (moment->to_ns - moment->from_ns);
+}
+
 #endif

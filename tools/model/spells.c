@@ -18,6 +18,8 @@
 /* A shift by less than this factor must not hide a worse spell within it. */
 #define SLIGHT 3
 
+const struct class all_classes = { ALL_OPS, SERIES_DEVICE };
+
 /* A moment with completions. Its work's time runs from the one before it. */
 struct sample {
 	const struct moment *moment;
@@ -73,8 +75,29 @@ bool paused_between(const struct moment *earlier, const struct moment *later,
 	return later->from_ns > earlier->to_ns + wait_ns + PAUSE_NS;
 }
 
+struct work work_amid(const struct spell *spell, struct class class)
+{
+	bool edges = spell->last - spell->first > 1;
+
+	return work_in(spell->first + edges, spell->last - edges, class);
+}
+
+bool kept_its_size(const struct spell *spell)
+{
+	return spell->during.bytes / spell->during.count <=
+	       2 * spell->usual.bytes / spell->usual.count;
+}
+
+bool is_calm(const struct spell *spell, const struct moment *moment)
+{
+	struct work work = work_in(moment, moment, spell->class);
+
+	return work.count && work_level(work, spell->gauge) < spell->limit_ns;
+}
+
 /* The best level that was held for long, or by a busier start; or UNKNOWN. */
-static uint64_t best_level(const struct sample *samples, size_t count)
+static uint64_t best_level(const struct sample *samples, size_t count,
+			   bool whole)
 {
 	uint64_t opening = UNKNOWN, most = 0, intervals = 0;
 	struct work held = {}, all = {};
@@ -96,6 +119,11 @@ static uint64_t best_level(const struct sample *samples, size_t count)
 		most = intervals = 0;
 	}
 	hist_settle(&levels);
+	/* A cache may be spent at once. Within a spell, that is just its edge. */
+	for (at = samples; whole && at < samples + min_u64(count, 2); at++)
+		if (at->work.count >= HELD_REQUESTS &&
+		    at->work.iops > SLIGHT * samples[count / 2].work.iops)
+			opening = min_u64(opening, at->level);
 	return min_u64(hist_percentile_ns(&levels, BEST_PART), opening);
 }
 
@@ -204,7 +232,7 @@ static void search(struct spells *spells, struct spell like,
 		   const struct sample *samples, size_t count,
 		   const struct spell *outer)
 {
-	uint64_t best = best_level(samples, count);
+	uint64_t best = best_level(samples, count, !outer);
 	const struct sample *first, *last;
 
 	if (best >= (outer ? SLIGHT * outer->usual_ns : UNKNOWN))

@@ -20,6 +20,8 @@ struct class
 	unsigned int size;
 };
 
+extern const struct class all_classes;
+
 /* What a class did in @ns. Its requests' total times add up to @waited_ns. */
 struct work {
 	double ns, count, bytes, waited_ns;
@@ -63,10 +65,17 @@ struct spells {
 /* Both ends are included. */
 struct work work_in(const struct moment *first, const struct moment *last,
 		    struct class class);
+/* In @spell, without its edges if it has more than those. */
+struct work work_amid(const struct spell *spell, struct class class);
 uint64_t work_level(struct work work, enum gauge gauge);
 /* No @op was waiting, for a while, between these moments. */
 bool paused_between(const struct moment *earlier, const struct moment *later,
 		    unsigned int op);
+
+/* Larger requests take longer, and say nothing of the disk. */
+bool kept_its_size(const struct spell *spell);
+/* In @moment, the class of @spell was at work and did well. */
+bool is_calm(const struct spell *spell, const struct moment *moment);
 
 /* Add those of @like's class and gauge within its moments, oldest first. */
 void spells_find(struct spells *spells, struct spell like);
@@ -77,6 +86,11 @@ struct spells slowdowns_of(const struct track *track);
 #define SLOWDOWNS(name, track) SCOPED(spells, name) = slowdowns_of(track)
 void spells_free(struct spells *spells);
 
+static inline bool same_class(struct class one, struct class other)
+{
+	return one.op == other.op && one.size == other.size;
+}
+
 static inline double spell_factor(const struct spell *spell)
 {
 	return (double)spell->worst_ns / (double)spell->usual_ns;
@@ -85,6 +99,12 @@ static inline double spell_factor(const struct spell *spell)
 static inline uint64_t spell_length_ns(const struct spell *spell)
 {
 	return spell->last->to_ns - spell->first->from_ns;
+}
+
+/* Since 1970. */
+static inline uint64_t spell_middle_ns(const struct spell *spell)
+{
+	return spell->last->time_ns - spell_length_ns(spell) / 2;
 }
 
 static inline uint64_t spell_intervals(const struct spell *spell)

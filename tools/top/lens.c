@@ -41,7 +41,7 @@ static double merge_cost(const struct moment *a, const struct moment *b,
 struct timeline lens_timeline(uint64_t interval_ns, bool named)
 {
 	return (struct timeline){ .named = named,
-
+				  .dated = true,
 				  .interval_ns = interval_ns,
 				  .merge_cost = merge_cost };
 }

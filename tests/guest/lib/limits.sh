@@ -3,6 +3,7 @@
 # Judge a command both live and from its capture, and stage cgroups for it.
 
 CGROUPS=/sys/fs/cgroup
+CAUSES='held-above|queue-settings|drive-health'
 
 # timed_disk MILLISECONDS [ATTRIBUTE=VALUE...]
 timed_disk() {
@@ -24,14 +25,15 @@ inside() {
 
 # judged DISK SHELL_COMMAND: leave the causes in $LIVE, and the capture in run.jsonl
 judged() {
-	local causes='[.disks[0].findings[] | select(.id | test("held-above|queue-settings|drive-health"))
+	# shellcheck disable=SC2016 # jq's variable
+	local causes='[.disks[0].findings[] | select(.id | test($ids))
 		| "\(.severity) \(.id): \(.text) \(.advice)"] | "[" + join("\n") + "]"'
 
 	MAY_EXIT=1 blklat record --names --force -o run.jsonl "$1" -- \
 		blklat check --json "$1" -- sh -c "$2" >live.json || true
 	MAY_EXIT=1 blklat report --json run.jsonl >report.json || true
-	LIVE=$(jq -r "$causes" live.json)
-	REPLAYED=$(jq -r ".captures[0] | $causes" report.json)
+	LIVE=$(jq -r --arg ids "$CAUSES" "$causes" live.json)
+	REPLAYED=$(jq -r --arg ids "$CAUSES" ".captures[0] | $causes" report.json)
 }
 
 # expect_named ERE DISK SHELL_COMMAND: as the one cause

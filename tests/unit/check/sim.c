@@ -44,6 +44,7 @@ static void open_window(void)
 	*one = (struct disk){ 1, .name = "sda", .enabled = true,
 			      .slow_ns = ns(state.sim.slow_ms / 1e3),
 			      .temperature = { SENSOR_READ, mc, mc, mc } };
+	one->sectors = (GIB + (state.sim.jobs->range ?: 64 * GIB)) / 512;
 	one->queue.known[QUEUE_NR_REQUESTS] = true;
 	one->queue.values[QUEUE_NR_REQUESTS] = state.sim.tags;
 }

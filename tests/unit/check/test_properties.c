@@ -159,7 +159,10 @@ static bool judge_tuning(const char *text)
 	NEEDS("the bfq scheduler", !bfq);
 	NEEDS("More is asked", deep);
 	NEEDS("Send less", deep);
-	NEEDS("Limit that work", company);
+	NEEDS("systemd-run", company);
+	NEEDS("To see who", company);
+	RARELY("Trim at", company && count_of(DISCARD));
+	RARELY("shows throttling", disk_throttled_s(seen));
 	RARELY("asked for more", deep);
 	RARELY("Few were waiting", world.iostats);
 	NEEDS("sync less", count_of(FLUSH));
@@ -260,6 +263,7 @@ static void well_means_looked_at(const char *text)
 	      world.settings && (world.iostats || world.loaded) && timed());
 	NEEDS("[slow regions]",
 	      logged && keen && count_of(READ) + count_of(WRITE) >= 4);
+	NEEDS("[crowding]", !world.plain && timed() && world.sim.seconds > 1);
 	NEEDS("[slow spells]",
 	      !world.plain && timed() && world.sim.seconds > 1);
 	NEEDS("[throughput]",

@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0-only
+DESCRIPTION="name a buffered writer, a trim, and readers of another size and the same, in top too"
+ICOUNT=1
+KERNELS=(6.12)
+MODULES=(ext4)
+PACKAGES=(tmux)
+SLOW=1
+TIME_LIMIT=900
+# shellcheck source=tests/guest/lib/spells.sh
+. "$SRC/tests/guest/lib/spells.sh"
+
+check_readers() {
+	local victim deep
+
+	victim="$(reads 12 bs=4k) & sleep 4"
+	deep="fio --name=deep --thread --filename=/dev/$disk --direct=1 --rw=randread"
+	deep+=" --ioengine=libaio --iodepth=8 --runtime=4 --output=/dev/null"
+	expect_named 'info crowded: 4 KiB reads .* reads by dd \(pid.*IOReadBandwidthMax' \
+		"$disk" "$victim; $(reads 4 bs=8M); wait"
+	expect_named 'info crowded: 4 KiB reads .* while fio \(pid [0-9]+\) sent more of the same' \
+		"$disk" "$victim; $deep; wait"
+	expect_nothing "a deeper queue that takes over" "$disk" "$(reads 4 bs=4k); $deep; $(reads 4 bs=4k); true"
+	expect_named 'info crowded: 4 KiB reads .* discards .*fstrim.timer' \
+		"$disk" "$victim; blkdiscard -f -p 1M -l 64M /dev/$disk & blkdiscard -f -p 1M -o 64M -l 64M /dev/$disk &
+			blkdiscard -f -p 1M -o 128M /dev/$disk; wait"
+}
+
+check_buffered() {
+	local database="timeout 14 dd if=/dev/zero of=mnt/db bs=4k oflag=direct conv=notrunc status=none"
+
+	mkfs.ext4 -q -E nodiscard,lazy_itable_init=0,lazy_journal_init=0 "/dev/$disk"
+	mkdir mnt
+	mount "/dev/$disk" mnt
+	dd if=/dev/zero of=mnt/db bs=1M count=8 conv=fsync status=none
+	echo 256 >"/sys/block/$disk/queue/max_sectors_kb"
+	make_cgroup backup.service
+	expect_named 'info crowded: 4 KiB writes .* writes by .*backup.service.*IOWriteBandwidthMax= on backup.service.*dirty_bytes' \
+		"$disk" "$database & sleep 4
+			($(inside backup.service) dd if=/dev/zero of=mnt/big bs=1M count=120 conv=fsync status=none); wait"
+	cp run.jsonl "$SHARE/buffered.jsonl"
+	rm mnt/big
+	expect_nothing "that writer alone" "$disk" \
+		"dd if=/dev/zero of=mnt/big bs=1M count=120 conv=fsync status=none"
+	umount mnt
+}
+
+top_shows() {
+	SCREEN=$(tmux capture-pane -p) && [[ $SCREEN == *"$1"* ]]
+}
+
+check_top() {
+	tmux -u new-session -d -x 80 -y 24 "blklat top $disk"
+	wait_until top_shows 'q quit'
+	sh -c "$(reads 10 bs=4k) & sleep 3; $(writes 4 bs=8M); wait"
+	wait_until top_shows 'crowded: '
+	echo "$SCREEN"
+	expect_match "$(tr -s ' \n' ' ' <<<"$SCREEN")" \
+		'crowded: 4 KiB reads went from .* between [0-9:]{8} and .* by dd .* took the disk at'
+	tmux send-keys q
+}
+
+run() {
+	disk=$(make_scsi_disk ndelay=10000000 dev_size_mb=320 lbpu=1)
+	pause 2
+	echo 2 >"/sys/block/$disk/device/queue_depth"
+	check_readers
+	check_top
+	check_buffered
+}
