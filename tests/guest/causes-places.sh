@@ -21,7 +21,7 @@ patchy_disk() {
 	dmsetup mknodes
 	disk=$(losetup --find --show --partscan --direct-io=on "/dev/mapper/patchy$1")
 	disk=${disk#/dev/}
-	blklat set "$disk" --on >/dev/null
+	blklat set "$disk" --on --slow 50ms >/dev/null
 }
 
 job() {

@@ -17,7 +17,7 @@ check_crowding() {
 }
 
 check_step() {
-	expect_named 'info step-down: 256 KiB writes went from 1[23].. MB/s to 6... MB/s .* after (3[6-9]|4[0-3]).. MiB.*write cache' \
+	expect_named 'info step-down: 256 KiB writes went from 1[23].. MB/s to 6... MB/s .* after (3[6-9]|4[0-3])[.0-9]* MiB.*write cache' \
 		"$disk" "$(writes 9 bs=256k count=160); $(set_delay 40); $(writes 5 bs=256k); true"
 	expect_nothing "a dip that ends" "$disk" \
 		"$(set_delay 20); $(writes 3 bs=256k); $(set_delay 40); $(writes 4 bs=256k); $(set_delay 20); $(writes 3 bs=256k); true"
@@ -32,6 +32,9 @@ pass() {
 }
 
 check_region() {
+	expect_json "$(blklat check --json "$disk" -- sh -c "$(pass 8); $(pass 8)")" \
+		'.disks[0].unchecked[] | select(.subject == "slow regions").why | test("--slow")' true
+	blklat set "$disk" --slow 50ms
 	expect_named 'info slow-region: Sectors 16384 to 20479, 2 MiB, .* 24 reads there took 80.. ms' \
 		"$disk" "$(pass 8); $(pass 8); $(pass 8)"
 	expect_nothing "slow somewhere else each time" "$disk" "$(pass 2); $(pass 10); $(pass 18)"

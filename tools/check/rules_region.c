@@ -11,6 +11,7 @@
 #define NEAR_PART 64
 /* With no sector slow twice it takes this many visits. */
 #define MANY_VISITS 12
+#define TAIL_NS (10 * NS_PER_MS)
 
 /* A slow request. A visit ends when the disk goes on to work that is fast. */
 struct hit {
@@ -151,6 +152,25 @@ static bool judge_range(struct exam *exam, const struct hit *hits, size_t count,
 	return true;
 }
 
+/* Some requests took many times as long as their like. */
+static bool has_slow_tail(const struct disk *disk)
+{
+	for (unsigned int op = BLKLAT_OP_READ; op <= BLKLAT_OP_WRITE; op++) {
+		for (unsigned int size = 0; size < BLKLAT_SIZES; size++) {
+			const struct hist *all =
+				&disk->ops[op].sizes[size].device;
+			uint64_t ns = hist_percentile_ns(all, P50);
+
+			if (all->count &&
+			    hist_count_in(
+				    all, blklat_bucket(max_u64(8 * ns, TAIL_NS)),
+				    BLKLAT_BUCKETS) >= MANY_VISITS)
+				return true;
+		}
+	}
+	return false;
+}
+
 const char *rule_region(struct exam *exam)
 {
 	uint64_t sectors = exam->disk->sectors, visits = 0, uneven = 0;
@@ -160,6 +180,8 @@ const char *rule_region(struct exam *exam)
 	const struct event *event;
 	struct hit *hits = NULL;
 
+	if (!exam->disk->trouble.slow && has_slow_tail(exam->disk))
+		return "the slowest requests were under the threshold, so their sectors are not known: lower it with \"blklat set --slow\"";
 	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW) {
 		enum slow_pattern pattern = event_pattern(event);
 
