@@ -21,8 +21,8 @@ check_readers() {
 		"$disk" "$victim; $deep; wait"
 	expect_nothing "a deeper queue that takes over" "$disk" "$(reads 4 bs=4k); $deep; $(reads 4 bs=4k); true"
 	expect_named 'info crowded: 4 KiB reads .* discards .*fstrim.timer' \
-		"$disk" "$victim; blkdiscard -f -p 1M -l 64M /dev/$disk & blkdiscard -f -p 1M -o 64M -l 64M /dev/$disk &
-			blkdiscard -f -p 1M -o 128M /dev/$disk; wait"
+		"$disk" "$victim; for mib in 0 100 200; do
+			blkdiscard -f -p 512K -o \${mib}M -l 100M /dev/$disk 2>/dev/null & done; wait"
 }
 
 check_buffered() {
@@ -33,11 +33,12 @@ check_buffered() {
 	mount "/dev/$disk" mnt
 	dd if=/dev/zero of=mnt/db bs=1M count=8 conv=fsync status=none
 	echo 256 >"/sys/block/$disk/queue/max_sectors_kb"
+	# At this depth, writeback throttling would leave the database a slot.
+	echo 0 >"/sys/block/$disk/queue/wbt_lat_usec"
 	make_cgroup backup.service
 	expect_named 'info crowded: 4 KiB writes .* writes by .*backup.service.*IOWriteBandwidthMax= on backup.service.*dirty_bytes' \
 		"$disk" "$database & sleep 4
 			($(inside backup.service) dd if=/dev/zero of=mnt/big bs=1M count=120 conv=fsync status=none); wait"
-	cp run.jsonl "$SHARE/buffered.jsonl"
 	rm mnt/big
 	expect_nothing "that writer alone" "$disk" \
 		"dd if=/dev/zero of=mnt/big bs=1M count=120 conv=fsync status=none"

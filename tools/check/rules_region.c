@@ -163,7 +163,8 @@ static bool has_slow_tail(const struct disk *disk)
 
 			if (all->count &&
 			    hist_count_in(
-				    all, blklat_bucket(max_u64(8 * ns, TAIL_NS)),
+				    all,
+				    blklat_bucket(max_u64(8 * ns, TAIL_NS)),
 				    BLKLAT_BUCKETS) >= MANY_VISITS)
 				return true;
 		}

@@ -197,6 +197,8 @@ static int draw_cause(const struct timeline *timeline, const struct disk *disk,
 		if (column + length > COLS && line + 1 < end) {
 			line++;
 			column = 0;
+			at++;
+			length--;
 		}
 		column = screen_put(line, column, PLAIN, "%.*s", length, at);
 	}
