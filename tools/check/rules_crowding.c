@@ -96,16 +96,21 @@ static struct class neighbour(const struct exam *exam,
 	return found;
 }
 
-/* Sum up the moments amid @spell, and those in which its class did well. */
+/*
+ * Sum up the moments of @spell, and those in which its class did well. An owner
+ * is charged as it queues a request, which may be the moment before. Shares among
+ * requests that are @alike are true only within the edges.
+ */
 static void
-sum_up(const struct exam *exam, const struct spell *spell,
+sum_up(const struct exam *exam, const struct spell *spell, bool alike,
        struct moment *during, struct moment *usual)
 {
-	bool edges = spell->last - spell->first > 1;
+	bool edges = alike && spell->last - spell->first > 1;
 	const struct moment *at;
 
 	for_each_moment(at, exam->track)
-		if (at >= spell->first + edges && at <= spell->last - edges)
+		if (at + !alike >= spell->first + edges &&
+		    at <= spell->last - edges)
 			moment_add(during, at);
 		else if ((at < spell->first || at > spell->last) &&
 			 is_calm(spell, at))
@@ -191,7 +196,7 @@ static void judge_spell(struct exam *exam, const struct spells *spells,
 	other = alike ? spell->class : other;
 	if (told[other.op] || (alike && !spell->last->owners.count))
 		return;
-	sum_up(exam, spell, &during, &usual);
+	sum_up(exam, spell, alike, &during, &usual);
 	named = name_owner(exam, &during, &usual, other.op, &who, &remedy);
 	if (alike && !(named && lost_its_share(spell, &during, &usual)))
 		return;

@@ -131,6 +131,7 @@ uint64_t decode_event(struct event *event, bool *known, struct nl_msg *reply)
 		.time_ns = NUMBER(EVENT_TIME, 0),
 		.op = min_u64(NUMBER(EVENT_OP, 0), BLKLAT_OP_OTHER),
 		.sector = NUMBER(EVENT_SECTOR, UNKNOWN),
+		.partition = UNKNOWN,
 		.bytes = NUMBER(EVENT_BYTES, UNKNOWN),
 		.device_ns = NUMBER(EVENT_DEVICE_NS, UNKNOWN),
 		.queue_ns = NUMBER(EVENT_QUEUE_NS, UNKNOWN),
