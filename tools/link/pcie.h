@@ -72,8 +72,8 @@ struct pcie_speed {
  * @fell: it is slower than it was seen to be, and than it could be
  * @lowered: it fell to a target above Gen1, which retraining never sets
  * @narrow: it lacks lanes that would help
- * @lane_lost: why that is a fault, as a clause; NULL if nothing says so
  * @tunnelled: its figures are nominal
+ * @lane_lost: why @narrow is a fault, as a clause; NULL if nothing says so
  */
 struct pcie_reading {
 	struct pcie_speed now;
@@ -87,8 +87,8 @@ struct pcie_reading {
 	bool fell;
 	bool lowered;
 	bool narrow;
-	const char *lane_lost;
 	bool tunnelled;
+	const char *lane_lost;
 };
 
 /* A bit of an AER status register, by the kernel's name for it. */

@@ -221,5 +221,6 @@ void pcie_add_error_kinds(struct words *words, const struct link_errors *errors)
 		if (errors->kinds[i])
 			words_list(&kinds, "%s %" PRIu64, aer_bits[i].name,
 				   errors->kinds[i]);
-	words_add(words, kinds.length ? " (%s)" : "", words_text(&kinds));
+	if (kinds.length)
+		words_add(words, " (%s)", words_text(&kinds));
 }

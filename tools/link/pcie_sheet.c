@@ -221,7 +221,7 @@ static void add_json(const struct sheet *sheet, json_t *object, json_t *hops)
 /* There are few enough words to spell each one, and compare. */
 static bool spells(const char *word, unsigned int gen, unsigned int width)
 {
-	struct label lanes = label(width ? "x%u" : "", width);
+	struct label lanes = width ? label("x%u", width) : (struct label){};
 
 	if (!gen)
 		return width && !strcasecmp(word, lanes.text);
