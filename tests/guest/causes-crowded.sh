@@ -20,9 +20,16 @@ check_readers() {
 	expect_named 'info crowded: 4 KiB reads .* while fio \(pid [0-9]+\) sent more of the same' \
 		"$disk" "$victim; $deep; wait"
 	expect_nothing "a deeper queue that takes over" "$disk" "$(reads 4 bs=4k); $deep; $(reads 4 bs=4k); true"
-	expect_named 'info crowded: 4 KiB reads .* discards .*fstrim.timer' \
-		"$disk" "$victim; for mib in 0 100 200; do
-			blkdiscard -f -p 512K -o \${mib}M -l 100M /dev/$disk 2>/dev/null & done; wait"
+}
+
+check_trim() {
+	local trim
+
+	trim="$(reads 10 bs=4k) & sleep 3; blkdiscard -f -p 1M -l 200M /dev/$disk 2>/dev/null; wait"
+	expect_nothing "a trim that the disk has room for" "$disk" "$trim"
+	echo 1 >"/sys/block/$disk/device/queue_depth"
+	CAUSES=crowded expect_named 'info crowded: 4 KiB reads .* discards .*fstrim.timer' "$disk" "$trim"
+	echo 2 >"/sys/block/$disk/device/queue_depth"
 }
 
 check_buffered() {
@@ -54,7 +61,6 @@ check_top() {
 	wait_until top_shows 'q quit'
 	sh -c "$(reads 10 bs=4k) & sleep 3; $(writes 4 bs=8M); wait"
 	wait_until top_shows 'crowded: '
-	echo "$SCREEN"
 	expect_match "$(tr -s ' \n' ' ' <<<"$SCREEN")" \
 		'crowded: 4 KiB reads went from .* between [0-9:]{8} and .* by dd .* took the disk at'
 	tmux send-keys q
@@ -65,6 +71,7 @@ run() {
 	pause 2
 	echo 2 >"/sys/block/$disk/device/queue_depth"
 	check_readers
+	check_trim
 	check_top
 	check_buffered
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # the scenario sets disk
 # Stage loads that change during a run, to be judged by limits.sh.
 
 # shellcheck source=tests/guest/lib/limits.sh

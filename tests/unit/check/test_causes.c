@@ -7,9 +7,9 @@
 
 #define DISCARD BLKLAT_OP_DISCARD
 #define READER { READ, 4 * KIB, .random = true }
-#define EACH(value, ...)                                                       \
-	for (const double value##s[] = { __VA_ARGS__, -1 }, *value = value##s; \
-	     *value >= 0; value++)
+#define EACH(value, ...)                                                   \
+	for (const double value##s[] = { __VA_ARGS__ }, *value = value##s; \
+	     value < value##s + ARRAY_SIZE(value##s); value++)
 
 static void describe(const struct sim *sim)
 {
