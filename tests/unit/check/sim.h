@@ -18,9 +18,9 @@ struct job {
 	enum blklat_op op;
 	uint32_t bytes;
 	unsigned int depth;
+	bool random, apart;
 	double iops, from, to, every, burst;
 	uint64_t range;
-	bool random, apart;
 };
 
 /* Requests take @factor times as long in these seconds, or in these bytes. */

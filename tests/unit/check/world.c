@@ -45,7 +45,8 @@ static struct job draw_job(double seconds)
 	struct job job = { ONE_OF(READ, READ, READ, WRITE, WRITE, FLUSH,
 				  world.discards ? BLKLAT_OP_DISCARD : WRITE),
 			   ONE_OF(4, 4, 64, 512, 1024) * KIB,
-			   ONE_OF(1, 1, 4, 32, 80), ONE_OF(0, 0, 0, 2, 50, 200),
+			   ONE_OF(1, 1, 4, 32, 80),
+			   .iops = ONE_OF(0, 0, 0, 2, 50, 200),
 			   .random = below(2) };
 
 	/* These take as long as so many bytes would: a discard up to 3 s. */
