@@ -42,7 +42,7 @@ scheduler() {
 
 	disk=$(timed_disk 1)
 	# bfq idles for a job that thinks under 4 ms, and may merge jobs of one priority.
-	thinkers="fio --filename=/dev/$disk --output=/dev/null --size=2M --direct=1 --thinktime=2ms"
+	thinkers="fio --filename=/dev/$disk --output=/dev/null --size=2M --direct=1 --thinktime=3ms"
 	thinkers+=" --prioclass=2 --name=a --prio=3 --name=b --prio=4 --offset=200M --name=c --prio=5 --offset=400M"
 	expect_nothing "a scheduler that never idles" "$disk" "$thinkers"
 	echo bfq >"/sys/block/$disk/queue/scheduler"

@@ -144,7 +144,7 @@ static void judge_scheduler(struct exam *exam, const struct moment *sum)
 	    disk_count(exam->disk, OP_REQUEUES))
 		return;
 	for_each_moment(moment, exam->track)
-		if (time_in(moment, SERIES_DEVICE) < moment->busy_ns / 2 &&
+		if (time_in(moment, SERIES_DEVICE) < moment->busy_ns / 3 * 2 &&
 		    time_in(moment, SERIES_QUEUE) > moment->busy_ns / 2)
 			moment_add(&idling, moment);
 	queued = moment_tally(&idling, ALL_OPS, SERIES_QUEUE);
@@ -153,7 +153,7 @@ static void judge_scheduler(struct exam *exam, const struct moment *sum)
 		return;
 	raise_finding(
 		exam, "queue-settings", SEVERITY_INFO,
-		"For %s the bfq scheduler kept requests waiting %s each, while the disk had none for over half of that time.",
+		"For %s the bfq scheduler kept requests waiting %s each, while the disk had none for over a third of that time.",
 		duration(idling.busy_ns).text,
 		duration(tally_mean_ns(queued)).text);
 	advise_setting(exam, "queue/scheduler", "mq-deadline");
