@@ -33,12 +33,14 @@
 static inline unsigned long blklat_bucket(__u64 ns)
 {
 	const unsigned int least = BLKLAT_UNIT_SHIFT + BLKLAT_SUB_BITS;
-	unsigned long top = 63 ^ __builtin_clzll(ns | 1U << least);
+	unsigned long zeros = __builtin_clzll(ns | 1U << least);
+	/* The top bit of @ns, and those below it that choose among its buckets. */
+	unsigned long lead = ns << zeros >> (63 - BLKLAT_SUB_BITS);
 
 	if (ns >> BLKLAT_RANGE_BITS)
 		return BLKLAT_BUCKETS - 1;
-	return (top - least) * BLKLAT_SUB_BUCKETS +
-	       (ns >> (top - BLKLAT_SUB_BITS));
+	return (63 - least) * BLKLAT_SUB_BUCKETS + lead -
+	       zeros * BLKLAT_SUB_BUCKETS;
 }
 
 /* The least time in @bucket, which is also where the one before it ends. */

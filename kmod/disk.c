@@ -118,6 +118,13 @@ void blklat_disk_disable(struct blklat_disk *disk)
 	blklat_slots_clear(&disk->slots);
 }
 
+void blklat_disk_set_slow(struct blklat_disk *disk, u64 slow_ns)
+{
+	atomic64_set(&disk->slow_ns, slow_ns);
+	/* The kernel notices a timeout only to within a second. */
+	WRITE_ONCE(disk->soon_ns, min_t(u64, slow_ns / 2, NSEC_PER_SEC));
+}
+
 void blklat_disk_update_clocks(struct blklat_disk *disk)
 {
 	unsigned long ticks = part_stat_read(disk->gendisk->part0, io_ticks);
@@ -184,7 +191,7 @@ static int track_disk(struct blklat_disk *disk)
 		return err;
 	disk->id = blklat_instance + next_index;
 	blklat_slots_clear(&disk->slots);
-	atomic64_set(&disk->slow_ns, default_slow_ns(disk));
+	blklat_disk_set_slow(disk, default_slow_ns(disk));
 	disk->trouble.long_ns = long_ns(disk);
 	err = xa_insert(&blklat_disks, next_index, disk, GFP_KERNEL);
 	if (err) {

@@ -2,8 +2,8 @@
 /*
  * The disks we know, and the two ways to reach one.
  *
- * A probe looks its disk up in the table with preemption off, which is an RCU
- * read section. It may not touch @gendisk or @link.
+ * A probe looks its disk up in the table with preemption or interrupts off,
+ * which is an RCU read section. It may not touch @gendisk or @link.
  *
  * All else holds the disks' lock. A disk's removal waits for that lock, so the
  * gendisk, its queue and its parents stay valid without a reference.
@@ -25,6 +25,8 @@
  * struct blklat_disk - a request-based disk
  * @slots: never NULL
  * @slow_ns: the threshold for slow and stuck requests
+ * @soon_ns: a request that ends within this is neither slow nor timed out, and
+ *	a pause this short is no silence
  * @stats: histograms and counters
  * @trouble: slow and failed requests
  * @id: never used twice, even by another load of the module
@@ -45,6 +47,7 @@
 struct blklat_disk {
 	struct blklat_slots __rcu *slots;
 	atomic64_t slow_ns;
+	unsigned long soon_ns;
 	struct blklat_stats stats;
 	struct blklat_trouble trouble;
 
@@ -67,7 +70,7 @@ struct blklat_disk {
 /* The enabled disks, by their queue's id. */
 struct blklat_table {
 	struct rcu_head rcu;
-	unsigned int size;
+	unsigned long size;
 	struct blklat_disk __rcu *disks[];
 };
 
@@ -87,17 +90,17 @@ extern unsigned int blklat_disks_generation;
 static inline struct blklat_disk *blklat_disk_of(const struct request *rq)
 {
 	struct blklat_table *table = rcu_dereference_sched(blklat_table);
-	unsigned int id = rq->q->id;
+	unsigned long id = rq->q->id;
 
 	if (unlikely(id >= table->size))
 		return NULL;
-	return rcu_dereference_sched(table->disks[id]);
+	return rcu_dereference_sched(*(table->disks + id));
 }
 
 static inline struct blklat_slot *blklat_slot_of(struct blklat_disk *disk,
 						 const struct request *rq)
 {
-	return blklat_slot(rcu_dereference_sched(disk->slots), rq);
+	return blklat_slot(rcu_dereference_sched(disk->slots), blklat_seat(rq));
 }
 
 int blklat_disks_init(void);
@@ -109,6 +112,7 @@ void blklat_disks_unlock(void);
 struct blklat_disk *blklat_disk_find(u64 id);
 int blklat_disk_enable(struct blklat_disk *disk);
 void blklat_disk_disable(struct blklat_disk *disk);
+void blklat_disk_set_slow(struct blklat_disk *disk, u64 slow_ns);
 void blklat_disk_update_clocks(struct blklat_disk *disk);
 
 #endif

@@ -15,6 +15,7 @@ static int __init blklat_init(void)
 {
 	int err;
 
+	blklat_percpu_limit_init();
 	err = blklat_links_init();
 	if (err)
 		return err;

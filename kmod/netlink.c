@@ -356,7 +356,7 @@ static int apply_settings(struct genl_info *info)
 		blklat_disk_disable(disk);
 	}
 	if (slow)
-		atomic64_set(&disk->slow_ns, nla_get_u64(slow));
+		blklat_disk_set_slow(disk, nla_get_u64(slow));
 	return 0;
 }
 

@@ -20,15 +20,17 @@ static noinline void stamp_retry(struct blklat_slot *slot)
 	slot->retried_ms = div_u64(ktime_get_ns() - issued, NSEC_PER_MSEC);
 }
 
-static void stamp(struct blklat_disk *disk, struct request *rq)
+static __always_inline void stamp(struct blklat_disk *disk, struct request *rq)
 {
+	struct blklat_slots *slots = rcu_dereference_sched(disk->slots);
+	struct blklat_seat seat = blklat_seat(rq);
 	struct blklat_slot *slot;
 
-	if (unlikely(blk_rq_is_passthrough(rq)))
+	if (!blklat_slots_cover(slots, seat))
 		return;
-	slot = blklat_slot_of(disk, rq);
-	if (unlikely(!slot))
+	if (unlikely(req_op(rq) > REQ_OP_WRITE) && blk_rq_is_passthrough(rq))
 		return;
+	slot = blklat_slot_at(slots, seat);
 	if (unlikely(blklat_was_issued(rq))) {
 		stamp_retry(slot);
 		return;
@@ -39,7 +41,7 @@ static void stamp(struct blklat_disk *disk, struct request *rq)
 	atomic64_set(&slot->issued_ns, ktime_get_ns());
 }
 
-static void probe_issue(void *unused, struct request *rq)
+static notrace void probe_issue(void *unused, struct request *rq)
 {
 	struct blklat_disk *disk;
 
@@ -113,7 +115,8 @@ static void time_request(struct blklat_disk *disk, struct request *rq,
 	mark_done(cpu, slot, now);
 
 	u64_stats_update_begin(&cpu->sync);
-	cpu->bytes[hist] += blk_rq_bytes(rq);
+	blklat_class_fill(cpu, op, hist);
+	cpu->classes[hist].bytes += blk_rq_bytes(rq);
 	blklat_stats_add(stats, hist, now - issued);
 	if (created) {
 		blklat_stats_add(stats, BLKLAT_QUEUE_HIST(op),
@@ -127,9 +130,10 @@ static void add_bytes(struct blklat_disk *disk, struct request *rq,
 		      u32 request_bytes, u32 bytes)
 {
 	struct blklat_cpu *cpu = this_cpu_ptr(disk->stats.cpus);
+	unsigned int hist = blklat_device_hist(blklat_op(rq), request_bytes);
 
 	u64_stats_update_begin(&cpu->sync);
-	cpu->bytes[blklat_device_hist(blklat_op(rq), request_bytes)] += bytes;
+	cpu->classes[hist].bytes += bytes;
 	u64_stats_update_end(&cpu->sync);
 }
 
@@ -197,42 +201,49 @@ static noinline void complete_any(struct blklat_disk *disk, struct request *rq,
 static __always_inline bool complete_usual(struct blklat_disk *disk,
 					   struct request *rq, u64 now)
 {
-	u64 soon = atomic64_read(&disk->slow_ns) / 2, issued, created;
-	struct blklat_cpu *cpu = this_cpu_ptr(disk->stats.cpus);
-	struct blklat_slot *slot = blklat_slot_of(disk, rq);
-	unsigned long op = (__force unsigned int)req_op(rq), hist;
+	struct blklat_slots *slots = rcu_dereference_sched(disk->slots);
+	unsigned long op = (__force unsigned int)req_op(rq);
+	struct blklat_seat seat = blklat_seat(rq);
 	struct blklat_row *device, *queue, *total;
+	u64 created, issued, last_done;
+	struct blklat_class *class;
+	struct blklat_slot *slot;
+	struct blklat_cpu *cpu;
+	u32 bytes;
 
 	BUILD_BUG_ON(BLKLAT_OP_READ != (__force int)REQ_OP_READ);
 	BUILD_BUG_ON(BLKLAT_OP_WRITE != (__force int)REQ_OP_WRITE);
-	if (unlikely(!slot || op > BLKLAT_OP_WRITE || !blklat_was_issued(rq)))
+	if (unlikely(op > BLKLAT_OP_WRITE) || !blklat_slots_cover(slots, seat))
 		return false;
-	if (unlikely((rq->rq_flags & (RQF_IO_STAT | RQF_TIMED_OUT)) !=
-		     RQF_IO_STAT))
-		return false;
-	if (unlikely(slot->bytes != blk_rq_bytes(rq)))
+	if (unlikely(!(rq->rq_flags & RQF_IO_STAT)))
 		return false;
 
+	slot = blklat_slot_at(slots, seat);
 	issued = atomic64_read(&slot->issued_ns);
 	created = rq->start_time_ns;
-	if (unlikely(!issued || created > issued))
-		return false;
-	/* The kernel notices a timeout only to within a second. */
-	if (unlikely(now - created > soon || now - created > NSEC_PER_SEC))
-		return false;
-	if (unlikely(now - atomic64_read(&cpu->last_done_ns) > soon))
+	bytes = blk_rq_bytes(rq);
+	/* A stamp from before the request was made is none, or another's. */
+	if (unlikely(slot->bytes != bytes || issued < created))
 		return false;
 
-	hist = op * BLKLAT_SIZES + blklat_size(slot->bytes);
-	device = READ_ONCE(cpu->rows[hist]);
-	queue = READ_ONCE(cpu->rows[BLKLAT_QUEUE_HIST(op)]);
-	total = READ_ONCE(cpu->rows[BLKLAT_TOTAL_HIST(op)]);
-	if (unlikely(!device) || unlikely(!queue) || unlikely(!total))
+	cpu = this_cpu_ptr(disk->stats.cpus);
+	last_done = atomic64_read(&cpu->last_done_ns);
+	if (unlikely(now > min(created, last_done) + READ_ONCE(disk->soon_ns)))
+		return false;
+	if (unlikely(rq->rq_flags & RQF_TIMED_OUT))
+		return false;
+
+	class = &cpu->classes[op * BLKLAT_SIZES];
+	class += blklat_size(bytes);
+	device = class->device;
+	queue = class->queue;
+	total = class->total;
+	if (unlikely(!device))
 		return false;
 
 	mark_done(cpu, slot, now);
 	u64_stats_update_begin(&cpu->sync);
-	cpu->bytes[hist] += blk_rq_bytes(rq);
+	class->bytes += bytes;
 	/* In 32 bits, a time needs no test for the last bucket. */
 	blklat_row_add(device, (u32)(now - issued));
 	blklat_row_add(queue, (u32)(issued - created));
@@ -241,32 +252,26 @@ static __always_inline bool complete_usual(struct blklat_disk *disk,
 	return true;
 }
 
-/* Out of line, so that a disk that is switched off pays for none of it. */
-static noinline void complete_request(struct blklat_disk *disk,
-				      struct request *rq, blk_status_t status,
-				      unsigned int bytes)
+static notrace void probe_complete(void *unused, struct request *rq,
+				   blk_status_t status, unsigned int bytes)
 {
+	struct blklat_disk *disk;
 	unsigned long flags;
 
-	/* A completion in an interrupt may land on one in a task or softirq. */
+	/*
+	 * A completion in an interrupt may land on one in a task or softirq.
+	 * This is also the RCU read section that keeps the disk.
+	 */
 	local_irq_save(flags);
+	disk = blklat_disk_of(rq);
+	if (!disk)
+		goto out;
 	if (unlikely(status || bytes != blk_rq_bytes(rq)))
 		complete_any(disk, rq, status, bytes);
 	else if (unlikely(!complete_usual(disk, rq, ktime_get_ns())))
 		complete_any(disk, rq, BLK_STS_OK, blk_rq_bytes(rq));
+out:
 	local_irq_restore(flags);
-}
-
-static void probe_complete(void *unused, struct request *rq,
-			   blk_status_t status, unsigned int bytes)
-{
-	struct blklat_disk *disk;
-
-	rcu_read_lock_sched_notrace();
-	disk = blklat_disk_of(rq);
-	if (disk)
-		complete_request(disk, rq, status, bytes);
-	rcu_read_unlock_sched_notrace();
 }
 
 static struct probe {

@@ -38,23 +38,44 @@ struct blklat_slots {
 	struct blklat_slot slot[] ____cacheline_aligned;
 };
 
-/* Returns NULL for a request beyond the slots, until they have regrown. */
-static inline struct blklat_slot *
-blklat_slot_at(struct blklat_slots *slots, unsigned int queue, unsigned int tag)
+/* What names a request's slot. */
+struct blklat_seat {
+	unsigned int queue;
+	unsigned int tag;
+};
+
+static inline struct blklat_seat blklat_seat(const struct request *rq)
 {
-	if (unlikely(queue >= slots->queues || tag >= slots->depth))
-		return NULL;
-	return slots->slot + (queue * slots->stride + tag);
+	int driver_tag = rq->tag, scheduler_tag = rq->internal_tag;
+
+	return (struct blklat_seat){
+		.queue = rq->mq_hctx->queue_num,
+		/* Under a scheduler the driver's tag changes with each retry. */
+		.tag = scheduler_tag < 0 ? driver_tag : scheduler_tag,
+	};
 }
 
-static inline struct blklat_slot *blklat_slot(struct blklat_slots *slots,
-					      const struct request *rq)
+/* False for a request beyond the slots, until they have regrown. */
+static inline bool blklat_slots_cover(const struct blklat_slots *slots,
+				      struct blklat_seat seat)
 {
-	unsigned int queue = rq->mq_hctx->queue_num;
-	/* Under a scheduler the driver's tag changes with each retry. */
-	unsigned int tag = rq->internal_tag < 0 ? rq->tag : rq->internal_tag;
+	unsigned int queues = slots->queues, depth = slots->depth;
 
-	return blklat_slot_at(slots, queue, tag);
+	return likely(seat.queue < queues && seat.tag < depth);
+}
+
+static inline struct blklat_slot *blklat_slot_at(struct blklat_slots *slots,
+						 struct blklat_seat seat)
+{
+	return slots->slot + (seat.queue * slots->stride + seat.tag);
+}
+
+/* Returns NULL unless @slots cover @seat. */
+static inline struct blklat_slot *blklat_slot(struct blklat_slots *slots,
+					      struct blklat_seat seat)
+{
+	return blklat_slots_cover(slots, seat) ? blklat_slot_at(slots, seat) :
+						 NULL;
 }
 
 /*

@@ -19,13 +19,38 @@ struct blklat_shared_row {
 static_assert(sizeof(struct blklat_row) <= ROW_BYTES);
 static_assert(BLKLAT_HISTS <= BITS_PER_LONG);
 
+/* By default, every CPU can have every row of this many disks. */
+#define BUSY_DISKS 8
+
 static unsigned int percpu_limit_kib = 16384;
-module_param(percpu_limit_kib, uint, 0644);
-MODULE_PARM_DESC(percpu_limit_kib,
-		 "KiB of per-CPU rows, past which CPUs share (default 16384)");
+static bool limit_was_given;
+
+static int set_limit(const char *value, const struct kernel_param *param)
+{
+	limit_was_given = true;
+	return param_set_uint(value, param);
+}
+
+module_param_call(percpu_limit_kib, set_limit, param_get_uint,
+		  &percpu_limit_kib, 0644);
+__MODULE_PARM_TYPE(percpu_limit_kib, "uint");
+MODULE_PARM_DESC(
+	percpu_limit_kib,
+	"KiB of per-CPU rows, past which CPUs share (default 1344 for each CPU, and at least 16384)");
 
 /* Over all disks, under their lock. */
 static unsigned int percpu_rows;
+
+void __init blklat_percpu_limit_init(void)
+{
+	unsigned int rows = num_possible_cpus() * BUSY_DISKS * BLKLAT_HISTS;
+
+	kernel_param_lock(THIS_MODULE);
+	if (!limit_was_given)
+		percpu_limit_kib =
+			max(percpu_limit_kib, rows * (ROW_BYTES / SZ_1K));
+	kernel_param_unlock(THIS_MODULE);
+}
 
 u64 blklat_percpu_bytes(void)
 {
@@ -144,6 +169,18 @@ static void add_shared(struct blklat_shared_row *row, u64 ns)
 	atomic64_inc(&row->buckets[blklat_bucket(ns)]);
 }
 
+/* Each CPU does this for itself, so that it reads a class with no barrier. */
+void blklat_class_fill(struct blklat_cpu *own, enum blklat_op op,
+		       unsigned int hist)
+{
+	struct blklat_class *class = &own->classes[hist];
+
+	class->queue = READ_ONCE(own->rows[BLKLAT_QUEUE_HIST(op)]);
+	class->total = READ_ONCE(own->rows[BLKLAT_TOTAL_HIST(op)]);
+	if (class->queue && class->total)
+		class->device = READ_ONCE(own->rows[hist]);
+}
+
 void blklat_stats_add(struct blklat_stats *stats, unsigned int hist, u64 ns)
 {
 	struct blklat_cpu *own = this_cpu_ptr(stats->cpus);
@@ -220,7 +257,7 @@ u64 blklat_stats_bytes(const struct blklat_stats *stats, unsigned int hist)
 	for_each_possible_cpu(cpu) {
 		const struct blklat_cpu *own = per_cpu_ptr(stats->cpus, cpu);
 
-		bytes += read_counter(own, &own->bytes[hist]);
+		bytes += read_counter(own, &own->classes[hist].bytes);
 	}
 	return bytes;
 }

@@ -40,16 +40,30 @@ struct blklat_row {
 };
 
 /**
+ * struct blklat_class - one CPU's requests of one operation and size
+ * @bytes: how much they have moved
+ * @device: the CPU's row for their device time, or NULL until it has all three
+ * @queue: and for their queue time
+ * @total: and for their total time
+ */
+struct blklat_class {
+	u64 bytes;
+	struct blklat_row *device;
+	struct blklat_row *queue;
+	struct blklat_row *total;
+};
+
+/**
  * struct blklat_cpu - what one CPU writes of a disk, with interrupts off
+ * @classes: for each device histogram
  * @last_done_ns: its latest timed completion, or 0
- * @bytes: for each device histogram
  * @rows: its own rows. Once there, a row stays as long as the disk.
  * @wanted: the rows it has missed, for the monitor to allocate
- * @sync: guards @bytes and the rows' contents
+ * @sync: guards the classes' bytes and the rows' contents
  */
 struct blklat_cpu {
+	struct blklat_class classes[BLKLAT_DEVICE_HISTS];
 	atomic64_t last_done_ns;
-	u64 bytes[BLKLAT_DEVICE_HISTS];
 	struct blklat_row *rows[BLKLAT_HISTS];
 	unsigned long wanted;
 	struct u64_stats_sync sync;
@@ -102,15 +116,19 @@ static inline unsigned int blklat_device_hist(enum blklat_op op, u32 bytes)
 	return BLKLAT_SIZED_HISTS + op - BLKLAT_SIZED_OPS;
 }
 
-/* Call either with interrupts off, inside an update of this CPU's @sync. */
+/* Call these with interrupts off, inside an update of this CPU's @sync. */
+void blklat_class_fill(struct blklat_cpu *own, enum blklat_op op,
+		       unsigned int hist);
 void blklat_stats_add(struct blklat_stats *stats, unsigned int hist, u64 ns);
 
 static __always_inline void blklat_row_add(struct blklat_row *row, u64 ns)
 {
-	if (unlikely(ns < row->min_ns))
-		row->min_ns = ns;
-	if (unlikely(ns > row->max_ns))
-		row->max_ns = ns;
+	u64 least = row->min_ns, most = row->max_ns;
+
+	if (unlikely(ns < least || ns > most)) {
+		WRITE_ONCE(row->min_ns, min(READ_ONCE(row->min_ns), ns));
+		WRITE_ONCE(row->max_ns, max(READ_ONCE(row->max_ns), ns));
+	}
 	row->sum_ns += ns;
 	row->buckets[blklat_bucket(ns)]++;
 }
@@ -122,6 +140,7 @@ static inline void blklat_stats_count(struct blklat_stats *stats,
 	atomic64_inc(&stats->counts[blklat_op(rq)][count]);
 }
 
+void blklat_percpu_limit_init(void);
 int blklat_stats_init(struct blklat_stats *stats);
 u64 blklat_stats_last_done_ns(const struct blklat_stats *stats);
 struct blklat_hist_key blklat_hist_key(unsigned int hist);

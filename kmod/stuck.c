@@ -76,7 +76,8 @@ static bool visit_held(struct request *rq, void *data)
 	    !blk_mq_request_started(rq))
 		return true;
 
-	slot = blklat_slot(blklat_dereference_locked(scan->disk->slots), rq);
+	slot = blklat_slot(blklat_dereference_locked(scan->disk->slots),
+			   blklat_seat(rq));
 	scan->held++;
 	scan->bulk |= blklat_is_bulk(rq);
 	scan->visit(scan, rq, slot,
@@ -107,8 +108,8 @@ static bool visit_waiting(struct sbitmap *map, unsigned int bit, void *data)
 	    blk_rq_is_passthrough(rq) || blk_mq_request_started(rq))
 		return true;
 
-	slot = blklat_slot_at(blklat_dereference_locked(scan->disk->slots),
-			      walk->queue, tag);
+	slot = blklat_slot(blklat_dereference_locked(scan->disk->slots),
+			   (struct blklat_seat){ walk->queue, tag });
 	scan->waiting++;
 	/* A write that is done lends its slot to the flush that it waits for. */
 	scan->visit(scan, rq, slot,

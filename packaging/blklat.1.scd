@@ -221,8 +221,9 @@ Findings do not change the status of *report*.
 
 *percpu_limit_kib*
 	The memory, in KiB, that CPUs may take for their own copies of histograms.
-	Past it they share one, which is as exact and a little slower. The default
-	is 16384, for all disks together. Root can change it in
+	Past it they share one, which is as exact and a little slower. The limit is
+	for all disks together. By default it is 1344 for each CPU, which is enough
+	for eight busy disks, and at least 16384. Root can change it in
 	/sys/module/blklat/parameters, or keep a value with "options blklat
 	percpu_limit_kib=65536" in /etc/modprobe.d/blklat.conf. Lowering it frees
 	nothing, since a copy stays as long as its disk.
