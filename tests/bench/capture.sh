@@ -80,7 +80,7 @@ check_flat_memory() {
 	LD_PRELOAD='' blklat record -o busy.jsonl -i 0.1 "${disks[0]}" &
 	recorder=$!
 	for round in {1..600}; do
-		timed-reads 20 "${disks[0]}" >/dev/null
+		timed-io 20 "${disks[0]}" >/dev/null
 		pause 0.5
 		((round != 60)) || early=$(private_kib $recorder)
 	done

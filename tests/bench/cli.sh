@@ -27,7 +27,7 @@ run() {
 	load_blklat
 	for count in 25 128 256; do
 		add_disks "$count"
-		timed-reads $((count * 200)) "${disks[@]}" >/dev/null
+		timed-io $((count * 200)) "${disks[@]}" >/dev/null
 		expect_json "$(blklat hist --json)" '.disks | length' "$count"
 		for command in "${COMMANDS[@]}"; do
 			cost[$command $count]=$(command_cost "$command")

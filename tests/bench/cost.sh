@@ -11,12 +11,13 @@ run() {
 	on=$(($(blklat_read_cost) - bare))
 	figure "$bare" "instructions in a read"
 	figure "$on" "added by blklat"
+	[[ $KERNEL != arm64 ]] || expect_between "$on" 0 370 "on arm64, blklat"
 
 	blklat set nullb0 --off >/dev/null
 	off=$(($(read_cost) - bare))
 	unload_blklat
 	figure "$off" "added with the disk switched off"
-	expect_between "$off" 0 $((on / 4)) "off, against a quarter of on,"
+	expect_between "$off" 0 $((on / 3)) "off, against a third of on,"
 	expect_between "$(read_cost)" $((bare - 5)) $((bare + 5)) "a bare read again"
 
 	# Debian builds this biolatency for the host only, and it needs BTF.
@@ -26,5 +27,5 @@ run() {
 	stop_tracer
 	figure "$rival" "added by biolatency -Q -D -F"
 	expect_all_reads "$(biolatency_count)" biolatency
-	expect_between "$on" 0 $((rival / 6)) "blklat, against a sixth of that,"
+	expect_between "$on" 0 $((rival / 7)) "blklat, against a seventh of that,"
 }

@@ -24,7 +24,7 @@ interval_cost() {
 
 	before=$(instructions) from=$EPOCHSECONDS
 	for _ in {1..30}; do
-		(($1 == 0)) || timed-reads $(($1 / 2)) "${disks[@]}" >/dev/null
+		(($1 == 0)) || timed-io $(($1 / 2)) "${disks[@]}" >/dev/null
 		pause 5
 	done
 	cost=$((($(instructions) - before) * 10 / (EPOCHSECONDS - from)))
@@ -57,7 +57,7 @@ pass_days() {
 	local until=$((EPOCHSECONDS + $1 * DAY / 100 + 1))
 
 	while ((EPOCHSECONDS < until)); do
-		timed-reads 20 "$slow" >/dev/null
+		timed-io 20 "$slow" >/dev/null
 		pause 0.9
 	done
 }

@@ -20,9 +20,9 @@ disks=()
 
 # Print the instructions that a read takes, once all is allocated.
 read_cost() {
-	timed-reads "$WARM_UP_READS" "${disks[@]}" >/dev/null
+	timed-io "$WARM_UP_READS" "${disks[@]}" >/dev/null
 	pause 2
-	timed-reads "$READS" "${disks[@]}"
+	timed-io "$READS" "${disks[@]}"
 }
 
 # Load blklat, and print the same. No figure stands unless every read was timed.
@@ -67,4 +67,10 @@ biolatency_count() {
 # expect_all_reads COUNT TRACER
 expect_all_reads() {
 	expect_eq "$1" $((WARM_UP_READS + READS)) "the count of $2"
+}
+
+# idle_cost DEVICE: print the instructions of a second in which nothing is asked
+idle_cost() {
+	pause 10
+	timed-io -i -o sleep 20 "$1"
 }
