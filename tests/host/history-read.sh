@@ -135,7 +135,7 @@ check_owners() {
 		{ kind: "cgroup", id: 9, cgroup: (if $n < 22 then "/a" else "/b" end), read: 1048576 },
 		{ kind: "process", id: (100 + $n), name: "once", written: 4194304 }]) else . end' >named
 	expect_json "$(blklat report --json named)" \
-		'.captures[0].disks[0].owners[:3] | map(.name? // .cgroup, .read / 1048576)' \
+		'.captures[0].disks[0].owners | map(select(.read?) | .name? // .cgroup, .read / 1048576)' \
 		'["<b>`x",40,"/a",20,"/b",20]'
 	expect_match "$(blklat report named --until 00:10)" \
 		'x \(pid 7, in a\) on nvme0n1  read 10(.0)? MiB and wrote 0 B'

@@ -7,6 +7,7 @@ start() {
 	directory=$1
 	blklat record --history -i "${EVERY-0.5}" -o "$@" 2>"$1.log" &
 	recorder=$!
+	wait_until grep -qs window_ns -r "$1"
 	pause 2
 }
 
