@@ -68,7 +68,8 @@ wakes_and_periods() {
 		steps+=(pause="${round}000" "${slow[@]}" "read=0,10")
 	done
 	expect_exit 0 blklat check --json "$disk" -- io-script "/dev/$disk" "${steps[@]}"
-	expect_json "$OUT" "$FINDINGS" "info:stalls info:slow-after-idle"
+	expect_json "$OUT" "$FINDINGS" "info:slow-after-idle info:stalls" \
+		'.disks[0].findings[1].explained_by' slow-after-idle
 	expect_json "$(blklat events --json "$disk")" \
 		"${SLOW_ONES}[-2:][] | [(.idle_ns / 1e7 | round), .pattern]" \
 		'[200,"after_idle"] [300,"after_idle"]'
@@ -78,8 +79,9 @@ wakes_and_periods() {
 		steps+=(pause=470 read=0 "${slow[@]}")
 	done
 	expect_exit 0 blklat check --json "$disk" -- io-script "/dev/$disk" "${steps[@]}"
-	expect_json "$OUT" "$FINDINGS" "info:stalls info:periodic-stalls" \
-		'.disks[0].findings[1].text | test("every 50[0-9] ms, for about 30.[0-9] ms: 5 times")' true
+	expect_json "$OUT" "$FINDINGS" "info:periodic-stalls info:stalls" \
+		'.disks[0].findings[1].explained_by' periodic-stalls \
+		'.disks[0].findings[0].text | test("every 50[0-9] ms, for about 30.[0-9] ms: 5 times")' true
 }
 
 # Each read with which blkdiscard looks for a file system is a stall.

@@ -12,6 +12,8 @@
 #define USUAL_MAX_KB 1280
 #define ABSURD_READ_AHEAD_KB 1024
 #define PAGE_KB 4
+/* The longest that bfq waits for a program's next request, unless it is tuned. */
+#define BFQ_IDLE_NS (20 * NS_PER_MS)
 #define HEAT_WARNING 2ULL
 #define WORN_PERCENT 90
 
@@ -111,7 +113,7 @@ static uint64_t time_in(const struct moment *moment, enum series series)
 	return moment_tally(moment, ALL_OPS, series).sum_ns;
 }
 
-static void judge_depth(struct exam *exam, const struct moment *sum)
+static bool judge_depth(struct exam *exam, const struct moment *sum)
 {
 	struct tally queued = moment_tally(sum, ALL_OPS, SERIES_QUEUE);
 
@@ -121,7 +123,7 @@ static void judge_depth(struct exam *exam, const struct moment *sum)
 	    queued.count < MIN_REQUESTS ||
 	    queued.sum_ns <
 		    max_u64(time_in(sum, SERIES_DEVICE), sum->busy_ns / 2))
-		return;
+		return false;
 	raise_finding(
 		exam, "queue-settings", SEVERITY_INFO,
 		"With queue_depth at 1 the disk gets one request at a time, and each waited %s for its turn.",
@@ -131,6 +133,7 @@ static void judge_depth(struct exam *exam, const struct moment *sum)
 	       " If it stays at 1, the drive or its adapter cannot queue.");
 	explain_rate(exam);
 	explains(exam, "queued", 0, UNKNOWN);
+	return true;
 }
 
 /* bfq idles for one program while others wait, until it learns better. */
@@ -150,6 +153,10 @@ static void judge_scheduler(struct exam *exam, const struct moment *sum)
 	queued = moment_tally(&idling, ALL_OPS, SERIES_QUEUE);
 	if (idling.busy_ns < max_u64(MIN_BUSY_NS, sum->busy_ns / 3) ||
 	    queued.count < MIN_REQUESTS || tally_mean_ns(queued) < NS_PER_MS)
+		return;
+	/* A request that has yet to end is busy time too, and in no device time. */
+	if (idling.busy_ns - time_in(&idling, SERIES_DEVICE) >
+	    queued.count * BFQ_IDLE_NS)
 		return;
 	raise_finding(
 		exam, "queue-settings", SEVERITY_INFO,
@@ -175,10 +182,8 @@ const char *rule_settings(struct exam *exam)
 		return too_little_io;
 	judge_read_ahead(exam, &sum);
 	judge_sizes(exam, &sum);
-	if (!track_has_load(exam->track)) {
-		judge_depth(exam, &sum);
+	if (!track_has_load(exam->track) && !judge_depth(exam, &sum))
 		judge_scheduler(exam, &sum);
-	}
 	return NULL;
 }
 

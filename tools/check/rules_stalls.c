@@ -262,6 +262,8 @@ const char *rule_stalls(struct exam *exam)
 		raise_stalls(exam);
 	if (trouble->slow && !raise_outlier(exam) && !trouble->stalls)
 		raise_slow_requests(exam);
+	if (trouble->stuck)
+		return "a wait counts only once it has ended";
 	return why_stalls_hide(exam->disk);
 }
 

@@ -25,6 +25,16 @@ TEST(a_slow_disk_does_not_excuse_a_wait_outside_the_driver)
 		"2 requests are stuck, the oldest outside the driver for at least 2 s.");
 }
 
+TEST(stalls_are_not_well_while_a_request_is_stuck)
+{
+	start_in_use();
+	expect_standing("stalls", "well");
+	disk->trouble.stuck = 1;
+	disk->trouble.oldest_stuck_ns = 20 * S;
+	expect("error:stuck");
+	expect_standing("stalls", "a wait counts only once it has ended");
+}
+
 TEST(drops)
 {
 	start_in_use();
@@ -170,6 +180,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(
 			a_slow_disk_does_not_excuse_a_wait_outside_the_driver),
+		cmocka_unit_test(stalls_are_not_well_while_a_request_is_stuck),
 		cmocka_unit_test(drops),
 		cmocka_unit_test(a_drop_explains_only_its_own_errors),
 		cmocka_unit_test(nothing_is_well_on_a_disk_that_has_gone),

@@ -106,6 +106,33 @@ TEST(requests_cut_by_a_setting)
 	}
 }
 
+/* Each of 100 reads waits 30 ms, takes 2 ms, and leaves @gap_ns of busy time. */
+static void wait_in_bfq(uint64_t gap_ns)
+{
+	start_over();
+	disk->link.type = LINK_NONE;
+	add_queued(disk, READ, 100, 4 * KIB, 2 * MS, 30 * MS);
+	disk->busy_ns += 100 * gap_ns;
+	COPY_TEXT(disk->queue.scheduler, "bfq");
+}
+
+TEST(bfq_is_blamed_only_for_what_it_can_have_done)
+{
+	wait_in_bfq(8 * MS);
+	expect("info:queue-settings info:queued<queue-settings");
+	expect_advice(0, "mq-deadline");
+
+	/* One request has been in the disk for 3 s, under the threshold. */
+	wait_in_bfq(30 * MS);
+	expect("info:queued");
+
+	wait_in_bfq(8 * MS);
+	disk->queue.known[QUEUE_DEPTH] = true;
+	disk->queue.values[QUEUE_DEPTH] = 1;
+	expect("info:queue-settings info:queued<queue-settings");
+	expect_advice(0, "queue_depth");
+}
+
 /* A second in which @owners read 8 MiB between them. */
 static const char *named(const struct owner *owners, size_t count,
 			 const struct moment *usual)
@@ -180,6 +207,7 @@ int main(void)
 		cmocka_unit_test(critical_warnings_media_errors_and_wear),
 		cmocka_unit_test(throttling_is_claimed_only_from_the_counters),
 		cmocka_unit_test(requests_cut_by_a_setting),
+		cmocka_unit_test(bfq_is_blamed_only_for_what_it_can_have_done),
 		cmocka_unit_test(a_name_says_how_sure_it_is),
 		cmocka_unit_test(many_runs_of_one_program_add_up),
 	};

@@ -272,7 +272,8 @@ static void well_means_looked_at(const char *text)
 	      world.iostats && timed() >= 20 && !found("crowded"));
 	NEEDS("[write speed]", count_of(WRITE) >= 20 && count_of(READ));
 	NEEDS("[flush speed]", count_of(FLUSH) >= 5);
-	NEEDS("[stalls]", timed() && keen && !trouble->stalls);
+	NEEDS("[stalls]",
+	      timed() && keen && !trouble->stalls && !trouble->stuck);
 	NEEDS("[recurring stalls]", logged && keen && timed() >= 4);
 	NEEDS("[waking from idle]",
 	      logged && keen && timed() >= 3 &&
