@@ -4,41 +4,36 @@
 
 #include "base/table.h"
 
-struct libscols_table *table_new(const struct column *columns, size_t count)
+void table_column(struct table *table, const char *name, int flags)
 {
-	struct libscols_table *table = must(scols_new_table());
+	char *safe = safe_text(name);
 
-	/* The same on any terminal and in a pipe; the views keep it narrow. */
-	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
-	scols_table_enable_colors(table, *colour(BOLD));
-	for (; count--; columns++)
-		must(scols_table_new_column(table, columns->name, 0,
-					    columns->flags));
-	return table;
+	table->grid = must(table->grid ?: scols_new_table());
+	must(scols_table_new_column(table->grid, safe, 0, flags));
+	free(safe);
 }
 
-struct libscols_line *table_add(struct libscols_table *table,
-				const char *const *cells)
+struct libscols_cell *table_cell(struct table *table, const char *text)
 {
-	struct libscols_line *line = must(scols_table_new_line(table, NULL));
-	char *safe;
-	size_t i;
+	size_t column = table->cells++ % scols_table_get_ncols(table->grid);
 
-	for (i = 0; i < scols_table_get_ncols(table); i++) {
-		safe = safe_text(cells[i]);
-		scols_line_refer_data(line, i, safe);
-	}
-	return line;
+	if (!column)
+		table->row = must(scols_table_new_line(table->grid, NULL));
+	scols_line_refer_data(table->row, column, safe_text(text));
+	return scols_line_get_cell(table->row, column);
 }
 
-void table_print(struct libscols_table *table)
+void table_print(struct table *table)
 {
 	char *text, *rest, *line;
 	int length;
 
+	/* The same on any terminal and in a pipe; the views keep it narrow. */
+	scols_table_set_termforce(table->grid, SCOLS_TERMFORCE_NEVER);
+	scols_table_enable_colors(table->grid, *colour(BOLD));
 	/* The cells are safe already, and would have their \ escaped again. */
-	scols_table_enable_noencoding(table, 1);
-	if (scols_print_table_to_string(table, &text))
+	scols_table_enable_noencoding(table->grid, 1);
+	if (scols_print_table_to_string(table->grid, &text))
 		text = NULL;
 	/* The library pads up to a last cell that is empty. */
 	for (rest = must(text); (line = strsep(&rest, "\n"));) {
@@ -48,5 +43,5 @@ void table_print(struct libscols_table *table)
 		printf("%.*s\n", length, line);
 	}
 	free(text);
-	scols_unref_table(table);
+	scols_unref_table(table->grid);
 }

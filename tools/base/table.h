@@ -7,17 +7,17 @@
 
 #include "base/print.h"
 
-/* @flags is SCOLS_FL_RIGHT for a figure. */
-struct column {
-	const char *name;
-	int flags;
+/* Zeroed, it is empty. Give it all its columns, then its cells, row by row. */
+struct table {
+	struct libscols_table *grid;
+	struct libscols_line *row;
+	size_t cells;
 };
 
-struct libscols_table *table_new(const struct column *columns, size_t count);
-/* @cells has a text for each column. */
-struct libscols_line *table_add(struct libscols_table *table,
-				const char *const *cells);
+/* @flags is SCOLS_FL_RIGHT for a figure. */
+void table_column(struct table *table, const char *name, int flags);
+struct libscols_cell *table_cell(struct table *table, const char *text);
 /* Print and free it. */
-void table_print(struct libscols_table *table);
+void table_print(struct table *table);
 
 #endif

@@ -38,7 +38,7 @@ static void put_page(FILE *file, const void *report)
 	report_html(file, report);
 }
 
-static int write_page(const struct report *report, const char *path)
+static int write_page(const struct comparison *report, const char *path)
 {
 	char real[PATH_MAX];
 	const char *target = realpath(path, real) ?: path;
@@ -61,11 +61,11 @@ static int write_page(const struct report *report, const char *path)
 static int show(const struct timeline *captures, size_t count,
 		const struct args *args)
 {
-	struct report report = { .captures = captures, .count = count };
+	struct comparison report;
 	const char *page = args_flag(args, "html");
 	int status = 0;
 
-	compare(&report.comparison, captures, count);
+	compare(&report, captures, count);
 	if (page)
 		status = write_page(&report, page);
 	else if (args_flag(args, "json"))
@@ -74,7 +74,7 @@ static int show(const struct timeline *captures, size_t count,
 		report_markdown(stdout, &report);
 	else
 		report_print(&report);
-	comparison_free(&report.comparison);
+	comparison_free(&report);
 	return status;
 }
 

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "check/checkup.h"
+#include "model/outlier.h"
 #include "model/pace.h"
 #include "report/comparison.h"
-#include "model/outlier.h"
 
 /* With fewer in less time, a run's mean says too little to call it slow. */
 #define MIN_REQUESTS 20
@@ -17,47 +17,25 @@
 #define ANOTHER_LOAD 1.5
 #define NUMBERED_NAME_SIZE 20
 
-#define for_each_run(run, comparison)    \
-	for ((run) = (comparison)->runs; \
-	     (run) < (comparison)->runs + (comparison)->run_count; (run)++)
-
-const char *fact_name(enum fact fact)
-{
-	static const char *const names[FACTS] = {
-		"disk",	    "link",   "mode",  "verdict",  "drive",
-		"firmware", "kernel", "board", "settings",
-	};
-
-	return names[fact];
-}
-
-static void note_drives(char fact[FACT_SIZE], const char *first,
-			const char *last)
-{
-	if (!strcmp(first, last))
-		copy_text(fact, FACT_SIZE, last);
-	else
-		snprintf(fact, FACT_SIZE, "%s, then %s", first, last);
-}
+const char *const fact_names[FACTS] = {
+	"disk",	    "link",   "mode",  "verdict",  "drive",
+	"firmware", "kernel", "board", "settings",
+};
 
 /* A link that went to and fro has no order, but a time at each speed. */
-static void note_links(char fact[FACT_SIZE], const struct track *track)
+static void note_links(struct words *fact, const struct track *track)
 {
-	WORDS(words);
-	size_t i;
-
-	for (i = 0; i < track->link_count; i++) {
+	for (size_t i = 0; i < track->link_count; i++) {
 		SCOPED(moment, sum) = track_sum(track, ANY, (int)i);
 
 		if (track->link_moves < track->link_count)
-			words_list(&words, "%s%s", i ? "then " : "",
+			words_list(fact, "%s%s", i ? "then " : "",
 				   link_label(&track->links[i]).text);
 		else
-			words_list(&words, "%s for %s",
+			words_list(fact, "%s for %s",
 				   link_label(&track->links[i]).text,
 				   duration(sum.watched_ns).text);
 	}
-	copy_text(fact, FACT_SIZE, words_text(&words));
 }
 
 static enum link_verdict worst_verdict(const struct run *run)
@@ -74,23 +52,26 @@ static void add_run(struct comparison *comparison,
 		    const struct timeline *capture, const struct disk *disk)
 {
 	struct run *run = APPEND(comparison->runs, comparison->run_count);
+	struct words *facts = run->facts;
 
 	run->capture = capture;
 	run->disk = disk;
 	run->track = timeline_track(capture, disk);
 	COPY_TEXT(run->label, disk->name);
-	COPY_TEXT(run->facts[FACT_DISK], disk->name);
+	words_add(&facts[FACT_DISK], "%s", disk->name);
 	if (disk->link.type != LINK_NONE) {
-		note_links(run->facts[FACT_LINK], run->track);
-		COPY_TEXT(run->facts[FACT_MODE], link_mode(&disk->link));
-		COPY_TEXT(run->facts[FACT_VERDICT],
+		note_links(&facts[FACT_LINK], run->track);
+		words_add(&facts[FACT_MODE], "%s", link_mode(&disk->link));
+		words_add(&facts[FACT_VERDICT], "%s",
 			  verdict_name(worst_verdict(run)));
 	}
-	note_drives(run->facts[FACT_DRIVE], run->track->first_model,
-		    disk->model);
-	COPY_TEXT(run->facts[FACT_FIRMWARE], disk->firmware);
-	COPY_TEXT(run->facts[FACT_KERNEL], capture->total.host.kernel);
-	COPY_TEXT(run->facts[FACT_BOARD], capture->total.host.board);
+	if (strcmp(run->track->first_model, disk->model) != 0)
+		words_add(&facts[FACT_DRIVE], "%s, then ",
+			  run->track->first_model);
+	words_add(&facts[FACT_DRIVE], "%s", disk->model);
+	words_add(&facts[FACT_FIRMWARE], "%s", disk->firmware);
+	words_add(&facts[FACT_KERNEL], "%s", capture->total.host.kernel);
+	words_add(&facts[FACT_BOARD], "%s", capture->total.host.board);
 }
 
 /* Only those that some other run is known to have otherwise. */
@@ -98,37 +79,34 @@ static void note_settings(const struct comparison *comparison, struct run *run)
 {
 	const struct queue *own = &run->disk->queue, *queue;
 	bool differs[QUEUE_SETTINGS] = {}, rescheduled = false;
+	struct words *fact = &run->facts[FACT_SETTINGS];
 	const struct run *other;
-	WORDS(words);
-	size_t i;
 
 	for_each_run(other, comparison) {
 		queue = &other->disk->queue;
 		rescheduled |= *queue->scheduler &&
 			       strcmp(queue->scheduler, own->scheduler);
-		for (i = 0; i < QUEUE_SETTINGS; i++)
+		for (size_t i = 0; i < QUEUE_SETTINGS; i++)
 			differs[i] |= queue->known[i] &&
 				      queue->values[i] != own->values[i];
 	}
 	if (rescheduled && *own->scheduler)
-		words_list(&words, "scheduler=%s", own->scheduler);
-	for (i = 0; i < QUEUE_SETTINGS; i++)
+		words_list(fact, "scheduler=%s", own->scheduler);
+	for (size_t i = 0; i < QUEUE_SETTINGS; i++)
 		if (differs[i] && own->known[i])
-			words_list(&words, "%s=%" PRIu64,
-				   queue_setting_names[i], own->values[i]);
-	COPY_TEXT(run->facts[FACT_SETTINGS], words_text(&words));
+			words_list(fact, "%s=%" PRIu64, queue_setting_names[i],
+				   own->values[i]);
 }
 
 static struct label file_stem(const struct run *run, bool with_directory)
 {
 	const char *path = run->capture->name, *base = basename(path);
-	const char *name = with_directory ? path : base,
-		   *dot = strrchr(base, '.');
+	const char *name = with_directory ? path : base;
+	const char *dot = strrchr(base, '.');
 
-	return label("%.*s",
-		     (int)(dot && dot > base ? (size_t)(dot - name) :
-					       strlen(name)),
-		     name);
+	if (!dot || dot == base)
+		return label("%s", name);
+	return label("%.*s", (int)(dot - name), name);
 }
 
 /* Returns false unless each fits and is like no other. */
@@ -137,10 +115,11 @@ static bool label_by_name(struct comparison *comparison, bool with_directory)
 	struct run *run, *other;
 
 	for_each_run(run, comparison) {
-		if (strlen(file_stem(run, with_directory).text) >=
-		    sizeof(run->label))
+		struct label stem = file_stem(run, with_directory);
+
+		if (strlen(stem.text) >= sizeof(run->label))
 			return false;
-		COPY_TEXT(run->label, file_stem(run, with_directory).text);
+		COPY_TEXT(run->label, stem.text);
 		for (other = comparison->runs; other < run; other++)
 			if (!strcmp(other->label, run->label))
 				return false;
@@ -162,26 +141,26 @@ static void label_runs(struct comparison *comparison)
 	}
 }
 
-static double time_spent_ns(const struct group *group, size_t run)
+static double time_spent_ns(const double *values)
 {
-	const double *values = group->values[run];
+	double mean_ns = fmax(values[DEVICE_MEAN], values[TOTAL_MEAN]);
 
-	return fmax(values[REQUESTS] *
-			    fmax(values[DEVICE_MEAN], values[TOTAL_MEAN]),
-		    0);
+	return fmax(values[REQUESTS] * mean_ns, 0);
 }
 
-bool group_matters(const struct comparison *comparison,
-		   const struct group *group, size_t run)
+static void weigh_groups(const struct comparison *comparison, struct run *run)
 {
-	const struct group *other;
-	double all_ns = 0;
+	const struct group *group;
+	double all_ns = 0, ns;
 
-	for_each_group(other, comparison)
-		all_ns += time_spent_ns(other, run);
-	return time_spent_ns(group, run) >= MIN_TIME_NS ||
-	       (group->values[run][REQUESTS] >= MIN_REQUESTS &&
-		time_spent_ns(group, run) > all_ns * LEAST_SHARE_OF_TIME);
+	for_each_group(group, comparison)
+		all_ns += time_spent_ns(run->values[group->index]);
+	for (size_t i = 0; i < comparison->group_count; i++) {
+		ns = time_spent_ns(run->values[i]);
+		run->matters[i] = ns >= MIN_TIME_NS ||
+				  (run->values[i][REQUESTS] >= MIN_REQUESTS &&
+				   ns > all_ns * LEAST_SHARE_OF_TIME);
+	}
 }
 
 /* Under one at a time, the depth tells only how fast the disk was. */
@@ -193,12 +172,13 @@ static bool are_unlike(double a, double b)
 }
 
 bool group_load_differs(const struct comparison *comparison,
-			const struct group *group, size_t a, size_t b)
+			const struct group *group, const struct run *a,
+			const struct run *b)
 {
-	const double *one = group->values[a], *other = group->values[b];
+	const double *one = a->values[group->index];
+	const double *other = b->values[group->index];
 
-	if (!group_matters(comparison, group, a) &&
-	    !group_matters(comparison, group, b))
+	if (!a->matters[group->index] && !b->matters[group->index])
 		return false;
 	if (!one[REQUESTS] || !other[REQUESTS])
 		return true;
@@ -208,7 +188,8 @@ bool group_load_differs(const struct comparison *comparison,
 		are_unlike(one[DEPTH], other[DEPTH]));
 }
 
-static bool same_load(const struct comparison *comparison, size_t a, size_t b)
+static bool same_load(const struct comparison *comparison, const struct run *a,
+		      const struct run *b)
 {
 	const struct group *group;
 
@@ -218,26 +199,22 @@ static bool same_load(const struct comparison *comparison, size_t a, size_t b)
 	return true;
 }
 
-static void mark_if_slow(struct comparison *comparison, struct row row,
-			 size_t index)
+static void mark_if_slow(const struct comparison *comparison, struct row row,
+			 struct run *run)
 {
-	double mean_ns = row.group->values[index][row.measure], other_ns,
-	       factor;
-	struct run *run = &comparison->runs[index];
-	struct hist means = {};
+	double mean_ns = row_value(row, run), other_ns, factor;
+	SCOPED(hist, means) = {};
+	const struct run *other;
 	struct norm norm;
-	size_t i;
 
-	for (i = 0; i < comparison->run_count; i++) {
-		other_ns = row.group->values[i][row.measure];
-		if (other_ns < 0x1p63 &&
-		    group_matters(comparison, row.group, i) &&
-		    same_load(comparison, index, i))
+	for_each_run(other, comparison) {
+		other_ns = row_value(row, other);
+		if (other_ns < 0x1p63 && other->matters[row.group->index] &&
+		    same_load(comparison, run, other))
 			hist_add_bucket(&means,
 					blklat_bucket((uint64_t)other_ns), 1);
 	}
 	norm = norm_of(&means);
-	hist_free(&means);
 	run->judged |= norm.usual_ns != UNKNOWN;
 	factor = mean_ns / (double)norm.usual_ns;
 	if (mean_ns >= (double)norm.limit_ns && factor > run->slow_factor) {
@@ -246,34 +223,46 @@ static void mark_if_slow(struct comparison *comparison, struct row row,
 	}
 }
 
-static void mark_slow_runs(struct comparison *comparison)
+static void set_against_others(const struct comparison *comparison,
+			       struct run *run)
 {
 	const struct row *row;
-	size_t i;
 
-	for (i = 0; i < comparison->run_count; i++)
-		comparison->runs[i].same_load = same_load(comparison, 0, i);
-	for_each(row, comparison->rows, comparison->shown_rows)
-		for (i = 0; i < comparison->run_count; i++)
-			if ((row->measure == DEVICE_MEAN ||
-			     row->measure == TOTAL_MEAN) &&
-			    group_matters(comparison, row->group, i))
-				mark_if_slow(comparison, *row, i);
+	run->yardstick = comparison->runs;
+	run->same_load = same_load(comparison, run->yardstick, run);
+	note_settings(comparison, run);
+	for_each_shown_row(row, comparison) if ((row->measure == DEVICE_MEAN ||
+						 row->measure == TOTAL_MEAN) &&
+						run->matters[row->group->index])
+		mark_if_slow(comparison, *row, run);
 }
 
-static void add_group(struct comparison *comparison, struct group group)
+static struct label group_name(const struct group *group, bool own_load)
 {
-	size_t i;
+	bool large = group->phase == LOAD_SEQUENTIAL;
 
-	group.values =
-		alloc_zeroed(comparison->run_count, sizeof(*group.values));
-	for (i = 0; i < comparison->run_count; i++)
-		if (group.op == OPS)
-			measure_disk(group.values[i], &comparison->runs[i]);
+	if (!group->phase)
+		return label("%s", group->op == OPS ? "" : op_name(group->op));
+	/* Of someone else's load we know the sizes, but not the order. */
+	if (own_load)
+		return label(large ? "sequential" : "random");
+	return label("%s %s", large ? "large" : "small", op_name(group->op));
+}
+
+static void add_group(struct comparison *comparison, enum blklat_op op,
+		      enum load_phase phase, bool blended)
+{
+	size_t index = comparison->group_count++;
+	struct group *group = &comparison->groups[index];
+	struct run *run;
+
+	*group = (struct group){ op, phase, blended, .index = index };
+	group->name = group_name(group, comparison->own_load);
+	for_each_run(run, comparison)
+		if (op == OPS)
+			measure_disk(run->values[index], run);
 		else
-			measure_op(group.values[i], &comparison->runs[i],
-				   group.op, group.phase);
-	comparison->groups[comparison->group_count++] = group;
+			measure_op(run->values[index], run, op, phase);
 }
 
 static void add_groups(struct comparison *comparison, enum blklat_op op)
@@ -287,35 +276,32 @@ static void add_groups(struct comparison *comparison, enum blklat_op op)
 		phased |= pace_has_phases(run->track, op);
 	}
 	if (used)
-		add_group(comparison, (struct group){ op, .blended = phased });
+		add_group(comparison, op, LOAD_NONE, phased);
 	if (used && phased) {
-		add_group(comparison,
-			  (struct group){ op, .phase = LOAD_SEQUENTIAL });
-		add_group(comparison,
-			  (struct group){ op, .phase = LOAD_RANDOM });
+		add_group(comparison, op, LOAD_SEQUENTIAL, false);
+		add_group(comparison, op, LOAD_RANDOM, false);
 	}
+}
+
+static void add_row(struct comparison *comparison, struct row row)
+{
+	const struct run *run;
+	bool known = false;
+
+	for_each_run(run, comparison)
+		known |= !isnan(row_value(row, run));
+	if (known && (row.measure >= WINDOW) == (row.group->op == OPS))
+		*APPEND(comparison->rows, comparison->row_count) = row;
 }
 
 static void add_rows(struct comparison *comparison, bool shown)
 {
 	const struct group *group;
-	enum measure_id id;
-	size_t i;
 
-	for_each(group, comparison->groups, comparison->group_count) {
-		for (id = 0; id < MEASURES; id++) {
-			if (shown == (group->blended || !measures[id].name))
-				continue;
-			for (i = 0; i < comparison->run_count &&
-				    isnan(group->values[i][id]);)
-				i++;
-			if (i < comparison->run_count &&
-			    (id >= WINDOW) == (group->op == OPS))
-				*APPEND(comparison->rows,
-					comparison->row_count) =
-					(struct row){ group, id };
-		}
-	}
+	for_each(group, comparison->groups, comparison->group_count)
+		for (enum measure_id id = 0; id < MEASURES; id++)
+			if (shown == (measures[id].name && !group->blended))
+				add_row(comparison, (struct row){ group, id });
 }
 
 /* A disk that hangs completes nothing, and is the one to show. */
@@ -331,39 +317,46 @@ void compare(struct comparison *comparison, const struct timeline *captures,
 	     size_t count)
 {
 	const struct disk *disk, *busiest;
-	size_t loads = 0, i;
+	size_t loads = 0;
+	struct run *run;
 	enum blklat_op op;
 
-	*comparison = (struct comparison){ .across = count > 1 };
-	for (i = 0; i < count; i++) {
+	*comparison =
+		(struct comparison){ captures, count, .across = count > 1 };
+	for (size_t i = 0; i < count; i++) {
 		busiest = timeline_busiest(&captures[i]);
 		for_each_disk(disk, &captures[i].total)
 			if (disk == busiest ||
 			    (count == 1 && has_news(&captures[i], disk)))
 				add_run(comparison, &captures[i], disk);
 	}
-	for (i = 0; i < comparison->run_count; i++)
-		loads += track_has_load(comparison->runs[i].track);
+	for_each_run(run, comparison)
+		loads += track_has_load(run->track);
 	comparison->own_load = loads >= count;
-	if (comparison->across)
-		label_runs(comparison);
-	for (i = 0; comparison->across && i < comparison->run_count; i++)
-		note_settings(comparison, &comparison->runs[i]);
 
 	for_each_op(op)
 		add_groups(comparison, op);
-	add_group(comparison, (struct group){ .op = OPS });
+	add_group(comparison, OPS, LOAD_NONE, false);
 	add_rows(comparison, true);
 	comparison->shown_rows = comparison->row_count;
 	add_rows(comparison, false);
-	if (comparison->across)
-		mark_slow_runs(comparison);
+	if (!comparison->across)
+		return;
+
+	label_runs(comparison);
+	for_each_run(run, comparison)
+		weigh_groups(comparison, run);
+	for_each_run(run, comparison)
+		set_against_others(comparison, run);
 }
 
 void comparison_free(struct comparison *comparison)
 {
-	while (comparison->group_count)
-		free(comparison->groups[--comparison->group_count].values);
+	struct run *run;
+
+	for_each_run(run, comparison)
+		for (enum fact fact = 0; fact < FACTS; fact++)
+			words_clear(&run->facts[fact]);
 	free(comparison->rows);
 	free(comparison->runs);
 }
@@ -371,12 +364,10 @@ void comparison_free(struct comparison *comparison)
 /* Two that each went to and fro did not do so alike. */
 static bool same_links(const struct track *a, const struct track *b)
 {
-	size_t i;
-
 	if (a->link_count != b->link_count ||
 	    (a != b && max_u64(a->link_moves, b->link_moves) >= a->link_count))
 		return false;
-	for (i = 0; i < a->link_count; i++)
+	for (size_t i = 0; i < a->link_count; i++)
 		if (!link_same_speed(&a->links[i], &b->links[i]))
 			return false;
 	return true;
@@ -384,8 +375,8 @@ static bool same_links(const struct track *a, const struct track *b)
 
 bool fact_is_shared(const struct run *a, const struct run *b, enum fact fact)
 {
-	if (!a->facts[fact][0] || !b->facts[fact][0])
-		return a->facts[fact][0] == b->facts[fact][0];
+	if (!a->facts[fact].length || !b->facts[fact].length)
+		return a->facts[fact].length == b->facts[fact].length;
 	if (fact == FACT_LINK)
 		return same_links(a->track, b->track);
 	if (fact == FACT_MODE)
@@ -393,7 +384,7 @@ bool fact_is_shared(const struct run *a, const struct run *b, enum fact fact)
 	if (fact == FACT_VERDICT)
 		return worst_verdict(a) == worst_verdict(b);
 	/* The rest are names that a device or the kernel gave. */
-	return !strcmp(a->facts[fact], b->facts[fact]);
+	return !strcmp(a->facts[fact].buffer, b->facts[fact].buffer);
 }
 
 bool fact_differs(const struct comparison *comparison, enum fact fact)
@@ -410,16 +401,20 @@ bool fact_is_shown(const struct comparison *comparison, enum fact fact)
 {
 	if (fact == FACT_DISK)
 		return comparison->across;
-	return comparison->runs->facts[fact][0] ||
+	return comparison->runs->facts[fact].length ||
 	       fact_differs(comparison, fact);
 }
 
-double row_ratio(const struct comparison *comparison, struct row row,
-		 size_t run)
+double row_value(struct row row, const struct run *run)
 {
-	double first = row.group->values[0][row.measure];
+	return run->values[row.group->index][row.measure];
+}
 
-	if (!comparison->across || !measures[row.measure].has_ratio || !first)
+double row_ratio(struct row row, const struct run *run)
+{
+	double first = run->yardstick ? row_value(row, run->yardstick) : 0;
+
+	if (!first || !measures[row.measure].has_ratio)
 		return NAN;
-	return row.group->values[run][row.measure] / first;
+	return row_value(row, run) / first;
 }

@@ -3,10 +3,11 @@
 #ifndef BLKLAT_REPORT_COMPARISON_H
 #define BLKLAT_REPORT_COMPARISON_H
 
+#include "base/units.h"
 #include "model/timeline.h"
 #include "report/measures.h"
 
-#define FACT_SIZE 288
+#define MAX_GROUPS (3 * OPS)
 
 enum fact {
 	FACT_DISK,
@@ -23,9 +24,12 @@ enum fact {
 
 /**
  * struct run - one disk in one capture
+ * @yardstick: the first run, or NULL if all are of one capture
  * @label: short, and like no other
  * @numbered: the label ends in a number, since the file's name would not do
- * @facts: for people; "" where unknown
+ * @facts: for people; empty where unknown
+ * @values: for each group and measure; NAN where unknown
+ * @matters: for each group, it did enough of that for its figures to tell
  * @same_load: its requests had the size and depth of the first run's
  * @judged: it did enough to tell whether it was slow
  * @slow_factor: how many times as long its requests of @slow_op took as the
@@ -35,9 +39,12 @@ struct run {
 	const struct timeline *capture;
 	const struct disk *disk;
 	const struct track *track;
+	const struct run *yardstick;
 	char label[56];
 	bool numbered;
-	char facts[FACTS][FACT_SIZE];
+	struct words facts[FACTS];
+	double values[MAX_GROUPS][MEASURES];
+	bool matters[MAX_GROUPS];
 	bool same_load;
 	bool judged;
 	double slow_factor;
@@ -47,13 +54,14 @@ struct run {
 /**
  * struct group - the rows of one kind of request, or with @op OPS of the disk
  * @blended: it averages phases that have groups of their own, so only JSON has it
- * @values: for each run and measure; NAN where unknown
+ * @name: as "read", "large write" or "sequential"; empty for the disk
  */
 struct group {
 	enum blklat_op op;
 	enum load_phase phase;
 	bool blended;
-	double (*values)[MEASURES];
+	size_t index;
+	struct label name;
 };
 
 /* A measure that some run has a value for. */
@@ -69,17 +77,23 @@ struct row {
  * @rows: first the @shown_rows, then those that only JSON has
  */
 struct comparison {
+	const struct timeline *captures;
+	size_t capture_count;
 	bool across;
 	bool own_load;
 	struct run *runs;
 	size_t run_count;
-	struct group groups[3 * OPS];
+	struct group groups[MAX_GROUPS];
 	size_t group_count;
 	struct row *rows;
 	size_t row_count;
 	size_t shown_rows;
 };
 
+#define for_each_run(run, comparison) \
+	for_each(run, (comparison)->runs, (comparison)->run_count)
+#define for_each_shown_row(row, comparison) \
+	for_each(row, (comparison)->rows, (comparison)->shown_rows)
 /* Those of requests that people are shown. */
 #define for_each_group(group, comparison)                                    \
 	for_each(group, (comparison)->groups, (comparison)->group_count - 1) \
@@ -93,19 +107,17 @@ void compare(struct comparison *comparison, const struct timeline *captures,
 	     size_t count);
 void comparison_free(struct comparison *comparison);
 
-const char *fact_name(enum fact fact);
+extern const char *const fact_names[FACTS];
 bool fact_is_shared(const struct run *a, const struct run *b, enum fact fact);
 bool fact_differs(const struct comparison *comparison, enum fact fact);
 /* Some run has it, and it is not already the runs' label. */
 bool fact_is_shown(const struct comparison *comparison, enum fact fact);
+double row_value(struct row row, const struct run *run);
 /* A run's value over the first run's; NAN where that would mean nothing. */
-double row_ratio(const struct comparison *comparison, struct row row,
-		 size_t run);
-/* The run did enough of it for its figures to tell. */
-bool group_matters(const struct comparison *comparison,
-		   const struct group *group, size_t run);
+double row_ratio(struct row row, const struct run *run);
 /* The two runs gave the disk such requests in another size or depth. */
 bool group_load_differs(const struct comparison *comparison,
-			const struct group *group, size_t a, size_t b);
+			const struct group *group, const struct run *a,
+			const struct run *b);
 
 #endif

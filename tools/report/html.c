@@ -38,18 +38,16 @@ static const char style[] =
 	".legend span{display:inline-block;margin-right:.8rem}.legend svg{width:24px;height:12px;margin-right:.3rem}\n"
 	".legend i{display:inline-block;width:12px;height:10px;background:currentColor}\n";
 
-static void put_head(FILE *to, const struct report *report)
+static void put_head(FILE *to, const struct comparison *comparison)
 {
-	size_t i;
-
 	fputs(REPORT_PAGE_START
 	      "<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
 	      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
 	      "<meta name=\"viewport\" content=\"width=device-width\">\n<title>blklat:",
 	      to);
-	for (i = 0; i < report->count; i++)
+	for (size_t i = 0; i < comparison->capture_count; i++)
 		markup(to, "%s %s", i ? "," : "",
-		       basename(report->captures[i].name));
+		       basename(comparison->captures[i].name));
 	fprintf(to, "</title>\n<style>\n%s</style></head>\n<body>\n", style);
 }
 
@@ -70,48 +68,40 @@ static void put_fact(FILE *to, const struct comparison *comparison,
 		     enum fact fact)
 {
 	bool differs = comparison->across && fact_differs(comparison, fact);
-	size_t i;
+	const struct run *run;
 
 	markup(to, "<tr class=\"%s\"><th>%s</th>", differs ? "differs" : "",
-	       fact_name(fact));
-	for (i = 0; i < comparison->run_count; i++)
-		markup(to, "<td>%s</td>",
-		       fact_text(&comparison->runs[i], fact));
-	markup(to, "</tr>\n");
-}
-
-static void put_row(FILE *to, const struct comparison *comparison,
-		    const struct row *row)
-{
-	size_t i;
-
-	if (row == comparison->rows || row[-1].group != row->group)
-		markup(to, "</tbody><tbody>\n");
-	markup(to, "<tr><th>%s</th>", row_name(comparison, *row).text);
-	for (i = 0; i < comparison->run_count; i++)
-		markup(to, "<td><small>%s</small> <span>%s</span></td>",
-		       row_ratio_text(comparison, *row, i).text,
-		       row_value(*row, i).text);
+	       fact_names[fact]);
+	for_each_run(run, comparison)
+		markup(to, "<td>%s</td>", fact_text(run, fact));
 	markup(to, "</tr>\n");
 }
 
 static void put_table(FILE *to, const struct comparison *comparison)
 {
-	const struct run *runs = comparison->runs;
-	enum fact fact;
-	size_t i;
+	const struct run *run;
+	const struct row *row;
 
 	markup(to,
 	       "<div class=\"scroll\" tabindex=\"0\"><table><thead><tr><td></td>");
-	for (i = 0; i < comparison->run_count; i++)
+	for_each_run(run, comparison)
 		markup(to, "<th class=\"%s\">%s</th>",
-		       runs[i].slow_factor ? "outlier" : "", runs[i].label);
+		       run->slow_factor ? "outlier" : "", run->label);
 	markup(to, "</tr></thead>\n<tbody class=\"facts\">\n");
-	for (fact = 0; fact < FACTS; fact++)
+	for (enum fact fact = 0; fact < FACTS; fact++)
 		if (fact_is_shown(comparison, fact))
 			put_fact(to, comparison, fact);
-	for (i = 0; i < comparison->shown_rows; i++)
-		put_row(to, comparison, &comparison->rows[i]);
+	for_each_shown_row(row, comparison)
+	{
+		if (row == comparison->rows || row[-1].group != row->group)
+			markup(to, "</tbody><tbody>\n");
+		markup(to, "<tr><th>%s</th>", row_name(*row).text);
+		for_each_run(run, comparison)
+			markup(to, "<td><small>%s</small> <span>%s</span></td>",
+			       row_ratio_text(*row, run).text,
+			       row_text(*row, run).text);
+		markup(to, "</tr>\n");
+	}
 	markup(to, "</tbody></table></div>\n");
 }
 
@@ -138,15 +128,13 @@ static void put_findings(FILE *to, const struct run *run, bool faults)
 static void put_events(FILE *to, const struct run *run)
 {
 	const struct snapshot *total = &run->capture->total;
-	const struct event *event = total->events;
-
+	const struct event *event;
 	bool open = false;
-	size_t i;
 
 	if (!total->has_events)
 		markup(to,
 		       "<p>Events were not recorded: that takes root.</p>\n");
-	for (i = 0; i < total->event_count; i++, event++) {
+	for_each(event, total->events, total->event_count) {
 		WORDS(text);
 
 		if (strcmp(event->disk, run->disk->name) != 0)
@@ -184,21 +172,21 @@ static void put_run(FILE *to, const struct run *run)
 	markup(to, "</section>\n");
 }
 
-void report_html(FILE *to, const struct report *report)
+void report_html(FILE *to, const struct comparison *comparison)
 {
-	const struct comparison *comparison = &report->comparison;
+	const struct run *run;
 	enum blklat_op op;
-	size_t i;
 
-	put_head(to, report);
+	put_head(to, comparison);
 	if (comparison->across)
 		markup(to, "<h1>%s compared</h1>\n",
-		       counted(report->count, "capture").text);
+		       counted(comparison->capture_count, "capture").text);
 	else
-		markup(to, "<h1>%s</h1>\n", basename(report->captures->name));
+		markup(to, "<h1>%s</h1>\n",
+		       basename(comparison->captures->name));
 	tell_outcome(&(struct teller){ put_sentence, to }, comparison);
-	for (i = 0; i < comparison->run_count; i++)
-		put_findings(to, &comparison->runs[i], true);
+	for_each_run(run, comparison)
+		put_findings(to, run, true);
 
 	markup(to, "<div class=\"top\">\n");
 	put_table(to, comparison);
@@ -207,8 +195,8 @@ void report_html(FILE *to, const struct report *report)
 		draw_percentiles(to, comparison, op);
 	markup(to, "</div></div>\n");
 
-	for (i = 0; i < comparison->run_count; i++)
-		put_run(to, &comparison->runs[i]);
+	for_each_run(run, comparison)
+		put_run(to, run);
 	markup(to,
 	       "<footer>By blklat %s. Times are in the device unless called total, and MB is a million bytes.</footer>\n</body></html>\n",
 	       BLKLAT_VERSION);

@@ -4,8 +4,8 @@
 
 #include "capture/write.h"
 #include "check/json.h"
-#include "report/report.h"
 #include "model/spells.h"
+#include "report/report.h"
 
 static json_t *slowdown_json(const struct spell *slowdown)
 {
@@ -35,9 +35,8 @@ static void add_track(json_t *disk, const struct track *track)
 	struct owners owners = track_owners(track);
 	struct period gap;
 	SLOWDOWNS(slow, track);
-	size_t i;
 
-	for (i = 0; i < slow.count; i++)
+	for (size_t i = 0; i < slow.count; i++)
 		json_append(slowdowns, slowdown_json(&slow.found[i]));
 	json_set(disk, "slowdowns", slowdowns);
 	for (size_t at = 0; (gap = track_next_gap(track, &at)).to_ns;)
@@ -58,7 +57,6 @@ static json_t *capture_json(const struct timeline *capture)
 	const struct snapshot *total = &capture->total;
 	json_t *object = checkups_json(capture, JSON_EVENTS);
 	json_t *disks = json_object_get(object, "disks");
-	size_t i;
 
 	json_object_del(object, "schema");
 	json_set(object, "module",
@@ -73,7 +71,7 @@ static json_t *capture_json(const struct timeline *capture)
 		json_set(object, "events", json_null());
 		json_set(object, "events_dropped", json_null());
 	}
-	for (i = 0; i < total->disk_count; i++)
+	for (size_t i = 0; i < total->disk_count; i++)
 		add_track(json_array_get(disks, i), &capture->tracks[i]);
 	return object;
 }
@@ -93,14 +91,13 @@ static json_t *row_json(const struct comparison *comparison, struct row row)
 	const struct measure *measure = &measures[row.measure];
 	json_t *values = json_array(), *ratios = json_array();
 	enum blklat_op op = row.group->op;
-	size_t i;
+	const struct run *run;
 
-	for (i = 0; i < comparison->run_count; i++) {
+	for_each_run(run, comparison) {
 		json_append(values,
-			    value_json(row.group->values[i][row.measure],
-				       measure->unit));
-		json_append(ratios, value_json(row_ratio(comparison, row, i),
-					       UNIT_SHARE));
+			    value_json(row_value(row, run), measure->unit));
+		json_append(ratios,
+			    value_json(row_ratio(row, run), UNIT_SHARE));
 	}
 	return json_pack("{so ss+ so so}", "op",
 			 json_text(op < OPS ? op_name(op) : ""), "measure",
@@ -111,10 +108,10 @@ static json_t *row_json(const struct comparison *comparison, struct row row)
 static json_t *run_json(const struct run *run)
 {
 	json_t *object = json_pack("{so}", "label", json_text(run->label));
-	enum fact fact;
 
-	for (fact = 0; fact < FACTS; fact++)
-		json_set(object, fact_name(fact), json_text(run->facts[fact]));
+	for (enum fact fact = 0; fact < FACTS; fact++)
+		json_set(object, fact_names[fact],
+			 json_text(words_text(&run->facts[fact])));
 	json_set(object, "same_load", json_boolean(run->same_load));
 	json_set(object, "slow",
 		 run->slow_factor ?
@@ -128,28 +125,24 @@ static json_t *comparison_json(const struct comparison *comparison)
 {
 	json_t *runs = json_array(), *rows = json_array();
 	json_t *differs = json_array();
-	enum fact fact;
-	size_t i;
 
-	for (i = 0; i < comparison->run_count; i++)
+	for (size_t i = 0; i < comparison->run_count; i++)
 		json_append(runs, run_json(&comparison->runs[i]));
-	for (fact = 0; fact < FACTS; fact++)
+	for (enum fact fact = 0; fact < FACTS; fact++)
 		if (fact_differs(comparison, fact))
-			json_append(differs, json_string(fact_name(fact)));
-	for (i = 0; i < comparison->row_count; i++)
+			json_append(differs, json_string(fact_names[fact]));
+	for (size_t i = 0; i < comparison->row_count; i++)
 		json_append(rows, row_json(comparison, comparison->rows[i]));
 	return json_pack("{so so so}", "runs", runs, "differs", differs, "rows",
 			 rows);
 }
 
-json_t *report_json(const struct report *report)
+json_t *report_json(const struct comparison *comparison)
 {
-	const struct comparison *comparison = &report->comparison;
 	json_t *captures = json_array();
-	size_t i;
 
-	for (i = 0; i < report->count; i++)
-		json_append(captures, capture_json(&report->captures[i]));
+	for (size_t i = 0; i < comparison->capture_count; i++)
+		json_append(captures, capture_json(&comparison->captures[i]));
 	return json_pack("{si so so}", "schema", JSON_SCHEMA, "captures",
 			 captures, "comparison",
 			 comparison->across ? comparison_json(comparison) :

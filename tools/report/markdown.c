@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/print.h"
 #include "check/checkup.h"
+#include "report/markup.h"
 #include "report/report.h"
 #include "report/sentences.h"
 #include "version.h"
@@ -11,142 +8,107 @@
 
 #define LISTED_EVENTS 10
 
-/*
- * In a code span no forum makes a link, a mention or an emoji of a name. Only
- * these two could end the span or the cell, and dialects differ on escaping them.
- */
-static void put_name(FILE *to, const char *name)
-{
-	char *safe = safe_text(name), *next;
+/* With @nesting, an item that names nothing belongs to the one before. */
+struct list {
+	FILE *to;
+	bool nesting, begun;
+};
 
-	fputc('`', to);
-	for (next = safe; *next; next++)
-		fprintf(to, strchr("`|", *next) ? "\\x%02x" : "%c", *next);
-	fputc('`', to);
-	free(safe);
+static void put_item(const char *name, const char *words, void *data)
+{
+	struct list *list = data;
+
+	if (*name)
+		markdown(list->to, "- `%s` %s\n", name, words);
+	else
+		markdown(list->to, "%s- %s\n", list->nesting ? "  " : "",
+			 words);
+	list->begun = true;
 }
 
-static void put_cell(FILE *to, const char *name)
+static void end_list(const struct list *list)
 {
-	fputs("| ", to);
-	put_name(to, name);
-	fputc(' ', to);
-}
-
-/* Our own sentences, which can quote a part of a link. */
-static void put_words(FILE *to, const char *words)
-{
-	char *safe = safe_text(words), *next;
-
-	for (next = safe; *next; next++)
-		fprintf(to, strchr("\\`*_[]<>|&~$@#", *next) ? "\\%c" : "%c",
-			*next);
-	free(safe);
-}
-
-static void put_item(const char *name, const char *words, void *to)
-{
-	fputs("- ", to);
-	if (*name) {
-		put_name(to, name);
-		fputc(' ', to);
-	}
-	put_words(to, words);
-	fputc('\n', to);
-}
-
-static void put_nested_item(const char *name, const char *words, void *to)
-{
-	fputs(*name ? "" : "  ", to);
-	put_item(name, words, to);
-}
-
-static void put_heading_row(FILE *to, const struct comparison *comparison)
-{
-	size_t i;
-
-	fputs("| |", to);
-	for (i = 0; i < comparison->run_count; i++) {
-		fputc(' ', to);
-		put_name(to, comparison->runs[i].label);
-		fputs(comparison->runs[i].slow_factor ? " **slow** |" : " |",
-		      to);
-	}
-	fputs("\n|:--|", to);
-	for (i = 0; i < comparison->run_count; i++)
-		fputs("--:|", to);
-	fputc('\n', to);
+	if (list->begun)
+		fputc('\n', list->to);
 }
 
 static void put_fact(FILE *to, const struct comparison *comparison,
 		     enum fact fact)
 {
 	bool differs = comparison->across && fact_differs(comparison, fact);
-	size_t i;
+	const struct run *run;
 
-	fprintf(to, differs ? "| **%s** (differs) |" : "| %s |",
-		fact_name(fact));
-	for (i = 0; i < comparison->run_count; i++) {
-		fputc(' ', to);
-		put_name(to, fact_text(&comparison->runs[i], fact));
-		fputs(" |", to);
-	}
+	markdown(to, differs ? "| **%s** (differs) |" : "| %s |",
+		 fact_names[fact]);
+	for_each_run(run, comparison)
+		markdown(to, " `%s` |", fact_text(run, fact));
 	fputc('\n', to);
 }
 
-static void put_row(FILE *to, const struct comparison *comparison,
-		    const struct row *row)
+static void put_table(FILE *to, const struct comparison *comparison)
 {
+	const struct run *run;
+	const struct row *row;
 	struct label ratio;
-	size_t i;
 
-	fprintf(to, "| %s |", row_name(comparison, *row).text);
-	for (i = 0; i < comparison->run_count; i++) {
-		ratio = row_ratio_text(comparison, *row, i);
-		fprintf(to, " %s", row_value(*row, i).text);
-		fprintf(to, ratio.text[0] ? " (%s) |" : " |", ratio.text);
+	fputs("| |", to);
+	for_each_run(run, comparison)
+		markdown(to, run->slow_factor ? " `%s` **slow** |" : " `%s` |",
+			 run->label);
+	fputs("\n|:--|", to);
+	for_each_run(run, comparison)
+		fputs("--:|", to);
+	fputc('\n', to);
+	for (enum fact fact = 0; fact < FACTS; fact++)
+		if (fact_is_shown(comparison, fact))
+			put_fact(to, comparison, fact);
+	for_each_shown_row(row, comparison)
+	{
+		markdown(to, "| %s |", row_name(*row).text);
+		for_each_run(run, comparison) {
+			ratio = row_ratio_text(*row, run);
+			markdown(to, " %s", row_text(*row, run).text);
+			markdown(to, *ratio.text ? " (%s) |" : " |",
+				 ratio.text);
+		}
+		fputc('\n', to);
 	}
 	fputc('\n', to);
 }
 
-static void put_findings(FILE *to, const struct run *run)
+static void put_findings(struct list *list, const struct run *run)
 {
 	const struct finding *finding;
 	CHECKUP(checkup, run->capture, run->disk);
 
 	for_each_cause(finding, &checkup) {
-		WORDS(words);
-
-		words_add(&words, "%s (%s): %s",
-			  severity_name(finding->severity), finding->id,
-			  words_text(&finding->text));
-		if (finding->symptoms.length)
-			words_say(&words, "%s", words_text(&finding->symptoms));
-		words_say(&words, "%s", words_text(&finding->advice));
-		put_item(run->label, words_text(&words), to);
+		markdown(list->to, "- `%s` %s (%s): %s%s%s %s\n", run->label,
+			 severity_name(finding->severity), finding->id,
+			 words_text(&finding->text),
+			 finding->symptoms.length ? " " : "",
+			 words_text(&finding->symptoms),
+			 words_text(&finding->advice));
+		list->begun = true;
 	}
 }
 
 static void put_events(FILE *to, const struct snapshot *total)
 {
-	size_t count = total->event_count, i;
-	const struct event *event;
+	size_t count = total->event_count;
 
-	if (!count)
-		return;
-	fputs(count > LISTED_EVENTS ? "\nThe latest events:\n\n" :
-				      "\nEvents:\n\n",
-	      to);
-	for (i = count - min_u64(count, LISTED_EVENTS); i < count; i++) {
+	markdown(to, "%s:\n\n",
+		 count > LISTED_EVENTS ? "The latest events" : "Events");
+	for (size_t i = excess(count, LISTED_EVENTS); i < count; i++) {
+		const struct event *event = &total->events[i];
 		WORDS(text);
 
-		event = &total->events[i];
-		fprintf(to, "- %s ", time_local(event->time_ns).text);
-		put_name(to, event->disk[0] ? event->disk : "-");
-		fprintf(to, " %s ", event_kind_name(event->kind));
-		put_words(to, event_describe(&text, event, SIZE_MAX));
-		fputc('\n', to);
+		markdown(to, "- %s `%s` %s %s\n",
+			 time_local(event->time_ns).text,
+			 event->disk[0] ? event->disk : "-",
+			 event_kind_name(event->kind),
+			 event_describe(&text, event, SIZE_MAX));
 	}
+	fputc('\n', to);
 }
 
 /* What people who test drives post. @large is followed by its small phase. */
@@ -155,27 +117,24 @@ static void put_drive_table(FILE *to, const struct comparison *comparison,
 {
 	const struct group *small = large + 1;
 	const struct run *run;
-	size_t i;
 
-	fprintf(to,
+	markdown(
+		to,
 		"| | drive | link | %s | MB/s | of ceiling | %s | IOPS | p50 | p99 |\n",
-		group_name(comparison, large).text,
-		group_name(comparison, small).text);
+		large->name.text, small->name.text);
 	fputs("|:--|:--|:--|:--|--:|--:|:--|--:|--:|--:|\n", to);
-	for_each(run, comparison->runs, comparison->run_count) {
-		i = run - comparison->runs;
-		put_cell(to, run->label);
-		put_cell(to, fact_text(run, FACT_DRIVE));
-		put_cell(to, fact_text(run, FACT_LINK));
-		fprintf(to, "| %s | %s | %s | %s | %s | %s | %s |\n",
-			group_load(large, i).text,
-			row_value((struct row){ large, RATE }, i).text,
-			row_value((struct row){ large, OF_CEILING }, i).text,
-			group_load(small, i).text,
-			row_value((struct row){ small, IOPS }, i).text,
-			row_value((struct row){ small, DEVICE_P50 }, i).text,
-			row_value((struct row){ small, DEVICE_P99 }, i).text);
-	}
+	for_each_run(run, comparison)
+		markdown(
+			to,
+			"| `%s` | `%s` | `%s` | %s | %s | %s | %s | %s | %s | %s |\n",
+			run->label, fact_text(run, FACT_DRIVE),
+			fact_text(run, FACT_LINK), group_load(large, run).text,
+			row_text((struct row){ large, RATE }, run).text,
+			row_text((struct row){ large, OF_CEILING }, run).text,
+			group_load(small, run).text,
+			row_text((struct row){ small, IOPS }, run).text,
+			row_text((struct row){ small, DEVICE_P50 }, run).text,
+			row_text((struct row){ small, DEVICE_P99 }, run).text);
 	fputc('\n', to);
 }
 
@@ -190,50 +149,43 @@ static void put_drive_tables(FILE *to, const struct comparison *comparison)
 
 void load_markdown(FILE *to, const struct timeline *load)
 {
+	struct list findings = { .to = to };
 	SCOPED(comparison, comparison);
 	const struct run *run;
 
 	compare(&comparison, load, 1);
 	put_drive_tables(to, &comparison);
-	for_each(run, comparison.runs, comparison.run_count)
-		put_findings(to, run);
-	fprintf(to, "\nDirect reads, timed in the device by blklat %s.\n",
+	for_each_run(run, &comparison)
+		put_findings(&findings, run);
+	end_list(&findings);
+	fprintf(to, "Direct reads, timed in the device by blklat %s.\n",
 		BLKLAT_VERSION);
 }
 
-void report_markdown(FILE *to, const struct report *report)
+void report_markdown(FILE *to, const struct comparison *comparison)
 {
-	const struct comparison *comparison = &report->comparison;
-	const struct teller items = { put_item, to };
-	const struct teller nested = { put_nested_item, to };
+	struct list list = { .to = to };
+	const struct teller teller = { put_item, &list };
 	const struct run *run;
-	enum fact fact;
-	size_t i;
 
 	put_drive_tables(to, comparison);
-	tell_outcome(&items, comparison);
-	if (comparison->across)
-		fputc('\n', to);
-	put_heading_row(to, comparison);
-	for (fact = 0; fact < FACTS; fact++)
-		if (fact_is_shown(comparison, fact))
-			put_fact(to, comparison, fact);
-	for (i = 0; i < comparison->shown_rows; i++)
-		put_row(to, comparison, &comparison->rows[i]);
+	tell_outcome(&teller, comparison);
+	end_list(&list);
+	put_table(to, comparison);
 
-	fputc('\n', to);
-	for (i = 0; i < comparison->run_count; i++) {
-		run = &comparison->runs[i];
-		if (comparison->across || !i)
-			tell_capture(&items, run);
-		tell_gaps(&items, run->capture, run->disk, run->label);
-		put_findings(to, run);
-		tell_slowdowns(&nested, run->capture, run->disk, run->label);
-		tell_owners(&items, run->capture, run->disk);
+	list.nesting = true;
+	for_each_run(run, comparison) {
+		if (comparison->across || run == comparison->runs)
+			tell_capture(&teller, run);
+		tell_gaps(&teller, run->capture, run->disk, run->label);
+		put_findings(&list, run);
+		tell_slowdowns(&teller, run->capture, run->disk, run->label);
+		tell_owners(&teller, run->capture, run->disk);
 	}
-	if (!comparison->across)
-		put_events(to, &report->captures->total);
+	end_list(&list);
+	if (!comparison->across && comparison->captures->total.event_count)
+		put_events(to, &comparison->captures->total);
 	fprintf(to,
-		"\nTimes are in the device unless called total. By blklat %s.\n",
+		"Times are in the device unless called total. By blklat %s.\n",
 		BLKLAT_VERSION);
 }

@@ -6,13 +6,45 @@
 #include "base/print.h"
 #include "report/markup.h"
 
-static void put_escaped(FILE *to, const char *text)
-{
-	char *safe = safe_text(text), *next;
+/* Each of @specials is written through @format. */
+struct escape {
+	const char *specials, *format;
+};
 
-	for (next = safe; *next; next++)
-		fprintf(to, strchr("<>&\"'", *next) ? "&#%d;" : "%c", *next);
+static const struct escape in_html = { "<>&\"'", "&#%d;" };
+static const struct escape in_prose = { "\\`*_[]<>|&~$@#", "\\%c" };
+/*
+ * In a code span no forum makes a link, a mention or an emoji of a name. Only
+ * these two could end the span or the cell, and dialects differ on escaping them.
+ */
+static const struct escape in_code = { "`|", "\\x%02x" };
+
+static void put_escaped(FILE *to, const char *text, const struct escape *escape)
+{
+	char *safe = safe_text(text);
+
+	for (text = safe; *text; text++)
+		fprintf(to,
+			strchr(escape->specials, *text) ? escape->format : "%c",
+			*text);
 	free(safe);
+}
+
+static void expand(FILE *to, const struct escape *escape, const char *format,
+		   va_list args)
+{
+	for (; *format; format++) {
+		if (*format == '`' && escape != &in_html)
+			escape = escape == &in_code ? &in_prose : &in_code;
+		if (*format != '%' || *++format == '%')
+			fputc(*format, to);
+		else if (*format == 's')
+			put_escaped(to, va_arg(args, const char *), escape);
+		else if (*format == 'd')
+			fprintf(to, "%d", va_arg(args, int));
+		else
+			fprintf(to, "%.5g", va_arg(args, double));
+	}
 }
 
 void markup(FILE *to, const char *format, ...)
@@ -20,15 +52,15 @@ void markup(FILE *to, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	for (; *format; format++) {
-		if (*format != '%' || *++format == '%')
-			fputc(*format, to);
-		else if (*format == 's')
-			put_escaped(to, va_arg(args, const char *));
-		else if (*format == 'd')
-			fprintf(to, "%d", va_arg(args, int));
-		else
-			fprintf(to, "%.5g", va_arg(args, double));
-	}
+	expand(to, &in_html, format, args);
+	va_end(args);
+}
+
+void markdown(FILE *to, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	expand(to, &in_prose, format, args);
 	va_end(args);
 }

@@ -12,5 +12,7 @@
  * %g; the latter has five digits, which is finer than any screen.
  */
 PRINTF_LIKE(2) void markup(FILE *to, const char *format, ...);
+/* The same for Markdown, where a name belongs in a code span: "`%s`". */
+PRINTF_LIKE(2) void markdown(FILE *to, const char *format, ...);
 
 #endif

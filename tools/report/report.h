@@ -11,17 +11,11 @@
 /* How a page starts, by which one that may be overwritten is known. */
 #define REPORT_PAGE_START "<!DOCTYPE html>\n<!-- blklat report -->\n"
 
-struct report {
-	const struct timeline *captures;
-	size_t count;
-	struct comparison comparison;
-};
-
-void report_print(const struct report *report);
-json_t *report_json(const struct report *report);
-void report_markdown(FILE *to, const struct report *report);
+void report_print(const struct comparison *comparison);
+json_t *report_json(const struct comparison *comparison);
+void report_markdown(FILE *to, const struct comparison *comparison);
 /* The table of drives, for a "check --load" that has just run. */
 void load_markdown(FILE *to, const struct timeline *load);
-void report_html(FILE *to, const struct report *report);
+void report_html(FILE *to, const struct comparison *comparison);
 
 #endif

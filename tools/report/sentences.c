@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "check/checkup.h"
 #include "model/pace.h"
-#include "report/sentences.h"
 #include "model/spells.h"
+#include "report/sentences.h"
 
 #define TOLD_SLOWDOWNS 10
 #define TOLD_OWNERS 3
@@ -35,42 +34,28 @@ static struct label factor(double ratio)
 	return label("%.*fx", (ratio < 99.95) + (ratio < 9.995), ratio);
 }
 
-struct label group_name(const struct comparison *comparison,
-			const struct group *group)
+struct label group_load(const struct group *group, const struct run *run)
 {
-	bool large = group->phase == LOAD_SEQUENTIAL;
-
-	if (!group->phase)
-		return label("%s", group->op == OPS ? "" : op_name(group->op));
-	/* Of someone else's load we know the sizes, but not the order. */
-	if (comparison->own_load)
-		return label(large ? "sequential" : "random");
-	return label("%s %s", large ? "large" : "small", op_name(group->op));
-}
-
-struct label group_load(const struct group *group, size_t run)
-{
-	const double *values = group->values[run];
+	const double *values = run->values[group->index];
 
 	return values[REQUESTS] ? load_label(values[MEAN_SIZE], values[DEPTH]) :
 				  label("none");
 }
 
-struct label row_name(const struct comparison *comparison, struct row row)
+struct label row_name(struct row row)
 {
-	return label("%s%s%s", group_name(comparison, row.group).text,
+	return label("%s%s%s", row.group->name.text,
 		     row.group->op == OPS ? "" : " ",
 		     measures[row.measure].name);
 }
 
-struct label row_value(struct row row, size_t run)
+struct label row_text(struct row row, const struct run *run)
 {
-	double value = row.group->values[run][row.measure];
-	uint64_t whole;
+	double value = row_value(row, run);
+	uint64_t whole = (uint64_t)fmin(fmax(value, 0), 0x1p63);
 
 	if (isnan(value))
 		return label("-");
-	whole = (uint64_t)fmin(fmax(value, 0), 0x1p63);
 	switch (measures[row.measure].unit) {
 	case UNIT_REAL:
 		return value < 100 ? rate_short(value) : amount_short(value);
@@ -89,45 +74,44 @@ struct label row_value(struct row row, size_t run)
 	}
 }
 
-struct label row_ratio_text(const struct comparison *comparison, struct row row,
-			    size_t run)
+struct label row_ratio_text(struct row row, const struct run *run)
 {
-	double ratio = row_ratio(comparison, row, run);
-
-	return run && !isnan(ratio) ? factor(ratio) : (struct label){ "" };
+	if (run == run->yardstick || isnan(row_ratio(row, run)))
+		return (struct label){ "" };
+	return factor(row_ratio(row, run));
 }
 
 const char *fact_text(const struct run *run, enum fact fact)
 {
-	return run->facts[fact][0] ? run->facts[fact] : "unknown";
+	return run->facts[fact].length ? run->facts[fact].buffer : "unknown";
 }
 
 static void tell_other_load(const struct teller *teller,
-			    const struct comparison *comparison, size_t run)
+			    const struct comparison *comparison,
+			    const struct run *run)
 {
 	const struct group *group;
 	WORDS(loads);
 
 	for_each_group(group, comparison)
-		if (group_load_differs(comparison, group, 0, run))
+		if (group_load_differs(comparison, group, run->yardstick, run))
 			words_add(&loads, " Its %s requests: %s, against %s.",
-				  group_name(comparison, group).text,
-				  group_load(group, run).text,
-				  group_load(group, 0).text);
+				  group->name.text, group_load(group, run).text,
+				  group_load(group, run->yardstick).text);
 	if (loads.length)
-		tell(teller, comparison->runs[run].label,
+		tell(teller, run->label,
 		     "gave the disk another load than the first did, so its ratios do not say which disk or link is faster.%s",
 		     words_text(&loads));
 }
 
 /* Returns its weight: 0 if it is the same or unknown, and least for a tail. */
-static double add_change(struct words *changes,
-			 const struct comparison *comparison, struct row row,
-			 size_t run, const char *name)
+static double add_change(struct words *changes, const struct group *group,
+			 const struct run *run, enum measure_id id,
+			 const char *name)
 {
-	bool is_tail = row.measure == DEVICE_P99 || row.measure == TOTAL_P99;
-	double ratio = row_ratio(comparison, row, run),
-	       change = fmax(ratio, 1 / ratio);
+	bool is_tail = id == DEVICE_P99 || id == TOTAL_P99;
+	double ratio = row_ratio((struct row){ group, id }, run);
+	double change = fmax(ratio, 1 / ratio);
 
 	if (!(change > (is_tail ? SAME_TAIL : SAME_MEAN)))
 		return 0;
@@ -136,119 +120,111 @@ static double add_change(struct words *changes,
 }
 
 /* Returns the greatest change, or 0. A tail is told only if its mean held. */
-static double list_changes(struct words *changes,
-			   const struct comparison *comparison,
-			   const struct group *group, size_t run)
+static double list_changes(struct words *to, const struct group *group,
+			   const struct run *run)
 {
-	enum measure_id speed =
-		op_moves_data(group->op) && group->phase != LOAD_RANDOM ? RATE :
-									  IOPS;
+	bool by_bytes = op_moves_data(group->op) && group->phase != LOAD_RANDOM;
+	enum measure_id speed = by_bytes ? RATE : IOPS;
 	double rate, total, device;
 
-#define CHANGE(measure, name)                                                \
-	add_change(changes, comparison, (struct row){ group, measure }, run, \
-		   name)
-	rate = CHANGE(speed, measures[speed].name);
+	rate = add_change(to, group, run, speed, measures[speed].name);
 	if (!rate)
-		words_add(changes, "the same %s", measures[speed].name);
-	total = CHANGE(TOTAL_MEAN, "mean total time") ?:
-			CHANGE(TOTAL_P99, "p99 of total time");
-	device = CHANGE(DEVICE_MEAN, "mean device time") ?:
-			 CHANGE(DEVICE_P99, "p99 of device time");
+		words_add(to, "the same %s", measures[speed].name);
+	total = add_change(to, group, run, TOTAL_MEAN, "mean total time") ?:
+			add_change(to, group, run, TOTAL_P99,
+				   "p99 of total time");
+	device = add_change(to, group, run, DEVICE_MEAN, "mean device time") ?:
+			 add_change(to, group, run, DEVICE_P99,
+				    "p99 of device time");
 	if (!device)
-		words_add(changes, "; device time is the same");
+		words_add(to, "; device time is the same");
 	return fmax(rate, fmax(total, device));
 }
 
 /* The kind of request that changed most comes first. */
 static void tell_changes(const struct teller *teller,
-			 const struct comparison *comparison, size_t run)
+			 const struct comparison *comparison,
+			 const struct run *run)
 {
-	struct words changes[ARRAY_SIZE(comparison->groups)] = {};
-	double sizes[ARRAY_SIZE(changes)] = {};
-	const char *name = comparison->runs[run].label;
+	const struct run *first = run->yardstick;
+	struct words changes[MAX_GROUPS] = {};
+	double sizes[MAX_GROUPS] = {};
 	bool shared = false, told = false;
 	const struct group *group;
 	size_t most, i;
 
 	for_each_group(group, comparison) {
-		i = group - comparison->groups;
-		if (!group->values[0][REQUESTS] ||
-		    !group->values[run][REQUESTS] ||
-		    !(group_matters(comparison, group, 0) ||
-		      group_matters(comparison, group, run)))
+		i = group->index;
+		if (!first->values[i][REQUESTS] || !run->values[i][REQUESTS] ||
+		    !(first->matters[i] || run->matters[i]))
 			continue;
 		shared = true;
-		sizes[i] = list_changes(&changes[i], comparison, group, run);
+		sizes[i] = list_changes(&changes[i], group, run);
 	}
 	for (;; told = true) {
-		for (most = i = 0; i < ARRAY_SIZE(sizes); i++)
+		for (most = i = 0; i < MAX_GROUPS; i++)
 			most = sizes[i] > sizes[most] ? i : most;
 		if (!sizes[most])
 			break;
-		tell(teller, name, "against the first (%s): %s.",
-		     group_name(comparison, &comparison->groups[most]).text,
+		tell(teller, run->label, "against the first (%s): %s.",
+		     comparison->groups[most].name.text,
 		     words_text(&changes[most]));
 		sizes[most] = 0;
 	}
-	for (i = 0; i < ARRAY_SIZE(changes); i++)
+	for (i = 0; i < MAX_GROUPS; i++)
 		words_clear(&changes[i]);
-	if (!told)
-		tell(teller, name, "%s",
-		     shared ?
-			     "is the same as the first: no rate or mean time differs by over 5%." :
-			     "has too few requests of a kind with the first to compare.");
+	if (!shared)
+		tell(teller, run->label,
+		     "has too few requests of a kind with the first to compare.");
+	else if (!told)
+		tell(teller, run->label,
+		     "is the same as the first: no rate or mean time differs by over 5%%.");
 }
 
-/* The id of the worst fault of a disk that @run's capture has beside it, or "". */
-static const char *fault_beside(const struct run *run, const char *name,
-				struct words *text)
+/* Of a disk that @run's capture has beside it; empty if there is none. */
+static struct checkup checkup_beside(const struct run *run, const char *name)
 {
 	const struct disk *disk = snapshot_find(&run->capture->total, name);
-	SCOPED(checkup, checkup) = {};
 
-	if (disk && disk != run->disk)
-		checkup = checkup_disk(run->capture, disk);
-	if (!checkup_has_fault(&checkup))
-		return "";
-	if (text)
-		words_add(text, "%s", words_text(&checkup.findings->text));
-	return checkup.findings->id;
+	if (!disk || disk == run->disk)
+		return (struct checkup){};
+	return checkup_disk(run->capture, disk);
 }
 
 /* A disk that hangs moves no bytes, so it is seldom the one in the table. */
 static void tell_other_faults(const struct teller *teller,
-			      const struct run *runs, size_t index)
+			      const struct run *run)
 {
 	const struct disk *disk;
-	const char *id;
 
-	for_each_disk(disk, &runs[index].capture->total) {
-		WORDS(text);
+	for_each_disk(disk, &run->capture->total) {
+		SCOPED(checkup, now) = checkup_beside(run, disk->name);
+		SCOPED(checkup, before) = {};
 
-		id = fault_beside(&runs[index], disk->name, &text);
-		if (!*id || (index && !strcmp(fault_beside(&runs[index - 1],
-							   disk->name, NULL),
-					      id)))
+		if (!checkup_has_fault(&now))
 			continue;
-		tell(teller, disk->name,
-		     "has a fault that the table does not show, first in capture %zu: %s [%s]",
-		     index + 1, words_text(&text), id);
+		if (run > run->yardstick)
+			before = checkup_beside(run - 1, disk->name);
+		if (!checkup_has_fault(&before) ||
+		    strcmp(before.findings->id, now.findings->id) != 0)
+			tell(teller, disk->name,
+			     "has a fault that the table does not show, first in capture %td: %s [%s]",
+			     run - run->yardstick + 1,
+			     words_text(&now.findings->text), now.findings->id);
 	}
 }
 
 void tell_outcome(const struct teller *teller,
 		  const struct comparison *comparison)
 {
-	size_t count = comparison->run_count, unremarkable = 0, i;
+	size_t count = comparison->run_count, unremarkable = 0;
 	const struct run *run;
 
 	if (!comparison->across)
 		return;
-	for (i = 1; i < count; i++)
-		tell_other_load(teller, comparison, i);
-	for (i = 0; i < count; i++) {
-		run = &comparison->runs[i];
+	for_each(run, comparison->runs + 1, count - 1)
+		tell_other_load(teller, comparison, run);
+	for_each_run(run, comparison) {
 		unremarkable += run->judged && !run->slow_factor;
 		if (run->slow_factor)
 			tell(teller, run->label,
@@ -260,10 +236,11 @@ void tell_outcome(const struct teller *teller,
 		tell(teller, "",
 		     "None of the %zu runs is much slower than the rest.",
 		     count);
-	for (i = 1; count <= TOLD_RUNS && i < count; i++)
-		tell_changes(teller, comparison, i);
-	for (i = 0; i < count; i++)
-		tell_other_faults(teller, comparison->runs, i);
+	if (count <= TOLD_RUNS)
+		for_each(run, comparison->runs + 1, count - 1)
+			tell_changes(teller, comparison, run);
+	for_each_run(run, comparison)
+		tell_other_faults(teller, run);
 }
 
 void tell_capture(const struct teller *teller, const struct run *run)
@@ -367,40 +344,31 @@ static void tell_slowdown(const struct teller *teller,
 	     duration(slowdown->usual_ns).text);
 }
 
-/* Of equals the earliest. @told has a flag for each. */
-static size_t worst_untold(const struct spells *slow, const bool *told)
+/* Of equals, the earlier counts as the worse. */
+static size_t count_worse(const struct spells *slow, const struct spell *spell)
 {
-	double most = 0, times;
-	size_t worst = 0, i;
+	const struct spell *other;
+	size_t worse = 0;
 
-	for (i = 0; i < slow->count; i++) {
-		times = spell_factor(&slow->found[i]);
-		if (!told[i] && times > most) {
-			most = times;
-			worst = i;
-		}
-	}
-	return worst;
+	for_each(other, slow->found, slow->count)
+		worse += other < spell ?
+				 spell_factor(other) >= spell_factor(spell) :
+				 spell_factor(other) > spell_factor(spell);
+	return worse;
 }
 
 void tell_slowdowns(const struct teller *teller, const struct timeline *capture,
 		    const struct disk *disk, const char *name)
 {
 	SLOWDOWNS(slow, timeline_track(capture, disk));
-	bool *told;
-	size_t i;
+	const struct spell *spell;
 
 	if (!slow.count)
 		return;
 	tell(teller, name, "was much slower than usual in %" PRIu64 " of %s%s",
 	     slow.intervals, counted(capture->interval_count, "interval").text,
 	     slow.count > TOLD_SLOWDOWNS ? ". The worst:" : ":");
-
-	told = alloc_zeroed(slow.count, sizeof(*told));
-	for (i = 0; i < TOLD_SLOWDOWNS; i++)
-		told[worst_untold(&slow, told)] = true;
-	for (i = 0; i < slow.count; i++)
-		if (told[i])
-			tell_slowdown(teller, capture, &slow.found[i]);
-	free(told);
+	for_each(spell, slow.found, slow.count)
+		if (count_worse(&slow, spell) < TOLD_SLOWDOWNS)
+			tell_slowdown(teller, capture, spell);
 }

@@ -3,7 +3,6 @@
 #ifndef BLKLAT_REPORT_SENTENCES_H
 #define BLKLAT_REPORT_SENTENCES_H
 
-#include "base/units.h"
 #include "report/comparison.h"
 
 /*
@@ -30,16 +29,12 @@ void tell_owners(const struct teller *teller, const struct timeline *capture,
 void tell_slowdowns(const struct teller *teller, const struct timeline *capture,
 		    const struct disk *disk, const char *name);
 
-/* As "read", "large write" or "sequential"; empty for the disk's own rows. */
-struct label group_name(const struct comparison *comparison,
-			const struct group *group);
-struct label row_name(const struct comparison *comparison, struct row row);
-struct label row_value(struct row row, size_t run);
+struct label row_name(struct row row);
+struct label row_text(struct row row, const struct run *run);
 /* As "1.93x"; empty for the first run, and where there is none. */
-struct label row_ratio_text(const struct comparison *comparison, struct row row,
-			    size_t run);
+struct label row_ratio_text(struct row row, const struct run *run);
 /* The size and depth of a run's requests, or "none". */
-struct label group_load(const struct group *group, size_t run);
+struct label group_load(const struct group *group, const struct run *run);
 /* "unknown" in place of nothing. */
 const char *fact_text(const struct run *run, enum fact fact);
 

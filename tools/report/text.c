@@ -11,7 +11,6 @@
 #include "view/hist.h"
 
 #define FACT_INDENT 12
-/* A run has two columns, for its values and its ratios. */
 #define MAX_RUNS_ABREAST 8
 
 static void print_sentence(const char *name, const char *words, void *data)
@@ -59,161 +58,142 @@ static void print_capture(const struct run *run)
 		say(0, "Events were not recorded: that takes root.");
 }
 
-/* The runs that share run @first's value, unless an earlier one has it. */
+/* The runs that share @first's value, unless an earlier one has it. */
 static void print_sharers(const struct comparison *comparison, enum fact fact,
-			  size_t first)
+			  const struct run *first)
 {
-	const struct run *runs = comparison->runs;
+	const char *name = first == comparison->runs ? fact_names[fact] : "";
+	const struct run *run;
 	WORDS(labels);
-	size_t i;
 
-	for (i = 0; i < comparison->run_count; i++) {
-		if (!fact_is_shared(&runs[i], &runs[first], fact))
+	for_each_run(run, comparison) {
+		if (!fact_is_shared(run, first, fact))
 			continue;
-		if (i < first)
+		if (run < first)
 			return;
-		words_list(&labels, "%s", runs[i].label);
+		words_list(&labels, "%s", run->label);
 	}
-	say_from(printf("  %-*s", FACT_INDENT - 2,
-			first ? "" : fact_name(fact)),
-		 FACT_INDENT + 2, "%s  (%s)", fact_text(&runs[first], fact),
-		 words_text(&labels));
+	say_from(printf("  %-*s", FACT_INDENT - 2, name), FACT_INDENT + 2,
+		 "%s  (%s)", fact_text(first, fact), words_text(&labels));
 }
 
 static void print_facts(const struct comparison *comparison, bool differing)
 {
 	const char *heading = differing ? "What differs:" : "The same in all:";
-	const struct run *first = comparison->runs;
-	enum fact fact;
-	size_t i;
+	const struct run *run;
 
-	for (fact = 0; fact < FACTS; fact++) {
+	for (enum fact fact = 0; fact < FACTS; fact++) {
 		if (fact_differs(comparison, fact) != differing ||
 		    !fact_is_shown(comparison, fact))
 			continue;
 		if (heading)
 			puts(heading);
 		heading = NULL;
-		for (i = 0; differing && i < comparison->run_count; i++)
-			print_sharers(comparison, fact, i);
-		if (!differing)
+		if (differing)
+			for_each_run(run, comparison)
+				print_sharers(comparison, fact, run);
+		else
 			say_from(printf("  %-*s", FACT_INDENT - 2,
-					fact_name(fact)),
-				 FACT_INDENT, "%s", first->facts[fact]);
+					fact_names[fact]),
+				 FACT_INDENT, "%s",
+				 fact_text(comparison->runs, fact));
 	}
 }
 
-/* A label to free, with a star if the run is an outlier. */
-static char *run_heading(const struct run *run)
+/* With a star if the run is an outlier. */
+static struct label run_heading(const struct run *run)
 {
-	struct label starred =
-		label(" %s%s", run->label, run->slow_factor ? "*" : "");
-
-	return safe_text(starred.text);
+	return label(" %s%s", run->label, run->slow_factor ? "*" : "");
 }
 
-static size_t run_columns(const struct comparison *comparison, size_t run)
+/* A run has two columns, for its values and its ratios. */
+static size_t run_width(const struct comparison *comparison,
+			const struct run *run)
 {
-	char *heading = run_heading(&comparison->runs[run]);
-	size_t values = strlen(heading), ratios = 0, i;
-	const struct row *row = comparison->rows;
+	char *heading = safe_text(run_heading(run).text);
+	size_t values = strlen(heading), ratios = 1;
+	const struct row *row;
 
-	for (i = 0; i < comparison->shown_rows; i++, row++) {
-		values = max_u64(values, strlen(row_value(*row, run).text));
-		ratios = max_u64(
-			ratios,
-			strlen(row_ratio_text(comparison, *row, run).text));
+	for_each_shown_row(row, comparison)
+	{
+		values = max_u64(values, strlen(row_text(*row, run).text));
+		ratios =
+			max_u64(ratios, strlen(row_ratio_text(*row, run).text));
 	}
 	free(heading);
-	return 1 + values + 1 + max_u64(ratios, 1);
+	return 1 + values + 1 + ratios;
 }
 
-static void print_table(const struct comparison *comparison, size_t first,
-			size_t count)
+static void print_table(const struct comparison *comparison,
+			const struct run *first, size_t count)
 {
-	struct column columns[1 + 2 * MAX_RUNS_ABREAST] = { { "", 0 } };
-	const char *cells[ARRAY_SIZE(columns)];
-	struct label labels[ARRAY_SIZE(columns)];
-	const struct row *row = comparison->rows;
-	char *headings[MAX_RUNS_ABREAST];
-	struct libscols_table *table;
-	size_t i;
+	struct table table = {};
+	const struct run *run;
+	const struct row *row;
 
-	for (i = 0; i < count; i++) {
-		headings[i] = run_heading(&comparison->runs[first + i]);
-		columns[1 + 2 * i] =
-			(struct column){ headings[i], SCOLS_FL_RIGHT };
-		columns[2 + 2 * i] = (struct column){ "", 0 };
+	table_column(&table, "", 0);
+	for_each(run, first, count) {
+		table_column(&table, run_heading(run).text, SCOLS_FL_RIGHT);
+		table_column(&table, "", 0);
 	}
-	table = table_new(columns, 1 + 2 * count);
-	for (i = 0; i < ARRAY_SIZE(cells); i++)
-		cells[i] = labels[i].text;
-	for (; row < comparison->rows + comparison->shown_rows; row++) {
-		labels[0] = row_name(comparison, *row);
-		for (i = 0; i < count; i++) {
-			labels[1 + 2 * i] = row_value(*row, first + i);
-			labels[2 + 2 * i] =
-				row_ratio_text(comparison, *row, first + i);
+	for_each_shown_row(row, comparison)
+	{
+		table_cell(&table, row_name(*row).text);
+		for_each(run, first, count) {
+			table_cell(&table, row_text(*row, run).text);
+			table_cell(&table, row_ratio_text(*row, run).text);
 		}
-		table_add(table, cells);
 	}
-	table_print(table);
-	for (i = 0; i < count; i++)
-		free(headings[i]);
+	putchar('\n');
+	table_print(&table);
 }
 
 /* As many runs abreast as fit the screen. */
 static void print_tables(const struct comparison *comparison)
 {
-	size_t names = 0, first, count, width;
+	const struct run *first = comparison->runs, *run;
+	size_t names = 0, width = 0;
 	const struct row *row;
 
-	for_each(row, comparison->rows, comparison->shown_rows)
-		names = max_u64(names, strlen(row_name(comparison, *row).text));
-	for (first = 0; first < comparison->run_count; first += count) {
-		width = names + run_columns(comparison, first);
-		for (count = 1; count < MAX_RUNS_ABREAST &&
-				first + count < comparison->run_count;
-		     count++) {
-			width += run_columns(comparison, first + count);
-			if (width > SCREEN_COLUMNS)
-				break;
+	for_each_shown_row(row, comparison)
+		names = max_u64(names, strlen(row_name(*row).text));
+	for_each_run(run, comparison) {
+		width += run_width(comparison, run);
+		if (run - first == MAX_RUNS_ABREAST ||
+		    (run > first && names + width > SCREEN_COLUMNS)) {
+			print_table(comparison, first, run - first);
+			first = run;
+			width = run_width(comparison, run);
 		}
-		putchar('\n');
-		print_table(comparison, first, count);
 	}
+	print_table(comparison, first, run - first);
 }
 
 static void print_run(const struct run *run)
 {
-	const struct timeline *capture = run->capture;
-	CHECKUP(checkup, capture, run->disk);
+	CHECKUP(checkup, run->capture, run->disk);
 	const struct finding *finding;
 
 	tell_capture(&teller, run);
-	tell_gaps(&teller, capture, run->disk, run->label);
+	tell_gaps(&teller, run->capture, run->disk, run->label);
 	for_each_cause(finding, &checkup)
 		finding_print(finding, NULL);
 }
 
-static void print_comparison(const struct comparison *comparison)
+void report_print(const struct comparison *comparison)
 {
-	size_t i;
+	const struct run *run;
 
+	if (!comparison->across) {
+		print_capture(comparison->runs);
+		return;
+	}
 	tell_outcome(&teller, comparison);
 	putchar('\n');
 	print_facts(comparison, true);
 	print_facts(comparison, false);
 	print_tables(comparison);
 	putchar('\n');
-	for (i = 0; i < comparison->run_count; i++)
-		print_run(&comparison->runs[i]);
-}
-
-void report_print(const struct report *report)
-{
-	if (report->comparison.across)
-		print_comparison(&report->comparison);
-	else
-		print_capture(report->comparison.runs);
+	for_each_run(run, comparison)
+		print_run(run);
 }

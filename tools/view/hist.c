@@ -7,63 +7,43 @@
 #include "view/hist.h"
 #include "view/notes.h"
 
-static const struct column columns[] = {
-	{ "", 0 },
-	{ "count", SCOLS_FL_RIGHT },
-	{ "IOPS", SCOLS_FL_RIGHT },
-	{ "MB/s", SCOLS_FL_RIGHT },
-	{ "min", SCOLS_FL_RIGHT },
-	{ "mean", SCOLS_FL_RIGHT },
-	{ "p50", SCOLS_FL_RIGHT },
-	{ "p90", SCOLS_FL_RIGHT },
-	{ "p99", SCOLS_FL_RIGHT },
-	{ "p99.9", SCOLS_FL_RIGHT },
-	{ "p99.99", SCOLS_FL_RIGHT },
-	{ "max", SCOLS_FL_RIGHT },
-};
+static const char *const headings[] = { "count", "IOPS",   "MB/s", "min",
+					"mean",	 "p50",	   "p90",  "p99",
+					"p99.9", "p99.99", "max" };
 
 /* With no @requests, only the times are shown. */
-static void add_row(struct libscols_table *table, const struct disk *disk,
+static void add_row(struct table *table, const struct disk *disk,
 		    const char *name, const struct hist *hist,
 		    uint64_t requests, uint64_t bytes)
 {
-	struct label labels[ARRAY_SIZE(columns)] = {}, *next = labels + 4;
-	const char *cells[ARRAY_SIZE(columns)] = { name };
-	size_t i;
+	double iops = disk_rate(disk, requests), rate = disk_rate(disk, bytes);
+	uint64_t ns;
 
-	if (requests) {
-		labels[1] = amount_short((double)requests);
-		labels[2] = rate_short(disk_rate(disk, requests));
-		labels[3] = rate_short(disk_rate(disk, bytes) / 1e6);
+	table_cell(table, name);
+	table_cell(table, requests ? amount_short((double)requests).text : "");
+	table_cell(table, requests ? rate_short(iops).text : "");
+	table_cell(table, requests ? rate_short(rate / 1e6).text : "");
+	table_cell(table, duration_short(hist_min_ns(hist)).text);
+	table_cell(table, duration_short(hist_mean_ns(hist)).text);
+	for (size_t i = 0; i < SHOWN_PERCENTILES; i++) {
+		ns = hist_percentile_ns(hist, shown_percentiles[i].percentile);
+		table_cell(table, duration_short(ns).text);
 	}
-	*next++ = duration_short(hist_min_ns(hist));
-	*next++ = duration_short(hist_mean_ns(hist));
-	for (i = 0; i < SHOWN_PERCENTILES; i++)
-		*next++ = duration_short(hist_percentile_ns(
-			hist, shown_percentiles[i].percentile));
-	*next = duration_short(hist_max_ns(hist));
-
-	for (i = 1; i < ARRAY_SIZE(columns); i++)
-		cells[i] = labels[i].text;
-	table_add(table, cells);
+	table_cell(table, duration_short(hist_max_ns(hist)).text);
 }
 
-static void add_op(struct libscols_table *table, const struct disk *disk,
+static void add_op(struct table *table, const struct disk *disk,
 		   enum blklat_op op)
 {
-	static const char *const size_names[BLKLAT_SIZES] = {
-		" <=4K",
-		" <=32K",
-		" <=256K",
-		" >256K",
-	};
+	static const char *const size_names[BLKLAT_SIZES] = { " <=4K", " <=32K",
+							      " <=256K",
+							      " >256K" };
 	const struct op_stats *stats = &disk->ops[op];
 	const struct size_stats *size;
-	unsigned int i;
 
 	add_row(table, disk, op_name(op), &stats->device, op_requests(stats),
 		stats->bytes);
-	for (i = 0; op_sizes(op) > 1 && i < BLKLAT_SIZES; i++) {
+	for (unsigned int i = 0; op_sizes(op) > 1 && i < BLKLAT_SIZES; i++) {
 		size = &stats->sizes[i];
 		if (size->device.count)
 			add_row(table, disk, size_names[i], &size->device,
@@ -78,9 +58,8 @@ static void add_op(struct libscols_table *table, const struct disk *disk,
 static void print_counts(const struct disk *disk, enum blklat_op op)
 {
 	WORDS(counts);
-	enum op_count count;
 
-	for (count = 0; count < OP_COUNTS; count++)
+	for (enum op_count count = 0; count < OP_COUNTS; count++)
 		if (disk->ops[op].counts[count])
 			words_list(&counts, "%s %" PRIu64, op_count_name(count),
 				   disk->ops[op].counts[count]);
@@ -90,16 +69,19 @@ static void print_counts(const struct disk *disk, enum blklat_op op)
 
 static void print_disk(const struct disk *disk, const char *period)
 {
-	struct libscols_table *table = table_new(columns, ARRAY_SIZE(columns));
+	struct table table = {};
 	enum blklat_op op;
 
 	say(0, "%s  device time over %s %s; bars on a log scale", disk->name,
 	    duration(disk->window_ns).text, period);
 	chart_print(disk);
+	table_column(&table, "", 0);
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		table_column(&table, headings[i], SCOLS_FL_RIGHT);
 	for_each_op(op)
 		if (op_requests(&disk->ops[op]))
-			add_op(table, disk, op);
-	table_print(table);
+			add_op(&table, disk, op);
+	table_print(&table);
 
 	for_each_op(op)
 		print_counts(disk, op);

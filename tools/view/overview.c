@@ -12,17 +12,10 @@
 
 /* What 80 columns leave beside a long name, link and verdict. */
 #define MOUNTS_COLUMNS 19
-#define VERDICT_COLUMN 3
+#define TEXT_COLUMNS 4
 
-static const struct column columns[] = {
-	{ "DISK", 0 },
-	{ "MOUNTED", 0 },
-	{ "LINK", 0 },
-	{ "LINK IS", 0 },
-	{ "p50", SCOLS_FL_RIGHT },
-	{ "p99", SCOLS_FL_RIGHT },
-	{ "max", SCOLS_FL_RIGHT },
-};
+static const char *const headings[] = { "DISK", "MOUNTED", "LINK", "LINK IS",
+					"p50",	"p99",	   "max" };
 
 /* The shortest path, which is the root where that is among them, then more. */
 static struct label mounts_label(const struct snapshot *snapshot,
@@ -30,11 +23,10 @@ static struct label mounts_label(const struct snapshot *snapshot,
 {
 	const struct mount_point *mount, *shortest = NULL;
 	struct label made, more = { "" };
-	size_t count = 0, room, i;
+	size_t count = 0, room;
 	char *safe, *shown;
 
-	for (i = 0; i < snapshot->mount_count; i++) {
-		mount = &snapshot->mounts[i];
+	for_each(mount, snapshot->mounts, snapshot->mount_count) {
 		if (strcmp(mount->disk, disk->name) != 0)
 			continue;
 		count++;
@@ -59,17 +51,21 @@ static struct label mounts_label(const struct snapshot *snapshot,
 	return made;
 }
 
-static void add_disk(struct libscols_table *table,
-		     const struct snapshot *snapshot, const struct disk *disk)
+static void add_disk(struct table *table, const struct snapshot *snapshot,
+		     const struct disk *disk)
 {
 	enum link_verdict verdict = link_judge(&disk->link).verdict;
-	struct hist all = disk_device_hist(disk);
-	struct label mounts = mounts_label(snapshot, disk);
-	struct label p50 = duration_short(hist_percentile_ns(&all, P50));
-	struct label p99 = duration_short(hist_percentile_ns(&all, P99));
-	struct label max = duration_short(hist_max_ns(&all));
+	bool linked = disk->link.type != LINK_NONE;
+	SCOPED(hist, all) = disk_device_hist(disk);
 	const char *instead = NULL;
-	struct libscols_line *line;
+	struct libscols_cell *cell;
+
+	table_cell(table, disk->name);
+	table_cell(table, mounts_label(snapshot, disk).text);
+	table_cell(table, link_label(&disk->link).text);
+	cell = table_cell(table, linked ? verdict_name(verdict) : "-");
+	if (*colour(PLAIN))
+		scols_cell_set_color(cell, colour(verdict_colour(verdict)));
 
 	if (disk->trouble.away)
 		instead = "gone";
@@ -77,18 +73,13 @@ static void add_disk(struct libscols_table *table,
 		instead = "off";
 	else if (!disk_requests(disk))
 		instead = "no I/O";
-	line = table_add(table, (const char *[]){ disk->name, mounts.text,
-						  link_label(&disk->link).text,
-						  disk->link.type == LINK_NONE ?
-							  "-" :
-							  verdict_name(verdict),
-						  instead ? instead : p50.text,
-						  instead ? "-" : p99.text,
-						  instead ? "-" : max.text });
-	if (*colour(PLAIN))
-		scols_cell_set_color(scols_line_get_cell(line, VERDICT_COLUMN),
-				     colour(verdict_colour(verdict)));
-	hist_free(&all);
+	if (instead)
+		hist_free(&all);
+	table_cell(table,
+		   instead ?:
+			     duration_short(hist_percentile_ns(&all, P50)).text);
+	table_cell(table, duration_short(hist_percentile_ns(&all, P99)).text);
+	table_cell(table, duration_short(hist_max_ns(&all)).text);
 }
 
 /* An eMMC's boot partitions would only repeat its link, unless in trouble. */
@@ -121,11 +112,14 @@ static void print_findings(const struct timeline *timeline)
 void overview_print(const struct timeline *timeline)
 {
 	const struct snapshot *snapshot = &timeline->total;
-	struct libscols_table *table = table_new(columns, ARRAY_SIZE(columns));
+	struct table table = {};
 	uint64_t memory = 0, dormant = 0, folded = 0;
 	const struct disk *disk;
 
 	stacking_print(snapshot);
+	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
+		table_column(&table, headings[i],
+			     i < TEXT_COLUMNS ? 0 : SCOLS_FL_RIGHT);
 	for_each_disk(disk, snapshot) {
 		memory += disk->rows_bytes + disk->slots_bytes;
 		if (!timeline_shows(timeline, disk))
@@ -133,11 +127,11 @@ void overview_print(const struct timeline *timeline)
 		else if (is_folded(timeline, disk))
 			folded++;
 		else
-			add_disk(table, snapshot, disk);
+			add_disk(&table, snapshot, disk);
 	}
 	if (dormant == snapshot->disk_count)
 		say(0, "No disk is being counted.");
-	table_print(table);
+	table_print(&table);
 	print_findings(timeline);
 
 	putchar('\n');

@@ -180,14 +180,14 @@ static char *make_input(const json_t *sample, size_t *size)
 
 static void show(const struct timeline *captures, size_t count)
 {
-	struct report report = { .captures = captures, .count = count };
+	struct comparison report;
 
-	compare(&report.comparison, captures, count);
+	compare(&report, captures, count);
 	report_print(&report);
 	json_print(report_json(&report));
 	report_markdown(stdout, &report);
 	report_html(stdout, &report);
-	comparison_free(&report.comparison);
+	comparison_free(&report);
 }
 
 /* @pair holds the sample, and then this round's capture. */

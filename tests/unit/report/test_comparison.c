@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Runs side by side: the rates that they had, and the first words said of them. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "capture/tape.h"
 #include "model/pace.h"
+#include "report/report.h"
 #include "report/sentences.h"
 
 #define READ BLKLAT_OP_READ
@@ -192,6 +194,26 @@ TEST(sizes_that_are_mixed_throughout_are_not)
 				READ));
 }
 
+TEST(a_load_with_no_findings_has_one_blank_line_under_its_table)
+{
+	const struct job large = { READ, MIB, 8, 4, 0, 0, 3 };
+	const struct job small = { READ, 4096, 1, 0.1, 0, 3, 6 };
+	struct disk *disk = start(&tapes[runs++]);
+	size_t size;
+	char *text;
+	FILE *to = open_memstream(&text, &size);
+
+	for (int second = 0; second < 6; second++) {
+		disk->phase = second < 3 ? LOAD_SEQUENTIAL : LOAD_RANDOM;
+		work(disk, second < 3 ? &large : &small, second);
+		tick(tapes);
+	}
+	load_markdown(to, play(tapes));
+	fclose(to);
+	assert_non_null(strstr(text, " us |\n\nDirect reads"));
+	free(text);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -212,6 +234,9 @@ int main(void)
 					  forget),
 		cmocka_unit_test_teardown(
 			sizes_that_are_mixed_throughout_are_not, forget),
+		cmocka_unit_test_teardown(
+			a_load_with_no_findings_has_one_blank_line_under_its_table,
+			forget),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
