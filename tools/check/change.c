@@ -55,30 +55,25 @@ struct label mean_time(struct work work)
 	return duration(work_level(work, BY_TIME));
 }
 
-struct words *raise_change(struct exam *exam, const char *id,
-			   const struct spell *spell, struct label from,
-			   struct label to)
+void raise_change(struct exam *exam, const char *id, const struct spell *spell,
+		  struct label from, struct label to)
 {
 	struct label name = class_name(spell->class.op, spell->usual);
 
 	name.text[0] = (char)toupper(name.text[0]);
-	raise_finding(exam, id, SEVERITY_INFO,
-		      "%s went from %s to %s between %s and %s", name.text,
-		      from.text, to.text,
-		      timeline_when(exam->timeline, spell->first->from_ns).text,
-		      timeline_when(exam->timeline, spell->last->to_ns).text);
+	inform(exam, id, "%s went from %s to %s between %s and %s", name.text,
+	       from.text, to.text,
+	       timeline_when(exam->timeline, spell->first->from_ns).text,
+	       timeline_when(exam->timeline, spell->last->to_ns).text);
 	happened(exam, moment_began_ns(spell->first), spell->last->time_ns);
-	return &exam->checkup->findings[exam->checkup->finding_count - 1].text;
 }
 
 void explain_spell(struct exam *exam, const struct spell *spell,
 		   struct class other, double iops)
 {
-	static const char *const averages[] = { "queued", "slow-writes",
-						"slow-flushes", "drive-bound" };
-	const struct moment *at,
-		*first = NULL,
-		*end = exam->track->moments + exam->track->moment_count;
+	const struct moment *end =
+		exam->track->moments + exam->track->moment_count;
+	const struct moment *at, *first = NULL;
 	double balance_ns = 0;
 
 	for (at = exam->track->moments; at <= end; at++) {
@@ -91,10 +86,10 @@ void explain_spell(struct exam *exam, const struct spell *spell,
 			balance_ns += work_in(at, at, all_classes).waited_ns *
 				      (ours ? 1 : -1);
 		if (first && !ours)
-			explains_waits(exam, moment_began_ns(first),
-				       at[-1].time_ns);
+			explains(exam, WAITS, moment_began_ns(first),
+				 at[-1].time_ns + NS_PER_S);
 		first = ours ? first ?: at : NULL;
 	}
-	for (size_t i = 0; balance_ns > 0 && i < ARRAY_SIZE(averages); i++)
-		explains(exam, averages[i], 0, UNKNOWN);
+	if (balance_ns > 0)
+		explains(exam, AVERAGES " drive-bound", 0, UNKNOWN);
 }

@@ -13,10 +13,9 @@ struct spells worst_spells(const struct track *track, enum gauge last_gauge);
 /* As "4 KiB writes". */
 struct label class_name(unsigned int op, struct work work);
 struct label mean_time(struct work work);
-/* Begin a finding with what changed and when. Returns its text, to go on with. */
-struct words *raise_change(struct exam *exam, const char *id,
-			   const struct spell *spell, struct label from,
-			   struct label to);
+/* Begin a finding with what changed and when. cite() ends the sentence. */
+void raise_change(struct exam *exam, const char *id, const struct spell *spell,
+		  struct label from, struct label to);
 /* Claim the waits in @spell, and wherever else @other did @iops and did harm. */
 void explain_spell(struct exam *exam, const struct spell *spell,
 		   struct class other, double iops);

@@ -20,7 +20,7 @@ enum need {
 
 struct claim {
 	size_t cause;
-	const char *symptom;
+	const char *symptoms;
 	uint64_t from_ns;
 	uint64_t to_ns;
 };
@@ -87,6 +87,11 @@ static struct finding *just_raised(const struct exam *exam)
 	return &exam->checkup->findings[exam->checkup->finding_count - 1];
 }
 
+void cite(struct exam *exam, const char *evidence, ...)
+{
+	WORDS_FORMAT(&just_raised(exam)->text, evidence);
+}
+
 void advise(struct exam *exam, const char *advice, ...)
 {
 	WORDS_FORMAT(&just_raised(exam)->advice, advice);
@@ -98,19 +103,32 @@ void happened(struct exam *exam, uint64_t from_ns, uint64_t to_ns)
 	just_raised(exam)->to_ns = to_ns;
 }
 
-void explains(struct exam *exam, const char *id, uint64_t from_ns,
+void explains(struct exam *exam, const char *ids, uint64_t from_ns,
 	      uint64_t to_ns)
 {
+	size_t cause = exam->checkup->finding_count - 1;
+
 	*APPEND(exam->claims, exam->claim_count) =
-		(struct claim){ exam->checkup->finding_count - 1, id, from_ns,
-				to_ns };
+		(struct claim){ cause, ids, from_ns, to_ns };
 }
 
-void explains_waits(struct exam *exam, uint64_t from_ns, uint64_t to_ns)
+bool is_among(const char *id, const char *ids)
 {
-	explains(exam, "stalls", from_ns, to_ns + NS_PER_S);
-	explains(exam, "periodic-stalls", from_ns, to_ns + NS_PER_S);
-	explains(exam, "slow-requests", from_ns, to_ns + NS_PER_S);
+	for (const char *at = ids; (at = strstr(at, id)); at++)
+		if ((at == ids || at[-1] == ' ') &&
+		    strcspn(at, " ") == strlen(id))
+			return true;
+	return false;
+}
+
+const struct finding *find_among(const struct checkup *checkup, const char *ids)
+{
+	const struct finding *finding;
+
+	for_each_finding(finding, checkup)
+		if (is_among(finding->id, ids))
+			return finding;
+	return NULL;
 }
 
 static struct finding *cause_of(const struct exam *exam,
@@ -119,7 +137,7 @@ static struct finding *cause_of(const struct exam *exam,
 	const struct claim *claim;
 
 	for_each(claim, exam->claims, exam->claim_count)
-		if (!strcmp(claim->symptom, finding->id) &&
+		if (is_among(finding->id, claim->symptoms) &&
 		    (!finding->to_ns || (finding->from_ns >= claim->from_ns &&
 					 finding->to_ns <= claim->to_ns)))
 			return &exam->checkup->findings[claim->cause];
@@ -164,25 +182,20 @@ static void settle_claims(struct exam *exam)
 	free(exam->claims);
 }
 
-static uint64_t age_ns(const struct exam *exam, uint64_t then_ns)
-{
-	uint64_t now_ns = exam->snapshot->time_ns;
-
-	return now_ns - min_u64(then_ns, now_ns);
-}
-
 enum severity unless_old(const struct exam *exam, uint64_t last_ns,
 			 enum severity severity)
 {
-	if (exam->snapshot->since_load && age_ns(exam, last_ns) > DAY_NS)
+	if (exam->snapshot->since_load &&
+	    excess(exam->snapshot->time_ns, last_ns) > DAY_NS)
 		return SEVERITY_INFO;
 	return severity;
 }
 
 struct label time_since(const struct exam *exam, uint64_t then_ns)
 {
-	return duration(max_u64(age_ns(exam, then_ns) / NS_PER_S, 1) *
-			NS_PER_S);
+	uint64_t seconds = excess(exam->snapshot->time_ns, then_ns) / NS_PER_S;
+
+	return duration(max_u64(seconds, 1) * NS_PER_S);
 }
 
 const struct event *next_event(const struct exam *exam,
@@ -233,33 +246,22 @@ static const char *unmet_need(const struct exam *exam, enum need need)
 	return NULL;
 }
 
-static bool had_slowdown(const struct checkup *checkup)
-{
-	const struct finding *finding;
-
-	for_each_finding(finding, checkup)
-		if (!strcmp(finding->id, "crowded") ||
-		    !strcmp(finding->id, "step-down"))
-			return true;
-	return false;
-}
-
 /* Why a rule that ran and found nothing may have missed something. */
 static const char *blind_spot(const struct exam *exam, enum need need)
 {
 	const struct disk *disk = exam->disk;
+	uint64_t moved = disk->ops[BLKLAT_OP_READ].device.count +
+			 disk->ops[BLKLAT_OP_WRITE].device.count;
 
 	if (need >= NEEDS_COUNTING && !disk->enabled)
 		return switched_off;
 	if (need >= NEEDS_TIMES &&
 	    disk_count(disk, OP_UNTIMED) > disk_requests(disk) / 2)
 		return "most of its requests were not timed";
-	if (need == NEEDS_AVERAGES && had_slowdown(exam->checkup))
+	if (need == NEEDS_AVERAGES &&
+	    find_among(exam->checkup, "crowded step-down"))
 		return "averages would hide the slowdown above";
-	if (need == NEEDS_EVENTS &&
-	    disk->ops[BLKLAT_OP_READ].device.count +
-			    disk->ops[BLKLAT_OP_WRITE].device.count <
-		    MIN_FOR_PATTERN)
+	if (need == NEEDS_EVENTS && moved < MIN_FOR_PATTERN)
 		return too_little_io;
 	return need == NEEDS_EVENTS ? why_stalls_hide(disk) : NULL;
 }
@@ -303,15 +305,14 @@ struct checkup checkup_disk(const struct timeline *timeline,
 			     .disk = disk,
 			     .checkup = &checkup };
 	const struct rule *rule;
-	const char *why;
-	size_t before;
 
 	skip_earlier_disks(&exam);
-	for (rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
-		before = checkup.finding_count;
-		why = unmet_need(&exam, rule->need) ?:
-			      rule->judge(&exam)    ?:
-			      blind_spot(&exam, rule->need);
+	for_each(rule, rules, ARRAY_SIZE(rules)) {
+		size_t before = checkup.finding_count;
+		const char *why = unmet_need(&exam, rule->need) ?:
+					  rule->judge(&exam);
+
+		why = why ?: blind_spot(&exam, rule->need);
 		if (disk->trouble.away && timeline->total.since_load)
 			why = "the disk has gone";
 		if (checkup.finding_count == before)
@@ -341,16 +342,9 @@ void checkup_free(struct checkup *checkup)
 
 bool finding_names_cause(const struct finding *finding)
 {
-	static const char *const ids[] = { "crowded",	     "step-down",
-					   "slow-region",    "held-above",
-					   "queue-settings", "resets",
-					   "timeouts" };
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(ids); i++)
-		if (!strcmp(finding->id, ids[i]))
-			return true;
-	return false;
+	return is_among(
+		finding->id,
+		"crowded step-down slow-region held-above queue-settings resets timeouts");
 }
 
 bool checkup_has_fault(const struct checkup *checkup)

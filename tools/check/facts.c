@@ -68,15 +68,18 @@ void advise_on_room(struct exam *exam, const struct moment *lately)
 
 uint64_t slowest_ns(const struct disk *disk, enum blklat_time time, bool bulk)
 {
-	uint64_t longest_ns = 0;
+	uint64_t ns = 0;
 	enum blklat_op op;
 
 	for_each_op(op)
 		if (op_is_bulk(op) == bulk)
-			longest_ns =
-				max_u64(longest_ns,
-					op_hist(&disk->ops[op], time)->max_ns);
-	return longest_ns;
+			ns = max_u64(ns, op_hist(&disk->ops[op], time)->max_ns);
+	return ns;
+}
+
+uint64_t count_from(const struct hist *hist, uint64_t ns)
+{
+	return hist_count_in(hist, blklat_bucket(ns), BLKLAT_BUCKETS);
 }
 
 bool was_held_up(const struct disk *disk, uint64_t times)
@@ -102,21 +105,19 @@ static bool met(const struct exam *exam, const struct event *request,
 void explain_recovery(struct exam *exam, enum blklat_event_kind kind,
 		      uint64_t times, uint64_t last_ns)
 {
-	static const char *const averages[] = { "queued", "slow-writes",
-						"slow-flushes" };
 	uint64_t long_ns =
 		slowest_ns(exam->disk, BLKLAT_TIME_DEVICE, false) / 4;
+	const struct trouble *trouble = &exam->disk->trouble;
 	const struct event *event = next_event(exam, kind, NULL);
 	uint64_t first_ns = event ? event->time_ns : last_ns;
-	uint64_t from_ns = first_ns - min_u64(first_ns, RECOVERY_NS);
+	uint64_t from_ns = excess(first_ns, RECOVERY_NS);
 	uint64_t to_ns = last_ns + RECOVERY_NS;
-	uint64_t stall_ns = exam->disk->trouble.longest_stall_ns / 4;
+	uint64_t stall_ns = trouble->longest_stall_ns / 4;
 	bool its_waits = true;
 	bool its_errors = next_event(exam, BLKLAT_EVENT_KIND_ERROR, NULL);
 
 	happened(exam, first_ns, last_ns);
-	if (kind == BLKLAT_EVENT_KIND_TIMEOUT &&
-	    exam->disk->trouble.resets <= times)
+	if (kind == BLKLAT_EVENT_KIND_TIMEOUT && trouble->resets <= times)
 		explains(exam, "resets", from_ns, to_ns);
 	/* A bad sector is the cause of a timeout, and not its result. */
 	for_each_event(event, exam, BLKLAT_EVENT_KIND_ERROR)
@@ -133,15 +134,12 @@ void explain_recovery(struct exam *exam, enum blklat_event_kind kind,
 			return;
 		its_waits &= event->device_ns < long_ns;
 	}
-	if (exam->disk->trouble.stalls / STALLS_PER_RECOVERY > times)
+	if (trouble->stalls / STALLS_PER_RECOVERY > times)
 		return;
-	explains(exam, "stalls", from_ns, to_ns);
-	explains(exam, "periodic-stalls", from_ns, to_ns);
-	explains(exam, "slow-after-idle", from_ns, to_ns);
-	if (!its_waits)
-		return;
-	explains(exam, "slow-requests", from_ns, to_ns);
-	for (size_t i = 0; i < ARRAY_SIZE(averages); i++)
-		if (was_held_up(exam->disk, times))
-			explains(exam, averages[i], from_ns, to_ns);
+	explains(exam, "stalls periodic-stalls slow-after-idle", from_ns,
+		 to_ns);
+	if (its_waits)
+		explains(exam, "slow-requests", from_ns, to_ns);
+	if (its_waits && was_held_up(exam->disk, times))
+		explains(exam, AVERAGES, from_ns, to_ns);
 }

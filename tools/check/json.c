@@ -5,22 +5,21 @@
 #include "check/json.h"
 #include "model/pace.h"
 
-static json_t *celsius_json(int32_t millidegrees, bool known)
+/* A threshold that the drive lacks is 0. */
+static json_t *threshold_json(int32_t millidegrees)
 {
-	return known ? json_real(millidegrees / 1000.0) : json_null();
+	return millidegrees ? json_real(millidegrees / 1000.0) : json_null();
 }
 
 static json_t *temperature_json(const struct temperature *heat)
 {
 	if (heat->state != SENSOR_READ)
 		return json_null();
-	return json_pack("{so so so so so}", "first_c",
-			 celsius_json(heat->first_mc, true), "last_c",
-			 celsius_json(heat->last_mc, true), "peak_c",
-			 celsius_json(heat->peak_mc, true), "warning_c",
-			 celsius_json(heat->warning_mc, heat->warning_mc),
-			 "critical_c",
-			 celsius_json(heat->critical_mc, heat->critical_mc));
+	return json_pack("{sf sf sf so so}", "first_c", heat->first_mc / 1000.0,
+			 "last_c", heat->last_mc / 1000.0, "peak_c",
+			 heat->peak_mc / 1000.0, "warning_c",
+			 threshold_json(heat->warning_mc), "critical_c",
+			 threshold_json(heat->critical_mc));
 }
 
 static json_t *phase_json(const struct track *track, enum blklat_op op,
@@ -84,6 +83,7 @@ static json_t *finding_json(const struct finding *finding)
 static void add_checkup(json_t *object, const struct timeline *timeline,
 			const struct disk *disk)
 {
+	const struct track *track = timeline_track(timeline, disk);
 	json_t *findings = json_array(), *well = json_array();
 	json_t *unchecked = json_array();
 	CHECKUP(checkup, timeline, disk);
@@ -93,13 +93,13 @@ static void add_checkup(json_t *object, const struct timeline *timeline,
 	for_each_finding(finding, &checkup)
 		json_append(findings, finding_json(finding));
 	for_each(subject, checkup.subjects, checkup.subject_count) {
-		if (subject->unchecked_why)
-			json_append(unchecked,
-				    json_pack("{ss ss}", "subject",
-					      subject->name, "why",
-					      subject->unchecked_why));
+		const char *name = subject->name, *why = subject->unchecked_why;
+
+		if (why)
+			json_append(unchecked, json_pack("{ss ss}", "subject",
+							 name, "why", why));
 		else
-			json_append(well, json_string(subject->name));
+			json_append(well, json_string(name));
 	}
 	json_set(object, "findings", findings);
 	json_set(object, "not_checked", json_text(why_not_checked(disk) ?: ""));
@@ -111,9 +111,8 @@ static void add_checkup(json_t *object, const struct timeline *timeline,
 	json_set(object, "well", well);
 	json_set(object, "unchecked", unchecked);
 	json_set(object, "temperature", temperature_json(&disk->temperature));
-	json_set(object, "phases", phases_json(timeline_track(timeline, disk)));
-	json_set(object, "load",
-		 load_json(timeline_track(timeline, disk), disk));
+	json_set(object, "phases", phases_json(track));
+	json_set(object, "load", load_json(track, disk));
 }
 
 json_t *checkups_json(const struct timeline *timeline, unsigned int more_parts)

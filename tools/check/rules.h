@@ -9,6 +9,15 @@
 #include "base/units.h"
 #include "check/checkup.h"
 
+/* Sets of ids, parted by spaces. A wait may end a second after its cause. */
+#define WAITS "stalls periodic-stalls slow-requests"
+#define AVERAGES "queued slow-writes slow-flushes"
+#define RATES "drive-bound slow-writes"
+bool is_among(const char *id, const char *ids);
+/* The first finding so far that is among @ids, or NULL. */
+const struct finding *find_among(const struct checkup *checkup,
+				 const char *ids);
+
 /* Subjects are told together if their reason is the very same object. */
 extern const char no_io_yet[], too_little_io[], iostats_is_off[], not_read[],
 	no_sensor[], threshold_too_high[];
@@ -31,20 +40,21 @@ struct exam {
 PRINTF_LIKE(4)
 void raise_finding(struct exam *exam, const char *id, enum severity severity,
 		   const char *evidence, ...);
-/* What to try about the finding just raised. A further call adds to it. */
+#define inform(exam, id, ...) \
+	raise_finding(exam, id, SEVERITY_INFO, __VA_ARGS__)
+/* These add to the finding just raised: to its evidence, and to what to try. */
+PRINTF_LIKE(2) void cite(struct exam *exam, const char *evidence, ...);
 PRINTF_LIKE(2) void advise(struct exam *exam, const char *advice, ...);
 /* When it happened, since 1970. An average over the run does not say. */
 void happened(struct exam *exam, uint64_t from_ns, uint64_t to_ns);
 /*
- * It is the cause of the finding @id, if any rule raises that and it happened
+ * It is the cause of each of @ids, if any rule raises that and it happened
  * within these times. An average is within any, so claim one only for a cause
  * that took most of the time. The earliest claim wins, and the cause becomes as
  * severe as its symptom.
  */
-void explains(struct exam *exam, const char *id, uint64_t from_ns,
+void explains(struct exam *exam, const char *ids, uint64_t from_ns,
 	      uint64_t to_ns);
-/* The same for stalls and slow requests, which may end a second later. */
-void explains_waits(struct exam *exam, uint64_t from_ns, uint64_t to_ns);
 /* An earlier rule has claimed the slow requests of that time. */
 bool is_claimed(const struct exam *exam, uint64_t time_ns);
 
@@ -67,6 +77,8 @@ bool is_flash(const struct disk *disk);
 bool is_rotational(const struct disk *disk);
 /* Of discards and zeroing if @bulk, and else of all other requests. */
 uint64_t slowest_ns(const struct disk *disk, enum blklat_time time, bool bulk);
+/* The requests that took about @ns, or longer. */
+uint64_t count_from(const struct hist *hist, uint64_t ns);
 /* So many waits like its longest would be much of the time that it was busy. */
 bool was_held_up(const struct disk *disk, uint64_t times);
 /* The sum of the moments that hold the minute up to @time_ns. Free it. */
@@ -89,21 +101,19 @@ const char *rule_errors(struct exam *exam);
 const char *rule_timeouts(struct exam *exam);
 const char *rule_temperature(struct exam *exam);
 const char *rule_supply(struct exam *exam);
+const char *rule_drive(struct exam *exam);
 
 /*
- * Add to @who the owner whose @op rose most from @usual, which may be NULL, to
- * @during; false if none is known. @remedy gets what to try in either case.
+ * culprit.c. Add to @who the owner whose @op rose most from @usual to @during,
+ * if one is known. @remedy gets what to try in either case.
  */
-bool name_owner(const struct exam *exam, const struct moment *during,
+void name_owner(const struct exam *exam, const struct moment *during,
 		const struct moment *usual, enum blklat_op op,
 		struct words *who, struct words *remedy);
-/* The finding just raised is why the disk moved so little. */
-void explain_rate(struct exam *exam);
 
-/* rules_owners.c, rules_settings.c */
+/* rules_limits.c, rules_settings.c */
 const char *rule_limits(struct exam *exam);
 const char *rule_settings(struct exam *exam);
-const char *rule_drive(struct exam *exam);
 
 /* rules_hangs.c */
 const char *rule_stuck(struct exam *exam);

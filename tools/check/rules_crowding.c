@@ -155,9 +155,8 @@ static struct label pace(unsigned int op, struct work work)
 }
 
 /* The worst spell stands for the others of its class that have @other in them. */
-static void tell_repeats(struct exam *exam, struct words *text,
-			 const struct spells *spells, const struct spell *worst,
-			 struct class other)
+static void tell_repeats(struct exam *exam, const struct spells *spells,
+			 const struct spell *worst, struct class other)
 {
 	const struct spell *spell;
 	uint64_t more = 0, end_ns = 0;
@@ -172,10 +171,9 @@ static void tell_repeats(struct exam *exam, struct words *text,
 		end_ns = max_u64(end_ns, spell->last->to_ns);
 	}
 	if (more)
-		words_say(text,
-			  "Such requests slowed them in %s too, until %s.",
-			  counted(more, "other spell").text,
-			  timeline_when(exam->timeline, end_ns).text);
+		cite(exam, " Such requests slowed them in %s too, until %s.",
+		     counted(more, "other spell").text,
+		     timeline_when(exam->timeline, end_ns).text);
 }
 
 /* @told has a flag for each operation that has been blamed. */
@@ -183,12 +181,10 @@ static void judge_spell(struct exam *exam, const struct spells *spells,
 			const struct spell *spell, bool *told)
 {
 	struct class other = neighbour(exam, spell);
-	bool alike = other.op == ALL_OPS, timed = spell->gauge == BY_TIME,
-	     named;
+	bool alike = other.op == ALL_OPS, timed = spell->gauge == BY_TIME;
 	unsigned int op = spell->class.op;
 	SCOPED(moment, during) = {};
 	SCOPED(moment, usual) = {};
-	struct words *text;
 	struct work work;
 	WORDS(remedy);
 	WORDS(who);
@@ -197,25 +193,24 @@ static void judge_spell(struct exam *exam, const struct spells *spells,
 	if (told[other.op] || (alike && !spell->last->owners.count))
 		return;
 	sum_up(exam, spell, alike, &during, &usual);
-	named = name_owner(exam, &during, &usual, other.op, &who, &remedy);
-	if (alike && !(named && lost_its_share(spell, &during, &usual)))
+	name_owner(exam, &during, &usual, other.op, &who, &remedy);
+	if (alike && !(who.length && lost_its_share(spell, &during, &usual)))
 		return;
 	told[other.op] = true;
 	work = work_amid(spell, other);
-	text = raise_change(
-		exam, "crowded", spell,
-		timed ? mean_time(spell->usual) : pace(op, spell->usual),
-		timed ? mean_time(spell->during) : pace(op, spell->during));
+	raise_change(exam, "crowded", spell,
+		     timed ? mean_time(spell->usual) : pace(op, spell->usual),
+		     timed ? mean_time(spell->during) :
+			     pace(op, spell->during));
 	if (alike)
-		words_add(
-			text,
-			", while %s sent more of the same: %.0f were in flight, against %.1f.",
-			words_text(&who), work.depth, spell->usual.depth);
+		cite(exam,
+		     ", while %s sent more of the same: %.0f were in flight, against %.1f.",
+		     words_text(&who), work.depth, spell->usual.depth);
 	else
-		words_add(text, ", while %s%s%s took the disk at %s.",
-			  class_name(other.op, work).text, named ? " by " : "",
-			  words_text(&who), pace(other.op, work).text);
-	tell_repeats(exam, text, spells, spell, other);
+		cite(exam, ", while %s%s%s took the disk at %s.",
+		     class_name(other.op, work).text, who.length ? " by " : "",
+		     words_text(&who), pace(other.op, work).text);
+	tell_repeats(exam, spells, spell, other);
 	advise(exam, "%s", words_text(&remedy));
 	explain_spell(exam, spell, other, alike ? INFINITY : work.iops);
 }

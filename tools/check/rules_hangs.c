@@ -31,15 +31,13 @@ const char *rule_stuck(struct exam *exam)
 	const struct trouble *trouble = &exam->disk->trouble;
 	bool in_driver = trouble->stuck_place == BLKLAT_PLACE_DRIVER;
 	uint64_t age_ns = trouble->oldest_stuck_ns;
-	bool alarming;
+	bool alarming = age_ns >= HUNG_NS ||
+			(age_ns >= ALARMING_NS &&
+			 !(in_driver && is_usual(exam->disk, age_ns)));
 
 	if (!trouble->stuck)
 		return exam->disk->slow_ns > HUNG_NS ? threshold_too_high :
 						       NULL;
-
-	alarming = age_ns >= HUNG_NS ||
-		   (age_ns >= ALARMING_NS &&
-		    !(in_driver && is_usual(exam->disk, age_ns)));
 	raise_finding(exam, "stuck", alarming ? SEVERITY_ERROR : SEVERITY_INFO,
 		      "%s %s %s for %s%s.",
 		      counted(trouble->stuck, "request").text,
@@ -112,26 +110,25 @@ void raise_drops(struct exam *exam)
 	/* The track also knows of drives that the module cannot tell apart. */
 	uint64_t last_ns = trouble->drops ? trouble->last_drop_ns :
 					    exam->track->lost_ns;
-	bool renamed = trouble->drops && disk->former_name[0] &&
-		       strcmp(disk->former_name, disk->name) != 0;
 
 	if (!last_ns)
 		return;
 	raise_finding(exam, "disk-lost", drop_severity(exam),
-		      "The disk went away %s%s%s.%s%s%s",
+		      "The disk went away %s%s%s.",
 		      how_often(exam, trouble->drops, last_ns).text,
 		      last_ns == trouble->unclean_drop_ns ? ", while in use" :
 							    "",
-		      trouble->away ? ", and has not returned" : "",
-		      renamed ? " It was then called " : "",
-		      renamed ? disk->former_name : "", renamed ? "." : "");
+		      trouble->away ? ", and has not returned" : "");
+	if (trouble->drops && disk->former_name[0] &&
+	    strcmp(disk->former_name, disk->name) != 0)
+		cite(exam, " It was then called %s.", disk->former_name);
 	advise(exam,
 	       "Unless it was removed on purpose, %s. The kernel's log of that time says more.",
 	       is_a_drive(disk) ? "check its power and connections" :
 				  "find out why");
 	/* Only a PCIe port can say more of it than that the drive has gone. */
 	if (trouble->away && disk->link.type != LINK_PCIE)
-		explains(exam, "link-down", 0, UINT64_MAX);
+		explains(exam, "link-down", 0, UNKNOWN);
 	if (trouble->unclean_drop_ns && errors_came_with_drops(exam))
 		explains(exam, "io-errors",
 			 trouble->unclean_drop_ns - NOTICED_NS,
@@ -143,7 +140,6 @@ void raise_resets(struct exam *exam)
 	const struct trouble *trouble = &exam->disk->trouble;
 	enum severity severity = SEVERITY_INFO;
 	uint64_t last_ns = trouble->last_reset_ns;
-	struct label lasting = { "" };
 
 	if (!trouble->resets && !trouble->resetting_ns)
 		return;
@@ -152,20 +148,19 @@ void raise_resets(struct exam *exam)
 	if (trouble->resetting_ns >= HUNG_NS)
 		severity = SEVERITY_ERROR;
 
+	raise_finding(exam, "resets", severity, "The controller was reset %s",
+		      how_often(exam, trouble->resets, last_ns).text);
 	if (trouble->resetting_ns)
-		lasting = label(", and is not back yet");
+		cite(exam, ", and is not back yet");
 	else if (trouble->longest_reset_ns)
-		lasting = label("; %s took at least %s",
-				trouble->resets > 1 ? "the longest" : "that",
-				duration(trouble->longest_reset_ns).text);
-	raise_finding(exam, "resets", severity,
-		      "The controller was reset %s%s.",
-		      how_often(exam, trouble->resets, last_ns).text,
-		      lasting.text);
+		cite(exam, "; %s took at least %s",
+		     trouble->resets > 1 ? "the longest" : "that",
+		     duration(trouble->longest_reset_ns).text);
+	cite(exam, ".");
 	advise(exam,
 	       "No request is served during a reset. dmesg says whether a timeout, a failed controller or a command such as \"nvme reset\" began it.");
 	explain_recovery(exam, BLKLAT_EVENT_KIND_RESET, trouble->resets,
 			 last_ns);
 	if (trouble->stuck_place == BLKLAT_PLACE_RESET)
-		explains(exam, "stuck", 0, UINT64_MAX);
+		explains(exam, "stuck", 0, UNKNOWN);
 }

@@ -10,12 +10,21 @@
 #define NOTICE_NS (120 * NS_PER_S)
 
 static const char no_link[] = "not a PCIe, mmc or USB disk";
-/* The first few are what a dead link does to a disk. */
-#define SYMPTOMS 4
-static const char *const doubts[] = { "stuck",	     "timeouts",
-				      "resets",	     "io-errors",
-				      "disk-lost",   "undervoltage",
-				      "link-errors", "link-changed" };
+
+#define DEAD_LINK_SYMPTOMS "stuck timeouts resets io-errors"
+/* A marginal link could be behind any of these. */
+#define DOUBTS \
+	DEAD_LINK_SYMPTOMS " disk-lost undervoltage link-errors link-changed"
+
+static const struct {
+	const char *id;
+	enum severity severity;
+} outcomes[] = {
+	[VERDICT_LIMITED] = { "link-limited", SEVERITY_INFO },
+	[VERDICT_DEGRADED] = { "link-degraded", SEVERITY_WARNING },
+	[VERDICT_UNSTABLE] = { "link-unstable", SEVERITY_ERROR },
+	[VERDICT_DOWN] = { "link-down", SEVERITY_ERROR },
+};
 
 /* A link that dipped under load and came back is judged well, and must be named. */
 static void note_change(struct exam *exam)
@@ -25,60 +34,48 @@ static void note_change(struct exam *exam)
 	if (!link->nr_change_ages ||
 	    link->change_ages_ns[0] > exam->disk->window_ns)
 		return;
-	raise_finding(exam, "link-changed", SEVERITY_INFO,
-		      "The link changed %s ago, and is now %s.",
-		      duration(link->change_ages_ns[0]).text,
-		      link_label(link).text);
+	inform(exam, "link-changed", "The link changed %s ago, and is now %s.",
+	       duration(link->change_ages_ns[0]).text, link_label(link).text);
 	advise(exam, "\"sudo blklat events\" shows from what.");
 }
 
-/* @link is as it was at @time_ns. @when is "", or ends in a space. */
-static void raise_verdict(struct exam *exam, const char *id,
-			  enum severity severity, const char *when,
-			  const struct link *link, uint64_t time_ns)
+/* @link is as it was at @time_ns: now, unless its fault has @lapsed. */
+static void raise_verdict(struct exam *exam, const struct link *link,
+			  uint64_t time_ns, bool lapsed)
 {
-	uint64_t from_ns =
-		time_ns - min_u64(time_ns, link->change_ages_ns[0] + NOTICE_NS);
+	uint64_t from_ns = excess(time_ns, link->change_ages_ns[0] + NOTICE_NS);
 	struct verdict verdict = link_judge(link);
 	WORDS(answer);
 	WORDS(remedy);
 
-	raise_finding(exam, id, severity, "%s%s.", when,
-		      link_answer(&answer, link, ": "));
+	raise_finding(
+		exam, lapsed ? "link-lapsed" : outcomes[verdict.verdict].id,
+		outcomes[verdict.verdict].severity, "%s%s.",
+		lapsed ?
+			label("%s ago, ", time_since(exam, time_ns).text).text :
+			"",
+		link_answer(&answer, link, ": "));
 	advise(exam, "%s", link_remedy(&remedy, link));
 	if (verdict.cause == CAUSE_ERRORS)
 		explains(exam, "link-errors", 0, UNKNOWN);
-	if (verdict.verdict == VERDICT_UNSTABLE && !*when)
+	if (verdict.verdict == VERDICT_UNSTABLE && !lapsed)
 		explains(exam, "drive-bound", 0, UNKNOWN);
-	for (size_t i = 0; verdict.verdict == VERDICT_DOWN && i < SYMPTOMS; i++)
-		explains(exam, doubts[i], link->nr_change_ages ? from_ns : 0,
+	if (verdict.verdict == VERDICT_DOWN)
+		explains(exam, DEAD_LINK_SYMPTOMS,
+			 link->nr_change_ages ? from_ns : 0,
 			 time_ns + NOTICE_NS);
 }
 
 const char *rule_link(struct exam *exam)
 {
-	static const struct {
-		const char *id;
-		enum severity severity;
-	} outcomes[] = {
-		[VERDICT_LIMITED] = { "link-limited", SEVERITY_INFO },
-		[VERDICT_DEGRADED] = { "link-degraded", SEVERITY_WARNING },
-		[VERDICT_UNSTABLE] = { "link-unstable", SEVERITY_ERROR },
-		[VERDICT_DOWN] = { "link-down", SEVERITY_ERROR },
-	};
 	const struct track *track = exam->track;
 	const struct link *link = &exam->disk->link;
 	enum link_verdict verdict = link_judge(link).verdict;
 
 	raise_drops(exam);
 	if (track_link_lapsed(track, exam->disk))
-		raise_verdict(exam, "link-lapsed",
-			      outcomes[link_judge(&track->worst_link).verdict]
-				      .severity,
-			      label("%s ago, ",
-				    time_since(exam, track->worst_link_ns).text)
-				      .text,
-			      &track->worst_link, track->worst_link_ns);
+		raise_verdict(exam, &track->worst_link, track->worst_link_ns,
+			      true);
 	else if (!verdict_is_fault(verdict) && verdict != VERDICT_UNKNOWN)
 		note_change(exam);
 	if (link->type == LINK_NONE)
@@ -86,9 +83,7 @@ const char *rule_link(struct exam *exam)
 	if (verdict == VERDICT_UNKNOWN)
 		return "no verdict; \"blklat link\" says why";
 	if (verdict != VERDICT_OK)
-		raise_verdict(exam, outcomes[verdict].id,
-			      outcomes[verdict].severity, "", link,
-			      exam->snapshot->time_ns);
+		raise_verdict(exam, link, exam->snapshot->time_ns, false);
 	return link_latches(link, NULL, NULL).fresh ?
 		       "it has its speed, but made errors" :
 		       NULL;
@@ -110,13 +105,12 @@ static bool note_counted(struct exam *exam)
 			   errors.uncorrected);
 	if (!counts.length)
 		return false;
-	words_say(&counts, errors.corrected + errors.uncorrected > 1 ?
-				   "errors" :
-				   "error");
-	words_say(&counts, since_boot ? "since boot" : "in %s",
-		  duration(link->window_ns).text);
-	raise_finding(exam, "link-errors", SEVERITY_INFO,
-		      "The link has had %s.", words_text(&counts));
+	inform(exam, "link-errors", "The link has had %s error%s %s.",
+	       counts.buffer,
+	       errors.corrected + errors.uncorrected > 1 ? "s" : "",
+	       since_boot ?
+		       "since boot" :
+		       label("in %s", duration(link->window_ns).text).text);
 	if (!track_has_load(exam->track))
 		advise(exam,
 		       "To see whether they recur under load, run \"sudo blklat check --load\".");
@@ -166,21 +160,13 @@ const char *rule_link_errors(struct exam *exam)
 	return disk_requests(exam->disk) ? NULL : no_io_yet;
 }
 
-/* A marginal link could be behind it. */
-static bool casts_doubt(const char *id)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(doubts); i++)
-		if (!strcmp(id, doubts[i]))
-			return true;
-	return false;
-}
-
 /* Returns the answer as in JSON, and says in @why what it rests on. */
 static const char *judge_safety(const struct exam *exam,
 				const struct board *board, struct words *why)
 {
 	const struct link *link = &exam->disk->link;
-	const struct finding *finding, *doubt = NULL;
+	const struct finding *doubt = find_among(exam->checkup, DOUBTS);
+	const struct finding *finding;
 	struct latches latches = link_latches(link, NULL, NULL);
 
 	for_each_finding(finding, exam->checkup) {
@@ -197,8 +183,6 @@ static const char *judge_safety(const struct exam *exam,
 				finding->explained_by ?: finding->id);
 			return "no";
 		}
-		if (!doubt && casts_doubt(finding->id))
-			doubt = finding;
 	}
 	if (link_judge(link).gen < board->max_gen ||
 	    !disk_requests(exam->disk)) {

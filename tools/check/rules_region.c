@@ -31,12 +31,11 @@ static int by_sector(const void *one, const void *other)
 static bool stands_apart(const struct hist *all, uint64_t ns,
 			 uint64_t silent_ns)
 {
-	unsigned int half = blklat_bucket(ns / 2);
-	uint64_t slow = hist_count_in(all, half, BLKLAT_BUCKETS);
+	uint64_t slow = count_from(all, ns / 2);
 
 	return slow <= all->count * 3 / 4 &&
 	       (silent_ns / 4 > hist_percentile_ns(all, P50 / 4) ||
-		hist_count_in(all, blklat_bucket(ns / 4), half) * 8 < slow);
+		(count_from(all, ns / 4) - slow) * 8 < slow);
 }
 
 static uint64_t mean_below(const struct hist *all, uint64_t ns)
@@ -63,15 +62,12 @@ static const struct hist *times_like(const struct exam *exam,
 static bool fits_its_share(const struct exam *exam, const struct hit *hits,
 			   size_t count, uint64_t sectors)
 {
-	const struct hist *all = times_like(exam, hits[count / 2].event);
+	const struct event *middle = hits[count / 2].event;
+	const struct hist *all = times_like(exam, middle);
 	double share =
 		(double)(hits[count - 1].end - hits->start) / (double)sectors;
-	double slow =
-		(double)hist_count_in(
-			all,
-			blklat_bucket(hits[count / 2].event->device_ns / 2),
-			BLKLAT_BUCKETS) /
-		(double)all->count;
+	double slow = (double)count_from(all, middle->device_ns / 2) /
+		      (double)all->count;
 
 	return share <= 0.25 && slow > share / 2 && slow < share * 16;
 }
@@ -131,24 +127,23 @@ static bool judge_range(struct exam *exam, const struct hit *hits, size_t count,
 	    !stands_apart(all, sum_ns / count, silent_ns / count))
 		return false;
 
-	raise_finding(
-		exam, "slow-region", SEVERITY_INFO,
-		"Sectors %" PRIu64 " to %" PRIu64
-		", %s%s, were slow again and again: %s there took %s each, and the others about %s.",
-		start, end - 1, binary_size((end - start) * SECTOR).text,
-		event->partition == UNKNOWN ?
-			"" :
-			label(" in partition %" PRIu64, event->partition).text,
-		counted(count, op_name(event->op)).text,
-		duration(sum_ns / count).text,
-		duration(mean_below(all, sum_ns / count / 2)).text);
+	inform(exam, "slow-region",
+	       "Sectors %" PRIu64 " to %" PRIu64
+	       ", %s%s, were slow again and again: %s there took %s each, and the others about %s.",
+	       start, end - 1, binary_size((end - start) * SECTOR).text,
+	       event->partition == UNKNOWN ?
+		       "" :
+		       label(" in partition %" PRIu64, event->partition).text,
+	       counted(count, op_name(event->op)).text,
+	       duration(sum_ns / count).text,
+	       duration(mean_below(all, sum_ns / count / 2)).text);
 	happened(exam, from_ns, to_ns);
 	advise(exam,
 	       "Time \"sudo dd if=/dev/%s of=/dev/null iflag=direct bs=4K skip=%" PRIu64
 	       " count=%" PRIu64
 	       "\" against another skip, in case the load kept to that range. If it alone is slow, back up what is there: the medium may be failing.",
 	       exam->disk->name, start / 8, (end - start + 7) / 8);
-	explains_waits(exam, from_ns, to_ns);
+	explains(exam, WAITS, from_ns, to_ns + NS_PER_S);
 	return true;
 }
 
@@ -159,13 +154,10 @@ static bool has_slow_tail(const struct disk *disk)
 		for (unsigned int size = 0; size < BLKLAT_SIZES; size++) {
 			const struct hist *all =
 				&disk->ops[op].sizes[size].device;
-			uint64_t ns = hist_percentile_ns(all, P50);
+			uint64_t ns = max_u64(8 * hist_percentile_ns(all, P50),
+					      TAIL_NS);
 
-			if (all->count &&
-			    hist_count_in(
-				    all,
-				    blklat_bucket(max_u64(8 * ns, TAIL_NS)),
-				    BLKLAT_BUCKETS) >= MANY_VISITS)
+			if (count_from(all, ns) >= MANY_VISITS)
 				return true;
 		}
 	}

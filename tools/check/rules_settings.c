@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Settings of the queue whose effect shows, and the drive's own log. */
+/* Settings of the queue whose effect shows. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -14,14 +14,6 @@
 #define PAGE_KB 4
 /* The longest that bfq waits for a program's next request, unless it is tuned. */
 #define BFQ_IDLE_NS (20 * NS_PER_MS)
-#define HEAT_WARNING 2ULL
-#define WORN_PERCENT 90
-
-void explain_rate(struct exam *exam)
-{
-	explains(exam, "drive-bound", 0, UNKNOWN);
-	explains(exam, "slow-writes", 0, UNKNOWN);
-}
 
 static void advise_setting(struct exam *exam, const char *file,
 			   const char *value)
@@ -61,30 +53,27 @@ static void judge_sizes(struct exam *exam, const struct moment *sum)
 
 	if (set_kb <= min_u64(SMALL_KB, most_kb / 2) &&
 	    is_cut_at(sum, set_kb, 1)) {
-		raise_finding(
-			exam, "queue-settings", SEVERITY_INFO,
-			"Requests come several at a time in pieces of %" PRIu64
-			" KiB, the most that max_sectors_kb allows, though the disk takes %" PRIu64
-			" KiB.",
-			set_kb, most_kb);
+		inform(exam, "queue-settings",
+		       "Requests come several at a time in pieces of %" PRIu64
+		       " KiB, the most that max_sectors_kb allows, though the disk takes %" PRIu64
+		       " KiB.",
+		       set_kb, most_kb);
 		advise_setting(exam, "queue/max_sectors_kb",
 			       label("%" PRIu64, most_kb).text);
 	} else if (segments <= min_u64(SMALL_KB, set_kb / 2) / PAGE_KB &&
 		   !track_has_load(exam->track) &&
 		   is_cut_at(sum, segments * PAGE_KB, 1.5)) {
-		raise_finding(
-			exam, "queue-settings", SEVERITY_INFO,
-			"Requests come several at a time in pieces of about %" PRIu64
-			" KiB: max_segments is %" PRIu64
-			", and each scattered page takes one.",
-			segments * PAGE_KB, segments);
+		inform(exam, "queue-settings",
+		       "Requests come several at a time in pieces of about %" PRIu64
+		       " KiB: max_segments is %" PRIu64
+		       ", and each scattered page takes one.",
+		       segments * PAGE_KB, segments);
 		advise(exam,
 		       "The driver or the hypervisor sets that. Buffers in huge pages need fewer segments.");
 	} else {
 		return;
 	}
-	explain_rate(exam);
-	explains(exam, "queued", 0, UNKNOWN);
+	explains(exam, RATES " queued", 0, UNKNOWN);
 }
 
 static void judge_read_ahead(struct exam *exam, const struct moment *sum)
@@ -99,12 +88,11 @@ static void judge_read_ahead(struct exam *exam, const struct moment *sum)
 	    unasked < read / 2 ||
 	    read >> 10 < SMALL_KB / 4 * moment_requests(sum, BLKLAT_OP_READ))
 		return;
-	raise_finding(
-		exam, "queue-settings", SEVERITY_INFO,
-		"With read_ahead_kb at %" PRIu64
-		", the disk read %s, of which programs asked for at most %s.",
-		kb, binary_size(read).text,
-		binary_size(excess(read, unasked)).text);
+	inform(exam, "queue-settings",
+	       "With read_ahead_kb at %" PRIu64
+	       ", the disk read %s, of which programs asked for at most %s.",
+	       kb, binary_size(read).text,
+	       binary_size(excess(read, unasked)).text);
 	advise_setting(exam, "queue/read_ahead_kb", "128");
 }
 
@@ -124,15 +112,13 @@ static bool judge_depth(struct exam *exam, const struct moment *sum)
 	    queued.sum_ns <
 		    max_u64(time_in(sum, SERIES_DEVICE), sum->busy_ns / 2))
 		return false;
-	raise_finding(
-		exam, "queue-settings", SEVERITY_INFO,
-		"With queue_depth at 1 the disk gets one request at a time, and each waited %s for its turn.",
-		duration(tally_mean_ns(queued)).text);
+	inform(exam, "queue-settings",
+	       "With queue_depth at 1 the disk gets one request at a time, and each waited %s for its turn.",
+	       duration(tally_mean_ns(queued)).text);
 	advise_setting(exam, "device/queue_depth", "32");
 	advise(exam,
 	       " If it stays at 1, the drive or its adapter cannot queue.");
-	explain_rate(exam);
-	explains(exam, "queued", 0, UNKNOWN);
+	explains(exam, RATES " queued", 0, UNKNOWN);
 	return true;
 }
 
@@ -158,16 +144,13 @@ static void judge_scheduler(struct exam *exam, const struct moment *sum)
 	if (idling.busy_ns - time_in(&idling, SERIES_DEVICE) >
 	    queued.count * BFQ_IDLE_NS)
 		return;
-	raise_finding(
-		exam, "queue-settings", SEVERITY_INFO,
-		"For %s the bfq scheduler kept requests waiting %s each, while the disk had none for over a third of that time.",
-		duration(idling.busy_ns).text,
-		duration(tally_mean_ns(queued)).text);
+	inform(exam, "queue-settings",
+	       "For %s the bfq scheduler kept requests waiting %s each, while the disk had none for over a third of that time.",
+	       duration(idling.busy_ns).text,
+	       duration(tally_mean_ns(queued)).text);
 	advise_setting(exam, "queue/scheduler", "mq-deadline");
-	if (idling.busy_ns > sum->busy_ns / 2) {
-		explain_rate(exam);
-		explains(exam, "queued", 0, UNKNOWN);
-	}
+	if (idling.busy_ns > sum->busy_ns / 2)
+		explains(exam, RATES " queued", 0, UNKNOWN);
 }
 
 const char *rule_settings(struct exam *exam)
@@ -184,72 +167,5 @@ const char *rule_settings(struct exam *exam)
 	judge_sizes(exam, &sum);
 	if (!track_has_load(exam->track) && !judge_depth(exam, &sum))
 		judge_scheduler(exam, &sum);
-	return NULL;
-}
-
-const char *rule_drive(struct exam *exam)
-{
-	/* By their bits. */
-	static const char *const warnings[8] = {
-		"few spare blocks", "a temperature out of range",
-		"degraded reliability", "a medium turned read-only",
-		"failed power-loss protection"
-	};
-	const uint64_t *first = exam->disk->log.first,
-		       *last = exam->disk->log.last;
-	uint64_t errors =
-		excess(last[LOG_MEDIA_ERRORS], first[LOG_MEDIA_ERRORS]);
-	uint64_t throttled_s = disk_throttled_s(exam->disk);
-	bool failing = last[LOG_CRITICAL_WARNING] & ~HEAT_WARNING || errors ||
-		       last[LOG_PRE_EOL] >= 3;
-	bool throttled = throttled_s && throttled_s != UNKNOWN;
-	WORDS(text);
-	size_t bit;
-
-	if (!exam->disk->log.readings)
-		return "not read; only NVMe, as root, and eMMC give one";
-	for (bit = 0; bit < ARRAY_SIZE(warnings); bit++)
-		if (last[LOG_CRITICAL_WARNING] >> bit & 1)
-			words_list(&text, "a critical warning of %s",
-				   warnings[bit] ?: "another kind");
-	if (last[LOG_MEDIA_ERRORS])
-		words_list(&text,
-			   errors ? "%s (%" PRIu64 " in this run)" :
-				    "%s in its life",
-			   counted(last[LOG_MEDIA_ERRORS], "media error").text,
-			   errors);
-	if (last[LOG_USED_PERCENT] >= WORN_PERCENT)
-		words_list(&text, "%" PRIu64 "%% of its rated life used",
-			   last[LOG_USED_PERCENT]);
-	if (last[LOG_PRE_EOL] >= 2)
-		words_list(&text, "%d%% of its spare blocks used",
-			   failing ? 90 : 80);
-	if (throttled || last[LOG_THROTTLED_S])
-		words_list(&text, "%s of throttling for heat %s",
-			   duration((throttled ? throttled_s :
-						 last[LOG_THROTTLED_S]) *
-				    NS_PER_S)
-				   .text,
-			   throttled   ? "in this run" :
-			   throttled_s ? "in its life" :
-					 "in its life but none in this run");
-	if (!text.length)
-		return NULL;
-	raise_finding(exam, "drive-health",
-		      failing || last[LOG_CRITICAL_WARNING] ? SEVERITY_WARNING :
-							      SEVERITY_INFO,
-		      "The drive's own log shows %s.", text.buffer);
-	if (failing)
-		advise(exam,
-		       "Back up what matters now, and replace the drive.");
-	else if (throttled || last[LOG_CRITICAL_WARNING])
-		advise(exam, "Give it a heat sink or moving air.");
-	else
-		advise(exam,
-		       "It works for now. Keep a backup, and see whether these figures rise.");
-	if (errors)
-		explains(exam, "io-errors", 0, UNKNOWN);
-	if (throttled && throttled_s > exam->disk->busy_ns / NS_PER_S / 2)
-		explain_rate(exam);
 	return NULL;
 }

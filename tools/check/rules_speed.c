@@ -42,12 +42,11 @@ static bool is_mostly_one_size(const struct moment *sum)
 	struct tally all = reads_and_writes(sum, SERIES_DEVICE), some;
 	uint64_t of_all_ops_ns =
 		moment_tally(sum, ALL_OPS, SERIES_DEVICE).sum_ns;
-	unsigned int size;
 
 	/* Flushes and discards take the disk's time, and move nothing. */
 	if (of_all_ops_ns - all.sum_ns > sum->busy_ns / 4)
 		return false;
-	for (size = 0; size < BLKLAT_SIZES; size++) {
+	for (unsigned int size = 0; size < BLKLAT_SIZES; size++) {
 		some = reads_and_writes(sum, size);
 		if (some.count >= all.count / 2 &&
 		    some.sum_ns >= all.sum_ns / 2)
@@ -78,18 +77,6 @@ static uint64_t mishaps(const struct disk *disk)
 	       disk->ops[BLKLAT_OP_WRITE].counts[OP_ERRORS];
 }
 
-static void advise_on_drive(struct exam *exam, uint64_t request_bytes)
-{
-	if (verdict_is_fault(link_judge(&exam->disk->link).verdict) ||
-	    track_link_lapsed(exam->track, exam->disk))
-		advise(exam, "Mend the link first, and then measure again.");
-	else
-		advise(exam,
-		       "A faster link would not help. %s faster drive would.",
-		       request_bytes < LARGE_BYTES ? "Larger requests or a" :
-						     "A");
-}
-
 const char *rule_throughput(struct exam *exam)
 {
 	const struct link *link =
@@ -117,11 +104,10 @@ const char *rule_throughput(struct exam *exam)
 	if (share > BEYOND_CEILING)
 		return "faster than its link, which has changed or is virtual";
 	if (share >= NEAR_CEILING) {
-		raise_finding(
-			exam, "link-bound", SEVERITY_INFO,
-			"The link is the limit: %s while busy is %.0f%% of its %s.",
-			throughput(rate).text, 100 * share,
-			throughput((double)ceiling).text);
+		inform(exam, "link-bound",
+		       "The link is the limit: %s while busy is %.0f%% of its %s.",
+		       throughput(rate).text, 100 * share,
+		       throughput((double)ceiling).text);
 		advise(exam,
 		       "A faster drive would not help. \"blklat link\" says whether the link can go faster.");
 		return NULL;
@@ -140,15 +126,20 @@ const char *rule_throughput(struct exam *exam)
 		return "the load was too mixed to find a limit";
 	if (was_held_up(exam->disk, mishaps(exam->disk)))
 		return "stalls, failures or timeouts took too much of the time";
-	if (share < FAR_BELOW_CEILING) {
-		raise_finding(
-			exam, "drive-bound", SEVERITY_INFO,
-			"The link is not the limit: with %.0f requests of about %s in flight the drive moved %s, %.0f%% of the link's %s.",
-			depth, binary_size(bytes / requests).text,
-			throughput(rate).text, 100 * share,
-			throughput((double)ceiling).text);
-		advise_on_drive(exam, bytes / requests);
-	}
+	if (share >= FAR_BELOW_CEILING)
+		return NULL;
+	inform(exam, "drive-bound",
+	       "The link is not the limit: with %.0f requests of about %s in flight the drive moved %s, %.0f%% of the link's %s.",
+	       depth, binary_size(bytes / requests).text, throughput(rate).text,
+	       100 * share, throughput((double)ceiling).text);
+	if (verdict_is_fault(link_judge(&exam->disk->link).verdict) ||
+	    track_link_lapsed(exam->track, exam->disk))
+		advise(exam, "Mend the link first, and then measure again.");
+	else
+		advise(exam,
+		       "A faster link would not help. %s faster drive would.",
+		       bytes / requests < LARGE_BYTES ? "Larger requests or a" :
+							"A");
 	return NULL;
 }
 
@@ -166,11 +157,10 @@ const char *rule_queueing(struct exam *exam)
 	if (queued_ns <= total_ns / 2 || queued_ns / count < NOTICEABLE_NS)
 		return NULL;
 
-	raise_finding(
-		exam, "queued", SEVERITY_INFO,
-		"Requests spent %.0f%% of their time, %s each, queued in the kernel and not in the device.",
-		100 * (double)queued_ns / (double)total_ns,
-		duration(queued_ns / count).text);
+	inform(exam, "queued",
+	       "Requests spent %.0f%% of their time, %s each, queued in the kernel and not in the device.",
+	       100 * (double)queued_ns / (double)total_ns,
+	       duration(queued_ns / count).text);
 	/* With one request at a time there is no other to wait behind. */
 	if (total_ns / 2 <
 	    excess(sum.busy_ns, exam->disk->trouble.oldest_stuck_ns))
@@ -247,13 +237,12 @@ static bool slower_than_reads(struct exam *exam, const struct size_stats *write,
 
 	if (factor < WRITE_FACTOR)
 		return false;
-	raise_finding(
-		exam, "slow-writes", SEVERITY_INFO,
-		"Writes are %.0f times as slow as reads: %s for %s, against %s for %s.",
-		factor, duration(hist_mean_ns(&write->device)).text,
-		mean_size(write).text,
-		duration(hist_mean_ns(&read->device)).text,
-		mean_size(read).text);
+	inform(exam, "slow-writes",
+	       "Writes are %.0f times as slow as reads: %s for %s, against %s for %s.",
+	       factor, duration(hist_mean_ns(&write->device)).text,
+	       mean_size(write).text,
+	       duration(hist_mean_ns(&read->device)).text,
+	       mean_size(read).text);
 	advise(exam,
 	       "Writes that are queued deeper take longer for that alone, so compare both at one depth.");
 	advise_on_writes(exam, write);
@@ -285,10 +274,9 @@ static bool slower_than_link(struct exam *exam, const struct size_stats *write,
 			      rate);
 	if (share < 0 || share >= CRAWLING)
 		return false;
-	raise_finding(
-		exam, "slow-writes", SEVERITY_INFO,
-		"Writes of %s moved %s, only %.1f%% of the link's ceiling.",
-		mean_size(write).text, throughput(rate).text, 100 * share);
+	inform(exam, "slow-writes",
+	       "Writes of %s moved %s, only %.1f%% of the link's ceiling.",
+	       mean_size(write).text, throughput(rate).text, 100 * share);
 	advise(exam,
 	       "\"sudo blklat check --load\" shows whether reads are as slow.");
 	advise_on_writes(exam, write);
@@ -300,10 +288,9 @@ const char *rule_writes(struct exam *exam)
 	const struct size_stats *reads = exam->disk->ops[BLKLAT_OP_READ].sizes;
 	const struct size_stats *read, *write;
 	const char *why = "too few writes";
-	int size;
 
 	/* The largest first: those tell most. */
-	for (size = BLKLAT_SIZES; size--;) {
+	for (int size = BLKLAT_SIZES; size--;) {
 		write = &exam->disk->ops[BLKLAT_OP_WRITE].sizes[size];
 		if (!has_enough(write))
 			continue;
@@ -346,12 +333,11 @@ const char *rule_flushes(struct exam *exam)
 			       "too few reads to compare with" :
 			       NULL;
 
-	raise_finding(
-		exam, "slow-flushes", SEVERITY_INFO,
-		"An fsync waits for a flush, and %" PRIu64
-		" flushes took %s on average: %.0f%% of all requests' time.",
-		flush->count, duration(mean_ns).text,
-		100 * (double)flush->sum_ns / (double)all.sum_ns);
+	inform(exam, "slow-flushes",
+	       "An fsync waits for a flush, and %" PRIu64
+	       " flushes took %s on average: %.0f%% of all requests' time.",
+	       flush->count, duration(mean_ns).text,
+	       100 * (double)flush->sum_ns / (double)all.sum_ns);
 	advise(exam,
 	       "Have the program sync less often, or for more at a time.%s",
 	       is_flash(disk) ?

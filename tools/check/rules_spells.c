@@ -107,13 +107,12 @@ static bool find_step(struct exam *exam, struct spell demand)
 	spell = &spells.found[spells.count - 1];
 	if (is_explained(exam, spell))
 		return false;
-	words_add(
-		raise_change(exam, "step-down", spell,
-			     throughput(spell->usual.rate),
-			     throughput(spell->during.rate)),
-		": they fell after %s and stayed down, at %s each against %s.",
-		binary_size(bytes_before(spell, demand.first)).text,
-		mean_time(spell->during).text, mean_time(spell->usual).text);
+	raise_change(exam, "step-down", spell, throughput(spell->usual.rate),
+		     throughput(spell->during.rate));
+	cite(exam,
+	     ": they fell after %s and stayed down, at %s each against %s.",
+	     binary_size(bytes_before(spell, demand.first)).text,
+	     mean_time(spell->during).text, mean_time(spell->usual).text);
 	advise_on_step(exam, spell, demand.first);
 	explain_spell(exam, spell, all_classes, INFINITY);
 	return true;
@@ -162,25 +161,22 @@ static bool is_worth_telling(const struct exam *exam, const struct spell *spell)
 
 static void raise_unexplained(struct exam *exam, const struct spell *spell)
 {
-	struct words *text = raise_change(exam, "unexplained", spell,
-					  mean_time(spell->usual),
-					  mean_time(spell->during));
 	uint64_t level_ns = work_level(spell->during, BY_TIME);
 	const char *name = exam->disk->name;
 
+	raise_change(exam, "unexplained", spell, mean_time(spell->usual),
+		     mean_time(spell->during));
 	if (only_deepened(spell)) {
-		words_add(
-			text,
-			", with %.0f in flight against %.1f. The disk itself did about as much as ever.",
-			spell->during.depth, spell->usual.depth);
+		cite(exam,
+		     ", with %.0f in flight against %.1f. The disk itself did about as much as ever.",
+		     spell->during.depth, spell->usual.depth);
 		advise(exam,
 		       "A program asked for more, or another joined it: \"sudo blklat top %s\" shows who, when it happens again.",
 		       name);
 		return;
 	}
-	words_add(
-		text,
-		". It matches no other work on the disk, no timeout or reset, and no lasting fall in rate.");
+	cite(exam,
+	     ". It matches no other work on the disk, no timeout or reset, and no lasting fall in rate.");
 	if (advise_on_link(exam, spell->first - 1, spell))
 		return;
 	if (level_ns > exam->disk->slow_ns)

@@ -28,12 +28,9 @@ struct episode {
 
 bool is_usual(const struct disk *disk, uint64_t device_ns)
 {
-	struct hist all = disk_device_hist(disk);
-	uint64_t like = hist_count_in(&all, blklat_bucket(device_ns / 3),
-				      BLKLAT_BUCKETS);
+	SCOPED(hist, all) = disk_device_hist(disk);
 
-	hist_free(&all);
-	return like >= CROWD;
+	return count_from(&all, device_ns / 3) >= CROWD;
 }
 
 /* A trifle today must not renew the warning for a long wait of last month. */
@@ -91,13 +88,11 @@ static enum severity stall_severity(const struct exam *exam)
 static bool max_stands_alone(const struct disk *disk, const struct hist *hist)
 {
 	SCOPED(hist, all) = disk_device_hist(disk);
-	unsigned int like = blklat_bucket(hist->max_ns / 3);
+	uint64_t ns = hist->max_ns;
 
-	return hist->max_ns / OUTLIER_FACTOR >= hist_percentile_ns(hist, P50) &&
-	       hist_count_in(hist, blklat_bucket(hist->max_ns / 16),
-			     blklat_bucket(hist->max_ns / 2)) < CROWD &&
-	       hist_count_in(&all, like, BLKLAT_BUCKETS) <
-		       CROWD + hist_count_in(hist, like, BLKLAT_BUCKETS);
+	return ns / OUTLIER_FACTOR >= hist_percentile_ns(hist, P50) &&
+	       count_from(hist, ns / 16) < CROWD + count_from(hist, ns / 2) &&
+	       count_from(&all, ns / 3) < CROWD + count_from(hist, ns / 3);
 }
 
 /* The operation and size whose longest time stands out most, or NULL. */
@@ -155,23 +150,23 @@ static void raise_slow_requests(struct exam *exam)
 	uint64_t bulk_ns = max_u64(slowest_ns(disk, BLKLAT_TIME_DEVICE, true),
 				   slowest_ns(disk, BLKLAT_TIME_TOTAL, true));
 	struct label past = label("over %s", duration(disk->slow_ns).text);
-	struct label worst = label("took %s", duration(total_ns).text);
 
 	if (max_u64(total_ns, bulk_ns) < disk->slow_ns)
 		past = label("by an earlier threshold");
+	inform(exam, "slow-requests",
+	       "%s %s slow (%s), the latest %s ago. The slowest ",
+	       counted(disk->trouble.slow, "request").text,
+	       disk->trouble.slow == 1 ? "was" : "were", past.text,
+	       time_since(exam, disk->trouble.last_slow_ns).text);
 	if (bulk_ns > total_ns)
-		worst = label("was a discard or zeroing, and took %s",
-			      duration(bulk_ns).text);
+		cite(exam, "was a discard or zeroing, and took %s.",
+		     duration(bulk_ns).text);
 	else if (total_ns - device_ns > total_ns / 10)
-		worst = label(
-			"took %s with its wait in the kernel, at most %s in the disk",
-			duration(total_ns).text, duration(device_ns).text);
-	raise_finding(exam, "slow-requests", SEVERITY_INFO,
-		      "%s %s slow (%s), the latest %s ago. The slowest %s.",
-		      counted(disk->trouble.slow, "request").text,
-		      disk->trouble.slow == 1 ? "was" : "were", past.text,
-		      time_since(exam, disk->trouble.last_slow_ns).text,
-		      worst.text);
+		cite(exam,
+		     "took %s with its wait in the kernel, at most %s in the disk.",
+		     duration(total_ns).text, duration(device_ns).text);
+	else
+		cite(exam, "took %s.", duration(total_ns).text);
 	happened(exam, disk->trouble.last_slow_ns, disk->trouble.last_slow_ns);
 	advise(exam, "%s \"sudo blklat events\" shows each.",
 	       bulk_ns > total_ns ?
@@ -269,27 +264,7 @@ const char *rule_stalls(struct exam *exam)
 
 static uint64_t issued_ns(const struct event *event)
 {
-	return event->time_ns - min_u64(event->device_ns, event->time_ns);
-}
-
-/* Those after idle are left out: their period would be the workload's. */
-static size_t find_episodes(const struct exam *exam, struct episode **found)
-{
-	struct episode *episodes = NULL, *last = NULL;
-	const struct event *event;
-	size_t count = 0;
-
-	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW) {
-		if (event_pattern(event) != SLOW_STALL)
-			continue;
-		if (!last || issued_ns(event) > last->end_ns) {
-			last = APPEND(episodes, count);
-			last->start_ns = issued_ns(event);
-		}
-		last->end_ns = max_u64(last->end_ns, event->time_ns);
-	}
-	*found = episodes;
-	return count;
+	return excess(event->time_ns, event->device_ns);
 }
 
 static void judge_episodes(struct exam *exam, const struct episode *episodes,
@@ -333,9 +308,20 @@ static void judge_episodes(struct exam *exam, const struct episode *episodes,
 
 const char *rule_period(struct exam *exam)
 {
-	struct episode *episodes;
-	size_t count = find_episodes(exam, &episodes);
+	struct episode *episodes = NULL, *last = NULL;
+	const struct event *event;
+	size_t count = 0;
 
+	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW) {
+		/* The period of those after idle would be the workload's. */
+		if (event_pattern(event) != SLOW_STALL)
+			continue;
+		if (!last || issued_ns(event) > last->end_ns) {
+			last = APPEND(episodes, count);
+			last->start_ns = issued_ns(event);
+		}
+		last->end_ns = max_u64(last->end_ns, event->time_ns);
+	}
 	if (count >= MIN_RECURRENCES)
 		judge_episodes(exam, episodes, count);
 	free(episodes);
@@ -387,11 +373,11 @@ const char *rule_idle(struct exam *exam)
 	uint64_t first_wake_ns = 0, last_wake_ns = 0;
 	const struct disk *disk = exam->disk;
 	const struct event *event;
-	bool overlaps;
 
 	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW) {
 		/* Requests that waited for one wake count once. */
-		overlaps = issued_ns(event) < last_end_ns;
+		bool overlaps = issued_ns(event) < last_end_ns;
+
 		last_end_ns = event->time_ns;
 		if (event_pattern(event) != SLOW_AFTER_IDLE) {
 			others += !overlaps;
@@ -410,10 +396,9 @@ const char *rule_idle(struct exam *exam)
 			       NULL;
 	}
 
-	raise_finding(
-		exam, "slow-after-idle", SEVERITY_INFO,
-		"The first request after a pause stalled %s, for up to %s.",
-		counted(wakes, "time").text, duration(longest_ns).text);
+	inform(exam, "slow-after-idle",
+	       "The first request after a pause stalled %s, for up to %s.",
+	       counted(wakes, "time").text, duration(longest_ns).text);
 	happened(exam, first_wake_ns, last_wake_ns);
 	if (4 * wakes >= 3 * disk->trouble.stalls)
 		explains(exam, "stalls", first_wake_ns,

@@ -9,18 +9,25 @@
 
 #define TEXT_INDENT 11
 
-static void print_tag(const char *tag, enum colour tint)
+/* A paragraph, with @tag in its margin. */
+PRINTF_LIKE(3)
+static void print_tagged(const char *tag, enum colour tint, const char *format,
+			 ...)
 {
+	WORDS(text);
+
+	WORDS_FORMAT(&text, format);
 	printf("  %s%-*s%s", colour(tint), TEXT_INDENT - 2, tag, colour(PLAIN));
+	say_from(TEXT_INDENT, TEXT_INDENT, "%s", words_text(&text));
 }
 
 void finding_print(const struct finding *finding, const char *disk)
 {
 	static const enum colour tints[] = { PLAIN, YELLOW, RED };
 
-	print_tag(severity_name(finding->severity), tints[finding->severity]);
-	say_from(TEXT_INDENT, TEXT_INDENT, "%s%s%s [%s]", disk ? disk : "",
-		 disk ? ": " : "", words_text(&finding->text), finding->id);
+	print_tagged(severity_name(finding->severity), tints[finding->severity],
+		     "%s%s%s [%s]", disk ?: "", disk ? ": " : "",
+		     words_text(&finding->text), finding->id);
 	if (finding->symptoms.length)
 		say(TEXT_INDENT, "%s", words_text(&finding->symptoms));
 }
@@ -87,9 +94,9 @@ static void print_phase(const struct track *track, enum blklat_op op,
 	if (pace.ceiling_share >= 0 && sequential)
 		of_ceiling = label(" (%.0f%% of the link's ceiling)",
 				   100 * pace.ceiling_share);
-	print_tag(op_name(op), PLAIN);
-	say_from(TEXT_INDENT, TEXT_INDENT, "%s: %s%s, %.0f IOPS", name.text,
-		 throughput(pace.bytes_per_s).text, of_ceiling.text, pace.iops);
+	print_tagged(op_name(op), PLAIN, "%s: %s%s, %.0f IOPS", name.text,
+		     throughput(pace.bytes_per_s).text, of_ceiling.text,
+		     pace.iops);
 	say(TEXT_INDENT, "in the disk: p50 %s, p99 %s, p99.9 %s, max %s",
 	    duration(hist_percentile_ns(&pace.device, P50)).text,
 	    duration(hist_percentile_ns(&pace.device, P99)).text,
@@ -97,70 +104,51 @@ static void print_phase(const struct track *track, enum blklat_op op,
 	    duration(hist_max_ns(&pace.device)).text);
 }
 
-static void print_phases(const struct track *track)
-{
-	enum blklat_op op;
-
-	for_each_op(op) {
-		if (!pace_has_phases(track, op))
-			continue;
-		print_phase(track, op, LOAD_SEQUENTIAL);
-		print_phase(track, op, LOAD_RANDOM);
-	}
-}
-
 static void print_load(const struct disk *disk)
 {
 	const struct temperature *heat = &disk->temperature;
 	uint64_t before, after;
 
-	if (disk_link_errors(disk, &before, &after)) {
-		print_tag("link", PLAIN);
-		printf("%s before, %" PRIu64 " after\n",
-		       counted(before, "error").text, after);
-	}
-
-	if (heat->state == SENSOR_READ) {
-		print_tag("heat", PLAIN);
-		printf("%.0f C before, %.0f C after\n", heat->first_mc / 1000.0,
-		       heat->last_mc / 1000.0);
-	}
+	if (disk_link_errors(disk, &before, &after))
+		print_tagged("link", PLAIN, "%s before, %" PRIu64 " after",
+			     counted(before, "error").text, after);
+	if (heat->state == SENSOR_READ)
+		print_tagged("heat", PLAIN, "%.0f C before, %.0f C after",
+			     heat->first_mc / 1000.0, heat->last_mc / 1000.0);
 }
 
-/* Print the subjects that share @like's reason, unless an earlier one has. */
-static void print_group(const struct checkup *checkup,
-			const struct subject *like, const char **tag)
+/* List the subjects that share the reason @why, and return the first of them. */
+static const struct subject *
+list_group(struct words *names, const struct checkup *checkup, const char *why)
+{
+	const struct subject *subject, *first = NULL;
+
+	for_each(subject, checkup->subjects, checkup->subject_count) {
+		if (subject->unchecked_why != why)
+			continue;
+		first = first ?: subject;
+		words_list(names, "%s", subject->name);
+	}
+	return first;
+}
+
+static void print_subjects(const struct checkup *checkup)
 {
 	const struct subject *subject;
-	WORDS(names);
-	size_t i;
+	const char *tag = "unknown";
+	WORDS(well);
 
-	for (i = 0; i < checkup->subject_count; i++) {
-		subject = &checkup->subjects[i];
-		if (subject->unchecked_why != like->unchecked_why)
+	if (list_group(&well, checkup, NULL))
+		print_tagged("well", GREEN, "no trouble with %s", well.buffer);
+	for_each(subject, checkup->subjects, checkup->subject_count) {
+		const char *why = subject->unchecked_why;
+		WORDS(names);
+
+		if (!why || list_group(&names, checkup, why) != subject)
 			continue;
-		if (subject < like)
-			return;
-		words_list(&names, "%s", subject->name);
+		print_tagged(tag, PLAIN, "%s: %s", names.buffer, why);
+		tag = "";
 	}
-	print_tag(*tag, like->unchecked_why ? PLAIN : GREEN);
-	if (like->unchecked_why)
-		say_from(TEXT_INDENT, TEXT_INDENT, "%s: %s", words_text(&names),
-			 like->unchecked_why);
-	else
-		say_from(TEXT_INDENT, TEXT_INDENT, "no trouble with %s",
-			 words_text(&names));
-	*tag = "";
-}
-
-static void print_subjects(const struct checkup *checkup, bool checked)
-{
-	const char *tag = checked ? "well" : "unknown";
-	size_t i;
-
-	for (i = 0; i < checkup->subject_count; i++)
-		if (checked == !checkup->subjects[i].unchecked_why)
-			print_group(checkup, &checkup->subjects[i], &tag);
 }
 
 static void print_checkup(const struct timeline *timeline,
@@ -176,11 +164,15 @@ static void print_checkup(const struct timeline *timeline,
 		if (finding->advice.length)
 			say(TEXT_INDENT, "%s", words_text(&finding->advice));
 	}
-	print_phases(track);
+	for (enum blklat_op op = BLKLAT_OP_READ; op_moves_data(op); op++) {
+		if (!pace_has_phases(track, op))
+			continue;
+		print_phase(track, op, LOAD_SEQUENTIAL);
+		print_phase(track, op, LOAD_RANDOM);
+	}
 	if (track_has_load(track))
 		print_load(disk);
-	print_subjects(&checkup, true);
-	print_subjects(&checkup, false);
+	print_subjects(&checkup);
 }
 
 /* After every disk, as it is what a board's owner ran the load for. */

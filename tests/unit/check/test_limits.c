@@ -147,8 +147,8 @@ static const char *named(const struct owner *owners, size_t count,
 	owners_add(&disk->owners, owners, count);
 	moment_fill(&during, disk);
 	words_clear(&who);
-	name_owner(&(struct exam){ .disk = disk }, &during, usual, READ, &who,
-		   &remedy);
+	name_owner(&(struct exam){ .disk = disk }, &during,
+		   usual ?: &(struct moment){}, READ, &who, &remedy);
 	assert_true(remedy.length);
 	return words_text(&who);
 }
