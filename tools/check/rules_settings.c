@@ -122,6 +122,12 @@ static bool judge_depth(struct exam *exam, const struct moment *sum)
 	return true;
 }
 
+static bool idled_while_waited(const struct moment *moment)
+{
+	return time_in(moment, SERIES_DEVICE) < moment->busy_ns / 3 * 2 &&
+	       time_in(moment, SERIES_QUEUE) > moment->busy_ns / 2;
+}
+
 /* bfq idles for one program while others wait, until it learns better. */
 static void judge_scheduler(struct exam *exam, const struct moment *sum)
 {
@@ -132,9 +138,9 @@ static void judge_scheduler(struct exam *exam, const struct moment *sum)
 	if (strcmp(exam->disk->queue.scheduler, "bfq") != 0 ||
 	    disk_count(exam->disk, OP_REQUEUES))
 		return;
+	/* A wait counts where it ends, which can be seconds after the idling. */
 	for_each_moment(moment, exam->track)
-		if (time_in(moment, SERIES_DEVICE) < moment->busy_ns / 3 * 2 &&
-		    time_in(moment, SERIES_QUEUE) > moment->busy_ns / 2)
+		if (idled_while_waited(sum) || idled_while_waited(moment))
 			moment_add(&idling, moment);
 	queued = moment_tally(&idling, ALL_OPS, SERIES_QUEUE);
 	if (idling.busy_ns < max_u64(MIN_BUSY_NS, sum->busy_ns / 3) ||

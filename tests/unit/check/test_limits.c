@@ -133,6 +133,33 @@ TEST(bfq_is_blamed_only_for_what_it_can_have_done)
 	expect_advice(0, "queue_depth");
 }
 
+/* bfq serves one program for seconds, and the others' waits all end after that. */
+TEST(bfq_is_named_though_the_waits_end_later)
+{
+	SCOPED(timeline, run) = {};
+
+	for (int second = 0; second < 4; second++) {
+		start_over();
+		snapshot.since_load = false;
+		snapshot.clock_ns = (second + 1) * S;
+		add_queued(disk, READ, 250, 4 * KIB, MS,
+			   second < 3 ? US : 20 * MS);
+		disk->window_ns = disk->busy_ns = S;
+		COPY_TEXT(disk->queue.scheduler, "bfq");
+		timeline_add(&run, &snapshot);
+	}
+	checkup_free(&checkup);
+	checkup = checkup_disk(&run, run.total.disks);
+	assert_non_null(find_among(&checkup, "queue-settings"));
+}
+
+TEST(an_id_is_matched_whole)
+{
+	assert_true(is_among("stalls", "periodic-stalls stalls"));
+	assert_false(is_among("stalls", "periodic-stalls"));
+	assert_false(is_among("link", "link-down queued"));
+}
+
 /* A second in which @owners read 8 MiB between them. */
 static const char *named(const struct owner *owners, size_t count,
 			 const struct moment *usual)
@@ -208,6 +235,8 @@ int main(void)
 		cmocka_unit_test(throttling_is_claimed_only_from_the_counters),
 		cmocka_unit_test(requests_cut_by_a_setting),
 		cmocka_unit_test(bfq_is_blamed_only_for_what_it_can_have_done),
+		cmocka_unit_test(bfq_is_named_though_the_waits_end_later),
+		cmocka_unit_test(an_id_is_matched_whole),
 		cmocka_unit_test(a_name_says_how_sure_it_is),
 		cmocka_unit_test(many_runs_of_one_program_add_up),
 	};
