@@ -26,7 +26,7 @@ json_t *json_text(const char *text)
 	safe = safe_text(text);
 	string = json_string(safe);
 	free(safe);
-	return string ? string : json_null();
+	return string ?: json_null();
 }
 
 void json_print(json_t *document)

@@ -50,7 +50,7 @@ static const char *parse_when(const char *text, uint64_t base_ns, uint64_t *ns)
 	time_t face;
 
 	if (parse_duration(text, 0, ns)) {
-		*ns = wall_clock_ns() - min_u64(*ns, wall_clock_ns());
+		*ns = excess(wall_clock_ns(), *ns);
 		return NULL;
 	}
 	for_each(format, formats, ARRAY_SIZE(formats)) {

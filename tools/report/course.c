@@ -3,10 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/spells.h"
 #include "report/charts.h"
 #include "report/plot.h"
-#include "report/sentences.h"
-#include "model/spells.h"
 
 /* Three octaves, so that the axis has a tick or two. */
 #define MIN_HEAT_ROWS 12
@@ -68,44 +67,41 @@ static void draw_slowdowns(const struct drawing *drawing)
 /* A tick above the chart for each column that has any. Returns if there was one. */
 static bool draw_events(const struct drawing *drawing)
 {
-	FILE *to = drawing->plot.to;
-	const uint32_t *events;
-	size_t column, kind;
-	bool any = false, open;
+	bool any = false;
 
-	for (column = 0; column < drawing->columns; column++) {
-		events = drawing->moments[column].events;
-		open = false;
-		for (kind = 0; kind < EVENT_KINDS; kind++) {
-			if (!events[kind])
-				continue;
-			if (!open)
-				markup(to,
-				       "<path class=\"event\" d=\"M%g -%dV0\"><title>",
-				       middle_x(drawing, column), STRIP_HEIGHT);
-			markup(to, "%s%s: %g", open ? ", " : "",
-			       event_kind_name(kind), (double)events[kind]);
-			any = open = true;
-		}
-		if (open)
-			markup(to, "</title></path>\n");
+	for (size_t column = 0; column < drawing->columns; column++) {
+		const uint32_t *events = drawing->moments[column].events;
+		WORDS(title);
+
+		for (size_t kind = 0; kind < EVENT_KINDS; kind++)
+			if (events[kind])
+				words_list(&title, "%s: %u",
+					   event_kind_name(kind), events[kind]);
+		if (!title.length)
+			continue;
+		markup(drawing->plot.to,
+		       "<path class=\"event\" d=\"M%g -%dV0\"><title>%s</title></path>\n",
+		       middle_x(drawing, column), STRIP_HEIGHT,
+		       words_text(&title));
+		any = true;
 	}
 	return any;
 }
 
+/* With a dashed line at @limit, unless that is 0. */
 static void start_chart(const struct drawing *drawing, const char *kind,
-			const char *title)
+			const char *title, double limit)
 {
 	const struct plot *plot = &drawing->plot;
 
 	plot_start(plot, kind, title);
 	plot_elapsed_ticks(plot, drawing->capture);
-	if (plot->y.logarithmic)
-		plot_latency_ticks(plot);
-	else
-		plot_linear_ticks(plot);
+	plot_y_ticks(plot);
 	plot_data(plot);
 	draw_slowdowns(drawing);
+	if (limit)
+		markup(plot->to, "<path class=\"limit\" d=\"M0 %gH%d\"/>\n",
+		       plot_y(plot, limit), PLOT_SPAN);
 }
 
 static void start_legend(const struct drawing *drawing)
@@ -124,35 +120,22 @@ static double row_edge_ns(unsigned int row)
 	return fmax((double)blklat_bucket_from_ns(row * ROW_BUCKETS), 1);
 }
 
-static void count_cells(struct drawing *drawing, enum blklat_op op)
-{
-	const struct moment *moment;
-	struct hist hist;
-	unsigned int row;
-
-	for_each(moment, drawing->moments, drawing->columns) {
-		hist = moment_hist(moment, op, SERIES_DEVICE);
-		for (row = 0; row < ROWS; row++)
-			drawing->rates[moment - drawing->moments][row] =
-				moment_rate(
-					moment,
-					hist_count_in(&hist, row * ROW_BUCKETS,
-						      (row + 1) * ROW_BUCKETS));
-		hist_free(&hist);
-	}
-}
-
-/* Of the rates in the cells that have any. */
-static struct axis heat_scale(const struct drawing *drawing)
+/* Returns the range of the rates, in the cells that have any. */
+static struct axis count_cells(struct drawing *drawing, enum blklat_op op)
 {
 	struct axis scale = { INFINITY, 0, true };
-	unsigned int row;
-	size_t column;
+	uint64_t count;
 	double rate;
 
-	for (column = 0; column < drawing->columns; column++) {
-		for (row = 0; row < ROWS; row++) {
-			rate = drawing->rates[column][row];
+	for (size_t column = 0; column < drawing->columns; column++) {
+		const struct moment *moment = &drawing->moments[column];
+		SCOPED(hist, hist) = moment_hist(moment, op, SERIES_DEVICE);
+
+		for (unsigned int row = 0; row < ROWS; row++) {
+			count = hist_count_in(&hist, row * ROW_BUCKETS,
+					      (row + 1) * ROW_BUCKETS);
+			rate = moment_rate(moment, count);
+			drawing->rates[column][row] = rate;
 			scale.high = fmax(scale.high, rate);
 			scale.low = rate ? fmin(scale.low, rate) : scale.low;
 		}
@@ -166,8 +149,7 @@ static int heat_level(const struct axis *scale, double rate)
 		return -1;
 	if (rate >= scale->high)
 		return HEAT_LEVELS - 1;
-	return (int)fmin(HEAT_LEVELS * log(rate / scale->low) /
-				 log(scale->high / scale->low),
+	return (int)fmin(HEAT_LEVELS * axis_share(scale, rate),
 			 HEAT_LEVELS - 1);
 }
 
@@ -199,12 +181,8 @@ static void draw_heat_map(struct drawing *drawing, enum blklat_op op)
 	unsigned int low = blklat_bucket(hist->min_ns) / ROW_BUCKETS;
 	unsigned int end = blklat_bucket(hist->max_ns) / ROW_BUCKETS;
 	FILE *to = drawing->plot.to;
-	struct axis scale;
-	unsigned int row;
-	int level;
+	struct axis scale = count_cells(drawing, op);
 
-	count_cells(drawing, op);
-	scale = heat_scale(drawing);
 	if (!scale.high)
 		return;
 	/* A spare row keeps the slowest request clear of the events above it. */
@@ -213,17 +191,17 @@ static void draw_heat_map(struct drawing *drawing, enum blklat_op op)
 		end += end < ROWS;
 	drawing->plot.y =
 		(struct axis){ row_edge_ns(low), row_edge_ns(end), true };
-	start_chart(drawing, "heat",
-		    label("%s: device time", op_name(op)).text);
-	for (level = 0; level < HEAT_LEVELS; level++) {
+	start_chart(drawing, "heat", label("%s: device time", op_name(op)).text,
+		    0);
+	for (int level = 0; level < HEAT_LEVELS; level++) {
 		markup(to, "<path class=\"cells h%d\" d=\"", level);
-		for (row = low; row < end; row++)
+		for (unsigned int row = low; row < end; row++)
 			draw_heat_row(drawing, &scale, level, row);
 		markup(to, "\"/>\n");
 	}
 	start_legend(drawing);
 	markup(to, "<span>%s ", rate_short(scale.low).text);
-	for (level = 0; level < HEAT_LEVELS; level++)
+	for (int level = 0; level < HEAT_LEVELS; level++)
 		markup(to, "<i class=\"h%d\"></i>", level);
 	markup(to, " %s requests a second</span>", rate_short(scale.high).text);
 	plot_end(&drawing->plot);
@@ -240,10 +218,9 @@ static void draw_rate(const struct drawing *drawing, enum blklat_op op)
 	const struct plot *plot = &drawing->plot;
 	const struct moment *moment = drawing->moments;
 	bool joined = false;
-	size_t i;
 
 	markup(plot->to, "<path class=\"%s\" d=\"", series_style(op).text);
-	for (i = 0; i < drawing->columns; i++, moment++) {
+	for (size_t i = 0; i < drawing->columns; i++, moment++) {
 		if (moment->watched_ns)
 			markup(plot->to, "%s%g %gH%g", joined ? "L" : "M",
 			       column_x(drawing, i),
@@ -261,10 +238,9 @@ static void draw_throughput(struct drawing *drawing)
 	struct plot *plot = &drawing->plot;
 	enum blklat_op op;
 	double most = 0;
-	size_t i;
 
 	for (op = BLKLAT_OP_READ; op <= BLKLAT_OP_WRITE; op++)
-		for (i = 0; i < drawing->columns; i++)
+		for (size_t i = 0; i < drawing->columns; i++)
 			most = fmax(most,
 				    megabytes_per_s(&drawing->moments[i], op));
 	if (!most)
@@ -274,10 +250,7 @@ static void draw_throughput(struct drawing *drawing)
 		ceiling = 0;
 
 	plot->y = (struct axis){ .high = 1.08 * fmax(most, ceiling) };
-	start_chart(drawing, "throughput", "throughput, MB/s");
-	if (ceiling)
-		markup(plot->to, "<path class=\"limit\" d=\"M0 %gH%d\"/>\n",
-		       plot_y(plot, ceiling), PLOT_SPAN);
+	start_chart(drawing, "throughput", "throughput, MB/s", ceiling);
 	for (op = BLKLAT_OP_READ; op <= BLKLAT_OP_WRITE; op++)
 		if (disk->ops[op].bytes)
 			draw_rate(drawing, op);
@@ -296,10 +269,9 @@ static void draw_readings(const struct drawing *drawing, const char *style,
 {
 	const struct plot *plot = &drawing->plot;
 	const char *next = "M";
-	size_t i;
 
 	markup(plot->to, "<path class=\"series c3 %s\" d=\"", style);
-	for (i = 0; i < drawing->columns; i++) {
+	for (size_t i = 0; i < drawing->columns; i++) {
 		if (!drawing->moments[i].has_temperature)
 			continue;
 		markup(plot->to, "%s%g %gh0", next, middle_x(drawing, i),
@@ -315,21 +287,17 @@ static void draw_temperature(struct drawing *drawing)
 	double warning = heat->warning_mc / 1000.0;
 	double peak = heat->peak_mc / 1000.0, least = peak;
 	struct plot *plot = &drawing->plot;
-	size_t i;
 
 	if (heat->state != SENSOR_READ)
 		return;
-	for (i = 0; i < drawing->columns; i++)
+	for (size_t i = 0; i < drawing->columns; i++)
 		if (drawing->moments[i].has_temperature)
 			least = fmin(least,
 				     drawing->moments[i].peak_mc / 1000.0);
 
 	plot->y = (struct axis){ .low = fmin(least, warning ?: least) - 5,
 				 .high = fmax(peak, warning) + 5 };
-	start_chart(drawing, "temperature", "temperature, C");
-	if (warning)
-		markup(plot->to, "<path class=\"limit\" d=\"M0 %gH%d\"/>\n",
-		       plot_y(plot, warning), PLOT_SPAN);
+	start_chart(drawing, "temperature", "temperature, C", warning);
 	draw_readings(drawing, "", "L");
 	draw_readings(drawing, "dots", "M");
 	start_legend(drawing);

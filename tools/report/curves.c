@@ -2,8 +2,8 @@
 /* Percentile curves. The x axis counts nines: 1 is p90, 2 is p99, and so on. */
 #include <math.h>
 
-#include "report/charts.h"
 #include "model/outlier.h"
+#include "report/charts.h"
 #include "report/plot.h"
 
 #define MAX_NINES 4
@@ -11,12 +11,6 @@
 /* The slowest request has no percentile, so its step ends as if this were left. */
 #define LAST_STEP 0.7
 #define P1 100
-
-static const struct hist *times_of(const struct comparison *comparison,
-				   size_t run, enum blklat_op op)
-{
-	return &comparison->runs[run].disk->ops[op].device;
-}
 
 /* A step for each bucket. */
 static void draw_curve(const struct plot *plot, const struct hist *hist)
@@ -40,11 +34,10 @@ static void draw_curve(const struct plot *plot, const struct hist *hist)
 
 static void draw_ticks(const struct plot *plot)
 {
-	size_t i;
 	double nines;
 
-	plot_latency_ticks(plot);
-	for (i = 0; i < SHOWN_PERCENTILES; i++) {
+	plot_y_ticks(plot);
+	for (size_t i = 0; i < SHOWN_PERCENTILES; i++) {
 		nines = log10((double)P100 /
 			      (P100 - shown_percentiles[i].percentile));
 		if (nines < plot->x.high + 0.01)
@@ -60,11 +53,11 @@ static bool fit_axes(struct plot *plot, const struct comparison *comparison,
 {
 	const struct hist *hist;
 	uint64_t low_ns, top_ns;
-	size_t i;
+	const struct run *run;
 
 	plot->y = (struct axis){ INFINITY, 1, true };
-	for (i = 0; i < comparison->run_count; i++) {
-		hist = times_of(comparison, i, op);
+	for_each_run(run, comparison) {
+		hist = &run->disk->ops[op].device;
 		if (!hist->count)
 			continue;
 		low_ns = min_u64(hist_percentile_ns(hist, P1), hist->max_ns);
@@ -86,7 +79,7 @@ void draw_percentiles(FILE *to, const struct comparison *comparison,
 		      enum blklat_op op)
 {
 	struct plot plot = { .to = to };
-	size_t i;
+	const struct run *run;
 
 	if (!fit_axes(&plot, comparison, op))
 		return;
@@ -94,16 +87,17 @@ void draw_percentiles(FILE *to, const struct comparison *comparison,
 		   label("%s: device time by percentile", op_name(op)).text);
 	draw_ticks(&plot);
 	plot_data(&plot);
-	for (i = 0; i < comparison->run_count; i++) {
-		markup(to, "<path class=\"%s\" d=\"", series_style(i).text);
-		draw_curve(&plot, times_of(comparison, i, op));
-		markup(to, "\"><title>%s</title></path>\n",
-		       comparison->runs[i].label);
+	for_each_run(run, comparison) {
+		markup(to, "<path class=\"%s\" d=\"",
+		       series_style(run - comparison->runs).text);
+		draw_curve(&plot, &run->disk->ops[op].device);
+		markup(to, "\"><title>%s</title></path>\n", run->label);
 	}
 	plot_legend(&plot);
-	for (i = 0; i < comparison->run_count; i++)
-		if (times_of(comparison, i, op)->count)
-			plot_key(&plot, series_style(i).text,
-				 comparison->runs[i].label);
+	for_each_run(run, comparison)
+		if (run->disk->ops[op].device.count)
+			plot_key(&plot,
+				 series_style(run - comparison->runs).text,
+				 run->label);
 	plot_end(&plot);
 }

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "model/pace.h"
-#include "report/comparison.h"
 #include "model/spells.h"
+#include "report/comparison.h"
 
 /* The kernel counts busy time in ticks, so less says little. */
 #define MIN_BUSY_NS (500 * NS_PER_MS)

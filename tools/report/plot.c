@@ -6,9 +6,10 @@
 /* As many as have room on a phone. */
 #define MAX_X_STEPS 5
 #define MAX_Y_STEPS 6
+#define COLOURS 6
 #define DASH_PATTERNS 3
 
-static double share_of(const struct axis *axis, double value)
+double axis_share(const struct axis *axis, double value)
 {
 	if (axis->high <= axis->low)
 		return 0;
@@ -20,12 +21,12 @@ static double share_of(const struct axis *axis, double value)
 
 double plot_x(const struct plot *plot, double value)
 {
-	return PLOT_SPAN * share_of(&plot->x, value);
+	return PLOT_SPAN * axis_share(&plot->x, value);
 }
 
 double plot_y(const struct plot *plot, double value)
 {
-	return PLOT_SPAN * (1 - share_of(&plot->y, value));
+	return PLOT_SPAN * (1 - axis_share(&plot->y, value));
 }
 
 void plot_start(const struct plot *plot, const char *kind, const char *title)
@@ -37,16 +38,16 @@ void plot_start(const struct plot *plot, const char *kind, const char *title)
 
 void plot_x_tick(const struct plot *plot, double value, const char *text)
 {
-	double x = 100 * share_of(&plot->x, value);
+	double x = 100 * axis_share(&plot->x, value);
 
 	markup(plot->to,
 	       "<line x1=\"%g%%\" x2=\"%g%%\" y2=\"100%%\"/><text class=\"x\" x=\"%g%%\" y=\"100%%\" dy=\"16\">%s</text>\n",
 	       x, x, x, text);
 }
 
-void plot_y_tick(const struct plot *plot, double value, const char *text)
+static void y_tick(const struct plot *plot, double value, const char *text)
 {
-	double y = 100 * (1 - share_of(&plot->y, value));
+	double y = 100 * (1 - axis_share(&plot->y, value));
 
 	markup(plot->to,
 	       "<line x2=\"100%%\" y1=\"%g%%\" y2=\"%g%%\"/><text class=\"y\" x=\"-6\" y=\"%g%%\" dy=\"4\">%s</text>\n",
@@ -72,7 +73,7 @@ void plot_elapsed_ticks(const struct plot *plot, const struct timeline *run)
 }
 
 /* At 1, 2 and 5 of each power of ten; over a wide range, only at some powers. */
-void plot_latency_ticks(const struct plot *plot)
+static void latency_ticks(const struct plot *plot)
 {
 	static const unsigned int leads[] = { 1, 2, 5 };
 	double decades = log10(plot->y.high / plot->y.low), ns;
@@ -84,24 +85,31 @@ void plot_latency_ticks(const struct plot *plot)
 		for (i = 0; i < (decades > 2.5 ? 1 : ARRAY_SIZE(leads)); i++) {
 			ns = (double)(power * leads[i]);
 			if (ns >= plot->y.low && ns <= plot->y.high)
-				plot_y_tick(plot, ns,
-					    duration(power * leads[i]).text);
+				y_tick(plot, ns,
+				       duration(power * leads[i]).text);
 		}
 	}
 }
 
-void plot_linear_ticks(const struct plot *plot)
+static void linear_ticks(const struct plot *plot)
 {
 	double least = (plot->y.high - plot->y.low) / MAX_Y_STEPS;
 	double step = pow(10, floor(log10(least))), value;
-	int i;
 
 	step *= step * 2 >= least ? 2 : step * 5 >= least ? 5 : 10;
-	for (i = 0; i <= MAX_Y_STEPS; i++) {
+	for (int i = 0; i <= MAX_Y_STEPS; i++) {
 		value = (ceil(plot->y.low / step) + i) * step;
 		if (value <= plot->y.high)
-			plot_y_tick(plot, value, label("%g", value).text);
+			y_tick(plot, value, label("%g", value).text);
 	}
+}
+
+void plot_y_ticks(const struct plot *plot)
+{
+	if (plot->y.logarithmic)
+		latency_ticks(plot);
+	else
+		linear_ticks(plot);
 }
 
 void plot_data(const struct plot *plot)
@@ -130,6 +138,6 @@ void plot_end(const struct plot *plot)
 
 struct label series_style(size_t index)
 {
-	return label("series c%zu d%zu", index % PLOT_COLOURS,
-		     index / PLOT_COLOURS % DASH_PATTERNS);
+	return label("series c%zu d%zu", index % COLOURS,
+		     index / COLOURS % DASH_PATTERNS);
 }

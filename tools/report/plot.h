@@ -11,7 +11,6 @@
 
 /* The data's coordinates run from 0 to this, from the top left. */
 #define PLOT_SPAN 1000
-#define PLOT_COLOURS 6
 
 /* On a logarithmic axis @low must be above 0. */
 struct axis {
@@ -25,17 +24,18 @@ struct plot {
 	struct axis x, y;
 };
 
+/* How far along @axis a value is, from 0 to 1. */
+double axis_share(const struct axis *axis, double value);
 double plot_x(const struct plot *plot, double value);
 double plot_y(const struct plot *plot, double value);
 
 /* In this order: start, ticks, data, the data's shapes, end. */
 void plot_start(const struct plot *plot, const char *kind, const char *title);
 void plot_x_tick(const struct plot *plot, double value, const char *text);
-void plot_y_tick(const struct plot *plot, double value, const char *text);
-/* For an x of ns from a capture's start, a y of ns, and any linear y. */
+/* For an x of ns from a capture's start. */
 void plot_elapsed_ticks(const struct plot *plot, const struct timeline *run);
-void plot_latency_ticks(const struct plot *plot);
-void plot_linear_ticks(const struct plot *plot);
+/* A logarithmic y is of ns. */
+void plot_y_ticks(const struct plot *plot);
 void plot_data(const struct plot *plot);
 /* The figure is left open for its legend, which plot_end() closes. */
 void plot_legend(const struct plot *plot);

@@ -181,14 +181,23 @@ static void tell_changes(const struct teller *teller,
 		     "is the same as the first: no rate or mean time differs by over 5%%.");
 }
 
-/* Of a disk that @run's capture has beside it; empty if there is none. */
-static struct checkup checkup_beside(const struct run *run, const char *name)
+/*
+ * The id of the worst fault of a disk that @run's capture has beside it, or "".
+ * Its evidence is added to @text.
+ */
+static const char *fault_beside(const struct run *run, const char *name,
+				struct words *text)
 {
 	const struct disk *disk = snapshot_find(&run->capture->total, name);
 
 	if (!disk || disk == run->disk)
-		return (struct checkup){};
-	return checkup_disk(run->capture, disk);
+		return "";
+	CHECKUP(checkup, run->capture, disk);
+
+	if (!checkup_has_fault(&checkup))
+		return "";
+	words_add(text, "%s", words_text(&checkup.findings->text));
+	return checkup.findings->id;
 }
 
 /* A disk that hangs moves no bytes, so it is seldom the one in the table. */
@@ -196,21 +205,20 @@ static void tell_other_faults(const struct teller *teller,
 			      const struct run *run)
 {
 	const struct disk *disk;
+	const char *id;
 
 	for_each_disk(disk, &run->capture->total) {
-		SCOPED(checkup, now) = checkup_beside(run, disk->name);
-		SCOPED(checkup, before) = {};
+		WORDS(before);
+		WORDS(text);
 
-		if (!checkup_has_fault(&now))
+		id = fault_beside(run, disk->name, &text);
+		if (!*id ||
+		    (run > run->yardstick &&
+		     !strcmp(fault_beside(run - 1, disk->name, &before), id)))
 			continue;
-		if (run > run->yardstick)
-			before = checkup_beside(run - 1, disk->name);
-		if (!checkup_has_fault(&before) ||
-		    strcmp(before.findings->id, now.findings->id) != 0)
-			tell(teller, disk->name,
-			     "has a fault that the table does not show, first in capture %td: %s [%s]",
-			     run - run->yardstick + 1,
-			     words_text(&now.findings->text), now.findings->id);
+		tell(teller, disk->name,
+		     "has a fault that the table does not show, first in capture %td: %s [%s]",
+		     run - run->yardstick + 1, words_text(&text), id);
 	}
 }
 

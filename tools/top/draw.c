@@ -122,6 +122,7 @@ static void draw_owners(const struct track *track, int line)
 {
 	const struct moment *last =
 		track->moments + excess(track->moment_count, 1);
+	const char *nobody = geteuid() ? "run with sudo to see who" : "-";
 	const struct owner *owner;
 	WORDS(text);
 
@@ -137,17 +138,13 @@ static void draw_owners(const struct track *track, int line)
 							  owner_weight(owner)))
 					   .text);
 	}
-	screen_put(line, 0, PLAIN, "Busiest: %s",
-		   text.buffer	     ?:
-			   geteuid() ? "run with sudo to see who" :
-				       "-");
+	screen_put(line, 0, PLAIN, "Busiest: %s", text.buffer ?: nobody);
 }
 
 static void draw_event(const struct timeline *timeline,
 		       const struct event *event, int line)
 {
-	uint64_t age_ns = timeline->total.time_ns -
-			  min_u64(event->time_ns, timeline->total.time_ns);
+	uint64_t age_ns = excess(timeline->total.time_ns, event->time_ns);
 	WORDS(text);
 	int column;
 

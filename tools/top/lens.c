@@ -28,9 +28,7 @@ static uint64_t steps_ago(const struct timeline *timeline,
 static double merge_cost(const struct moment *a, const struct moment *b,
 			 const struct timeline *timeline)
 {
-	unsigned int zoom;
-
-	for (zoom = 0; zoom < LENS_ZOOMS; zoom++)
+	for (unsigned int zoom = 0; zoom < LENS_ZOOMS; zoom++)
 		if (steps_ago(timeline, b, zoom) < LENS_STEPS &&
 		    steps_ago(timeline, a, zoom) !=
 			    steps_ago(timeline, b, zoom))

@@ -146,7 +146,6 @@ static void draw_title(const struct map *map, int line)
 {
 	static const char *const times[TIMES] = { "device", "queue", "total" };
 	const struct lens *lens = map->lens;
-	unsigned int shade;
 	int column;
 
 	column = screen_put(line, 0, BOLD, "%s, %s time",
@@ -156,7 +155,8 @@ static void draw_title(const struct map *map, int line)
 	column = screen_put(
 		line, column, PLAIN, ", %s a column; requests",
 		duration(lens_step_ns(map->timeline, lens->zoom)).text);
-	for (shade = 0; map->buckets_per_row && shade < SHADES; shade++)
+	for (unsigned int shade = 0; map->buckets_per_row && shade < SHADES;
+	     shade++)
 		column = screen_put(
 			line, column, PLAIN, " %s %s+", glyphs()->shades[shade],
 			amount_short((double)map->shade_from[shade]).text);
@@ -208,7 +208,6 @@ void top_map_draw(const struct timeline *timeline, const struct disk *disk,
 	struct map map = { timeline, disk, lens, .steps = top_map_steps(),
 			   .rows = lines - 2 };
 	struct span all = lens_span(timeline, disk, lens, 0, map.steps);
-	unsigned int row;
 
 	map.counts = alloc_zeroed(map.steps * map.rows, sizeof(*map.counts));
 	if (all.hist.count)
@@ -221,7 +220,7 @@ void top_map_draw(const struct timeline *timeline, const struct disk *disk,
 	draw_title(&map, first);
 	if (!all.hist.count)
 		draw_backlog(&map, first + (int)map.rows);
-	for (row = 0; row < map.rows; row++)
+	for (unsigned int row = 0; row < map.rows; row++)
 		draw_row(&map, row, first + (int)(map.rows - row));
 	draw_time_axis(&map, first + lines - 1);
 	free(map.counts);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
-#include <string.h>
 #include <wchar.h>
 
 #include "base/words.h"
@@ -13,9 +12,8 @@ static void mix_inks(void)
 {
 	inks[BOLD] = A_BOLD;
 	inks[RED] = A_BOLD;
-	if (!has_colors() || start_color() == ERR)
-		return;
-	if (use_default_colors() == ERR)
+	if (!has_colors() || start_color() == ERR ||
+	    use_default_colors() == ERR)
 		return;
 	init_pair(GREEN, COLOR_GREEN, -1);
 	init_pair(YELLOW, COLOR_YELLOW, -1);

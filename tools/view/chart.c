@@ -25,10 +25,10 @@ struct chart {
 
 static uint64_t fullest_in_row(const struct chart *chart, unsigned int first)
 {
-	unsigned int end = first + chart->buckets_per_row, i;
+	unsigned int end = first + chart->buckets_per_row;
 	uint64_t most = 0;
 
-	for (i = 0; i < chart->series; i++)
+	for (unsigned int i = 0; i < chart->series; i++)
 		most = max_u64(most,
 			       hist_count_in(chart->hists[i], first, end));
 	return most;
@@ -64,11 +64,10 @@ static void print_row(const struct chart *chart, unsigned int first,
 	const char *block = locale_is_utf8() ? "\xe2\x96\x88" : "#";
 	int width = bar_columns(chart), blank = 0, length;
 	uint64_t count;
-	unsigned int i;
 
 	printf("%*s", AXIS_COLUMNS,
 	       duration_short(blklat_bucket_from_ns(first)).text);
-	for (i = 0; i < chart->series; i++) {
+	for (unsigned int i = 0; i < chart->series; i++) {
 		count = hist_count_in(chart->hists[i], first,
 				      first + chart->buckets_per_row);
 		if (!count) {
@@ -92,10 +91,9 @@ static void print_row(const struct chart *chart, unsigned int first,
 static void print_heading(const struct chart *chart)
 {
 	int blank = 2;
-	unsigned int i;
 
 	printf("%s%*s", colour(BOLD), AXIS_COLUMNS, "from");
-	for (i = 0; i < chart->series; i++) {
+	for (unsigned int i = 0; i < chart->series; i++) {
 		printf("%*s", blank, "");
 		blank = COUNT_COLUMNS + 1 + bar_columns(chart) -
 			printf("%s: %" PRIu64, op_name(chart->ops[i]),

@@ -42,7 +42,6 @@ static void describe_slow(struct words *to, const struct event *event,
 			  size_t room)
 {
 	struct label clauses[3] = {};
-	size_t i;
 
 	if (event->queue_ns != UNKNOWN)
 		clauses[0] =
@@ -57,8 +56,8 @@ static void describe_slow(struct words *to, const struct event *event,
 
 	words_add(to, ": %s in the device", duration(event->device_ns).text);
 	/* Better a clause fewer than half a figure. */
-	for (i = 0; i < ARRAY_SIZE(clauses) &&
-		    to->length + strlen(clauses[i].text) <= room;
+	for (size_t i = 0; i < ARRAY_SIZE(clauses) &&
+			   to->length + strlen(clauses[i].text) <= room;
 	     i++)
 		words_add(to, "%s", clauses[i].text);
 }
@@ -73,23 +72,30 @@ static struct label link_state(enum link_type type,
 		     state->width);
 }
 
-static void describe(struct words *to, const struct event *event, size_t room)
+const char *event_describe(struct words *to, const struct event *event,
+			   size_t room)
 {
+	struct label after = { "" };
+
+	if (event->device_ns != UNKNOWN)
+		after = label(" after %s", duration(event->device_ns).text);
 	if (event_has_request(event))
 		words_add(to, "%s", event_request(event).text);
 
 	switch (event->kind) {
 	case BLKLAT_EVENT_KIND_SLOW:
 		describe_slow(to, event, room);
-		return;
+		break;
 	case BLKLAT_EVENT_KIND_ERROR:
-		words_add(to, ": %s error", event_status_name(event));
+		words_add(to, ": %s error%s", event_status_name(event),
+			  after.text);
 		break;
 	case BLKLAT_EVENT_KIND_TIMEOUT:
-		words_add(to, ": timed out");
+		words_add(to, ": timed out%s", after.text);
 		break;
 	case BLKLAT_EVENT_KIND_STUCK:
-		words_add(to, ": still %s", place_of(event->place)->words);
+		words_add(to, ": still %s%s", place_of(event->place)->words,
+			  after.text);
 		if (event->device_ns == UNKNOWN && event->queue_ns != UNKNOWN)
 			words_add(to, " after at least %s",
 				  duration(event->queue_ns).text);
@@ -98,23 +104,15 @@ static void describe(struct words *to, const struct event *event, size_t room)
 		words_add(to, "%s went from %s to %s", event->where,
 			  link_state(event->link_type, &event->from).text,
 			  link_state(event->link_type, &event->to).text);
-		return;
+		break;
 	case BLKLAT_EVENT_KIND_DISK:
 		words_add(to, event->present ? "came" : "went away");
-		return;
+		break;
 	case BLKLAT_EVENT_KIND_RESET:
 		words_add(to, "of its controller");
-		return;
+		break;
 	}
-	if (event->device_ns != UNKNOWN)
-		words_add(to, " after %s", duration(event->device_ns).text);
-}
-
-const char *event_describe(struct words *words, const struct event *event,
-			   size_t room)
-{
-	describe(words, event, room);
-	return words_text(words);
+	return words_text(to);
 }
 
 static void print_event(const struct event *event)

@@ -8,7 +8,7 @@
  * Add what happened, without the time, the disk or the kind, and return the text.
  * Details that would take it past @room are left out; SIZE_MAX keeps all.
  */
-const char *event_describe(struct words *words, const struct event *event,
+const char *event_describe(struct words *to, const struct event *event,
 			   size_t room);
 
 /*

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/units.h"
 #include "link/text.h"
 #include "view/events.h"
 #include "view/json.h"
@@ -10,9 +9,8 @@
 json_t *percentiles_json(const struct hist *hist)
 {
 	json_t *object = json_object();
-	size_t i;
 
-	for (i = 0; i < SHOWN_PERCENTILES; i++)
+	for (size_t i = 0; i < SHOWN_PERCENTILES; i++)
 		json_set(object, shown_percentiles[i].name,
 			 json_figure(hist_percentile_ns(
 				 hist, shown_percentiles[i].percentile)));
@@ -22,7 +20,6 @@ json_t *percentiles_json(const struct hist *hist)
 static json_t *hist_json(const struct hist *hist)
 {
 	json_t *object = json_object(), *buckets = json_array();
-	unsigned int i;
 
 	json_set(object, "count", json_figure(hist->count));
 	json_set(object, "sum_ns", json_figure(hist->sum_ns));
@@ -30,7 +27,7 @@ static json_t *hist_json(const struct hist *hist)
 	json_set(object, "max_ns", json_figure(hist_max_ns(hist)));
 	json_set(object, "mean_ns", json_figure(hist_mean_ns(hist)));
 	json_set(object, "percentiles_ns", percentiles_json(hist));
-	for (i = 0; hist->count && i < BLKLAT_BUCKETS; i++)
+	for (size_t i = 0; hist->count && i < BLKLAT_BUCKETS; i++)
 		if (hist->buckets[i])
 			json_append(
 				buckets,
@@ -55,17 +52,16 @@ static json_t *size_json(const struct size_stats *stats, unsigned int size)
 static json_t *op_json(const struct op_stats *stats, enum blklat_op op)
 {
 	json_t *object = json_object(), *sizes = json_array();
-	unsigned int i;
 
 	json_set(object, "count", json_figure(op_requests(stats)));
 	json_set(object, "bytes", json_figure(stats->bytes));
-	for (i = 0; i < OP_COUNTS; i++)
+	for (size_t i = 0; i < OP_COUNTS; i++)
 		json_set(object, op_count_name(i),
 			 json_figure(stats->counts[i]));
 	json_set(object, "device", hist_json(&stats->device));
 	json_set(object, "queue", hist_json(&stats->queue));
 	json_set(object, "total", hist_json(&stats->total));
-	for (i = 0; op_sizes(op) > 1 && i < BLKLAT_SIZES; i++)
+	for (size_t i = 0; op_sizes(op) > 1 && i < BLKLAT_SIZES; i++)
 		json_append(sizes, size_json(&stats->sizes[i], i));
 	json_set(object, "sizes", sizes);
 	return object;
@@ -104,11 +100,11 @@ static json_t *mounts_json(const struct snapshot *snapshot,
 			   const struct disk *disk)
 {
 	json_t *paths = json_array();
-	size_t i;
+	const struct mount_point *mount;
 
-	for (i = 0; i < snapshot->mount_count; i++)
-		if (!strcmp(snapshot->mounts[i].disk, disk->name))
-			json_append(paths, json_text(snapshot->mounts[i].path));
+	for_each(mount, snapshot->mounts, snapshot->mount_count)
+		if (!strcmp(mount->disk, disk->name))
+			json_append(paths, json_text(mount->path));
 	return paths;
 }
 
@@ -192,9 +188,8 @@ static json_t *event_json(const struct event *event)
 static void add_events(json_t *document, const struct snapshot *snapshot)
 {
 	json_t *events = json_array();
-	size_t i;
 
-	for (i = 0; i < snapshot->event_count; i++)
+	for (size_t i = 0; i < snapshot->event_count; i++)
 		json_append(events, event_json(&snapshot->events[i]));
 	json_set(document, "events", events);
 	json_set(document, "events_dropped",

@@ -15,71 +15,24 @@
 
 #define LABELS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-struct sink;
-
-/* The name gives the type and the unit, as the conventions have it. */
-struct metric {
-	const char *name;
-	const char *help;
-	void (*write)(struct sink *sink, int which);
-	int which;
-};
-
-/* @introduced is set once @metric has had its HELP and TYPE lines. */
-struct sink {
-	FILE *to;
-	const struct metric *metric;
-	bool introduced;
-	const struct snapshot *reading;
-	const struct disk *disk;
-};
-
 /* Those that follow enum op_count. */
 enum op_figure {
 	REQUESTS = OP_COUNTS,
 	BYTES
 };
 
-enum disk_figure {
-	ENABLED,
-	WATCHED,
-	BUSY,
-	THRESHOLD,
-	SLOW,
-	STALLS,
-	LONGEST_STALL,
-	STUCK,
-	OLDEST_STUCK,
-	RESETS,
-	DROPS
+/*
+ * The format wants all of a metric's series together. So each pass over the disks
+ * goes through all metrics, and writes only the one whose @turn it is.
+ * @introduced is set once that has had its HELP and TYPE lines.
+ */
+struct sink {
+	FILE *to;
+	unsigned int turn, passed;
+	const char *name, *help;
+	bool introduced;
+	const struct disk *disk;
 };
-
-enum link_figure {
-	GENERATION,
-	TRANSFERS,
-	WIDTH,
-	WIRE_RATE,
-	DATA_RATE,
-	CHANGES,
-	COUNTED,
-	LATCHED
-};
-
-static void write_times(struct sink *sink, int time);
-
-static void introduce(struct sink *sink)
-{
-	const struct metric *metric = sink->metric;
-	const char *type = "gauge";
-
-	if (metric->write == write_times)
-		type = "histogram";
-	else if (!strcmp(strrchr(metric->name, '_'), "_total"))
-		type = "counter";
-	fprintf(sink->to, "# HELP %s %s\n# TYPE %s %s\n", metric->name,
-		metric->help, metric->name, type);
-	sink->introduced = true;
-}
 
 /*
  * One byte that is not UTF-8 would cost the whole file. So in any locale, all
@@ -112,21 +65,31 @@ static struct label seconds(uint64_t ns)
 	return made;
 }
 
+/* The name gives the type and the unit, as the conventions have it. */
+static void introduce(struct sink *sink, bool is_histogram)
+{
+	bool is_counter = !strcmp(strrchr(sink->name, '_'), "_total");
+	const char *type = is_counter ? "counter" : "gauge";
+
+	fprintf(sink->to, "# HELP %s %s\n# TYPE %s %s\n", sink->name,
+		sink->help, sink->name, is_histogram ? "histogram" : type);
+	sink->introduced = true;
+}
+
 /* @labels has names and values in turn, or is NULL. A time is given in ns. */
 static void write_series(struct sink *sink, const char *suffix,
 			 const char *const *labels, uint64_t value)
 {
-	const char *name = sink->metric->name;
-	bool is_time = strstr(name, "_seconds") &&
+	bool is_time = strstr(sink->name, "_seconds") &&
 		       (!*suffix || !strcmp(suffix, "_sum"));
 	char lead = '{';
 
 	if (value == UNKNOWN)
 		return;
 	if (!sink->introduced)
-		introduce(sink);
+		introduce(sink, *suffix);
 
-	fprintf(sink->to, "%s%s", name, suffix);
+	fprintf(sink->to, "%s%s", sink->name, suffix);
 	/* As node_exporter names it, so that the two can be joined. */
 	if (sink->disk) {
 		write_label(sink->to, lead, "device", sink->disk->name);
@@ -160,15 +123,32 @@ static void write_hist(struct sink *sink, const char *op,
 	write_series(sink, "_count", LABELS("op", op), hist->count);
 }
 
+static bool is_due(struct sink *sink, const char *name, const char *help)
+{
+	sink->name = name;
+	sink->help = help;
+	return sink->passed++ == sink->turn;
+}
+
+static void figure(struct sink *sink, const char *name, uint64_t value,
+		   const char *help)
+{
+	if (is_due(sink, name, help))
+		write_series(sink, "", NULL, value);
+}
+
 /*
  * A disk may have 400 series. Device time gets the most: two bounds to each
  * power of two. The others get one, and only for reads and writes.
  */
-static void write_times(struct sink *sink, int time)
+static void times(struct sink *sink, const char *name, enum blklat_time time,
+		  const char *help)
 {
 	bool in_full = time == BLKLAT_TIME_DEVICE;
 	enum blklat_op op;
 
+	if (!is_due(sink, name, help))
+		return;
 	for_each_op(op)
 		if (in_full || op <= BLKLAT_OP_WRITE)
 			write_hist(sink, op_name(op),
@@ -176,238 +156,184 @@ static void write_times(struct sink *sink, int time)
 				   BLKLAT_SUB_BUCKETS / (in_full ? 2 : 1));
 }
 
-static void write_by_op(struct sink *sink, int figure)
+static void by_op(struct sink *sink, const char *name, int which,
+		  const char *help)
 {
 	const struct op_stats *stats;
 	enum blklat_op op;
 	uint64_t value;
 
+	if (!is_due(sink, name, help))
+		return;
 	for_each_op(op) {
 		stats = &sink->disk->ops[op];
-		if (figure == REQUESTS)
+		if (which == REQUESTS)
 			value = op_requests(stats);
-		else if (figure == BYTES)
+		else if (which == BYTES)
 			value = stats->bytes;
 		else
-			value = stats->counts[figure];
+			value = stats->counts[which];
 		write_series(sink, "", LABELS("op", op_name(op)), value);
 	}
 }
 
-static void write_disk_figure(struct sink *sink, int figure)
+static void write_host(struct sink *sink, const struct snapshot *reading)
 {
-	const struct disk *disk = sink->disk;
-	const struct trouble *trouble = &disk->trouble;
-	const uint64_t figures[] = {
-		[ENABLED] = disk->enabled,
-		[WATCHED] = disk->window_ns,
-		[BUSY] = disk->busy_ns,
-		[THRESHOLD] = disk->slow_ns,
-		[SLOW] = trouble->slow,
-		[STALLS] = trouble->stalls,
-		[LONGEST_STALL] = trouble->longest_stall_ns,
-		[STUCK] = disk->enabled ? trouble->stuck : UNKNOWN,
-		[OLDEST_STUCK] = disk->enabled ? trouble->oldest_stuck_ns :
-						 UNKNOWN,
-		[RESETS] = disk->first_id ? trouble->resets : UNKNOWN,
-		[DROPS] = disk->first_id ? trouble->drops : UNKNOWN,
-	};
+	const struct host *host = &reading->host;
 
-	write_series(sink, "", NULL, figures[figure]);
+	if (is_due(sink, "blklat_module_info",
+		   "The module's version, the kernel and the board."))
+		write_series(sink, "",
+			     LABELS("version", host->module_version, "kernel",
+				    host->kernel, "board", host->board),
+			     1);
+	figure(sink, "blklat_reading_timestamp_seconds", reading->time_ns,
+	       "When these figures were read.");
 }
 
-static void write_disk_info(struct sink *sink, int unused)
+static void write_requests(struct sink *sink, const struct disk *disk)
 {
-	const struct disk *disk = sink->disk;
+	if (is_due(sink, "blklat_disk_info", "The drive's model and firmware."))
+		write_series(sink, "",
+			     LABELS("model", disk->model, "firmware",
+				    disk->firmware),
+			     1);
+	figure(sink, "blklat_disk_enabled", disk->enabled,
+	       "1 while the disk's requests are counted.");
+	figure(sink, "blklat_watched_seconds_total", disk->window_ns,
+	       "Time for which they were counted.");
+	figure(sink, "blklat_busy_seconds_total", disk->busy_ns,
+	       "Time with a request outstanding.");
 
-	(void)unused;
-	write_series(sink, "",
-		     LABELS("model", disk->model, "firmware", disk->firmware),
-		     1);
+	times(sink, "blklat_device_duration_seconds", BLKLAT_TIME_DEVICE,
+	      "From a request's hand-over to the driver until its completion.");
+	times(sink, "blklat_queue_duration_seconds", BLKLAT_TIME_QUEUE,
+	      "From a request's creation until its hand-over to the driver.");
+	times(sink, "blklat_request_duration_seconds", BLKLAT_TIME_TOTAL,
+	      "From a request's creation until its completion.");
+
+	by_op(sink, "blklat_requests_total", REQUESTS,
+	      "Requests completed, timed or not.");
+	by_op(sink, "blklat_bytes_total", BYTES, "Bytes in those requests.");
+	by_op(sink, "blklat_errors_total", OP_ERRORS, "Requests that failed.");
+	by_op(sink, "blklat_timeouts_total", OP_TIMEOUTS,
+	      "Times a request timed out.");
+	by_op(sink, "blklat_requeues_total", OP_REQUEUES,
+	      "Times the driver gave a request back.");
+	by_op(sink, "blklat_failovers_total", OP_FAILOVERS,
+	      "Requests that moved to another path.");
 }
 
-static void write_link_figure(struct sink *sink, int figure)
+static void write_trouble(struct sink *sink, const struct disk *disk)
 {
-	const struct link *link = &sink->disk->link;
-	struct verdict verdict = link_judge(link);
-	struct latches latches = link_latches(link, NULL, NULL);
-	const uint64_t figures[] = {
-		[GENERATION] = verdict.gen ?: UNKNOWN,
-		[TRANSFERS] = (uint64_t)(verdict.speed_gts * 1e9) ?: UNKNOWN,
-		[WIDTH] = verdict.width ?: UNKNOWN,
-		[WIRE_RATE] = verdict.wire_bytes_per_s ?: UNKNOWN,
-		[DATA_RATE] = verdict.data_bytes_per_s ?: UNKNOWN,
-		[CHANGES] = link->type == LINK_NONE ? UNKNOWN : link->changes,
-		[COUNTED] = link->type == LINK_NONE ? UNKNOWN :
-						      link_counts_errors(link),
-		[LATCHED] = latches.kept || latches.set ? latches.set : UNKNOWN,
-	};
+	struct trouble trouble = disk->trouble;
 
-	write_series(sink, "", NULL, figures[figure]);
+	if (!disk->enabled)
+		trouble.stuck = trouble.oldest_stuck_ns = UNKNOWN;
+	if (!disk->first_id)
+		trouble.resets = trouble.drops = UNKNOWN;
+	figure(sink, "blklat_slow_threshold_seconds", disk->slow_ns,
+	       "The time past which a request is slow.");
+	figure(sink, "blklat_slow_requests_total", trouble.slow,
+	       "Requests that took longer than that.");
+	figure(sink, "blklat_stalls_total", trouble.stalls,
+	       "Times the disk completed nothing for that long while a request waited.");
+	figure(sink, "blklat_longest_stall_seconds", trouble.longest_stall_ns,
+	       "The longest stall, or 0.");
+	figure(sink, "blklat_stuck_requests", trouble.stuck,
+	       "Requests now waiting past the threshold.");
+	figure(sink, "blklat_oldest_stuck_seconds", trouble.oldest_stuck_ns,
+	       "The age of the oldest of those, or 0.");
+	figure(sink, "blklat_resets_total", trouble.resets,
+	       "Resets of the NVMe controller.");
+	figure(sink, "blklat_drops_total", trouble.drops,
+	       "Times the drive went away and returned.");
 }
 
-static void write_link_info(struct sink *sink, int unused)
+static void write_link(struct sink *sink, const struct link *link)
 {
-	const struct link *link = &sink->disk->link;
+	struct verdict given = link_judge(link);
 
-	(void)unused;
-	if (link->type != LINK_NONE)
+	if (is_due(sink, "blklat_link_info",
+		   "The link in words, and the cause of its verdict."))
 		write_series(sink, "",
 			     LABELS("type", link_type_name(link->type), "link",
 				    link_label(link).text, "cause",
-				    cause_name(link_judge(link).cause)),
+				    cause_name(given.cause)),
 			     1);
+	if (is_due(sink, "blklat_link_verdict",
+		   "1 for the link's verdict, 0 for the others."))
+		for (enum link_verdict v = VERDICT_OK; v <= VERDICT_DOWN; v++)
+			write_series(sink, "",
+				     LABELS("verdict", verdict_name(v)),
+				     v == given.verdict);
+	figure(sink, "blklat_link_generation", given.gen ?: UNKNOWN,
+	       "The PCIe generation of the slowest hop.");
+	figure(sink, "blklat_link_transfers_per_second",
+	       (uint64_t)(given.speed_gts * 1e9) ?: UNKNOWN,
+	       "Its speed on each lane.");
+	figure(sink, "blklat_link_width", given.width ?: UNKNOWN,
+	       "Lanes or data lines in use.");
+	figure(sink, "blklat_link_wire_bytes_per_second",
+	       given.wire_bytes_per_s ?: UNKNOWN,
+	       "The link's ceiling on the wire.");
+	figure(sink, "blklat_link_data_bytes_per_second",
+	       given.data_bytes_per_s ?: UNKNOWN,
+	       "An estimate of the link's ceiling for data.");
+	figure(sink, "blklat_link_changes_total", link->changes,
+	       "Changes of the link's speed or width.");
 }
 
-static void write_verdicts(struct sink *sink, int unused)
+static void write_link_errors(struct sink *sink, const struct link *link)
 {
-	const struct link *link = &sink->disk->link;
-	enum link_verdict given = link_judge(link).verdict, verdict;
-
-	(void)unused;
-	if (link->type == LINK_NONE)
-		return;
-	for (verdict = VERDICT_OK; verdict <= VERDICT_DOWN; verdict++)
-		write_series(sink, "", LABELS("verdict", verdict_name(verdict)),
-			     verdict == given);
-}
-
-/* Where errors are not counted, a zero would be a false all-clear. */
-static void write_link_errors(struct sink *sink, int unused)
-{
-	bool counts = link_counts_errors(&sink->disk->link);
+	struct latches latches = link_latches(link, NULL, NULL);
+	bool counts = link_counts_errors(link);
 	struct link_errors errors;
 
-	(void)unused;
-	link_errors_total(&sink->disk->link, &errors);
-	if (counts || errors.corrected)
-		write_series(sink, "", LABELS("kind", "corrected"),
-			     errors.corrected);
-	if (counts || errors.uncorrected)
-		write_series(sink, "", LABELS("kind", "uncorrected"),
-			     errors.uncorrected);
+	/* Where errors are not counted, a zero would be a false all-clear. */
+	if (is_due(sink, "blklat_link_errors_total",
+		   "PCIe errors on the path since boot.")) {
+		link_errors_total(link, &errors);
+		if (counts || errors.corrected)
+			write_series(sink, "", LABELS("kind", "corrected"),
+				     errors.corrected);
+		if (counts || errors.uncorrected)
+			write_series(sink, "", LABELS("kind", "uncorrected"),
+				     errors.uncorrected);
+	}
+	figure(sink, "blklat_link_errors_counted", counts,
+	       "1 if every link error is counted.");
+	figure(sink, "blklat_link_errors_latched",
+	       latches.kept || latches.set ? latches.set : UNKNOWN,
+	       "Error bits that are set on the path.");
 }
 
-static void write_host_info(struct sink *sink, int unused)
+/* Returns false once @turn is past the last metric. */
+static bool write_turn(FILE *to, const struct snapshot *reading, bool named,
+		       unsigned int turn)
 {
-	const struct host *host = &sink->reading->host;
+	struct sink sink = { to, .turn = turn };
+	unsigned int of_host, metrics;
 
-	(void)unused;
-	write_series(sink, "",
-		     LABELS("version", host->module_version, "kernel",
-			    host->kernel, "board", host->board),
-		     1);
+	write_host(&sink, reading);
+	metrics = of_host = sink.passed;
+	for_each_disk(sink.disk, reading) {
+		if (!named && disk_is_unused(sink.disk))
+			continue;
+		sink.passed = of_host;
+		write_requests(&sink, sink.disk);
+		write_trouble(&sink, sink.disk);
+		if (sink.disk->link.type != LINK_NONE) {
+			write_link(&sink, &sink.disk->link);
+			write_link_errors(&sink, &sink.disk->link);
+		}
+		metrics = max_u64(metrics, sink.passed);
+	}
+	return turn < metrics;
 }
-
-static void write_timestamp(struct sink *sink, int unused)
-{
-	(void)unused;
-	write_series(sink, "", NULL, sink->reading->time_ns);
-}
-
-static const struct metric host_metrics[] = {
-	{ "blklat_module_info",
-	  "The module's version, the kernel and the board.", write_host_info,
-	  0 },
-	{ "blklat_reading_timestamp_seconds", "When these figures were read.",
-	  write_timestamp, 0 },
-};
-
-static const struct metric disk_metrics[] = {
-	{ "blklat_disk_info", "The drive's model and firmware.",
-	  write_disk_info, 0 },
-	{ "blklat_disk_enabled", "1 while the disk's requests are counted.",
-	  write_disk_figure, ENABLED },
-	{ "blklat_watched_seconds_total", "Time for which they were counted.",
-	  write_disk_figure, WATCHED },
-	{ "blklat_busy_seconds_total", "Time with a request outstanding.",
-	  write_disk_figure, BUSY },
-
-	{ "blklat_device_duration_seconds",
-	  "From a request's hand-over to the driver until its completion.",
-	  write_times, BLKLAT_TIME_DEVICE },
-	{ "blklat_queue_duration_seconds",
-	  "From a request's creation until its hand-over to the driver.",
-	  write_times, BLKLAT_TIME_QUEUE },
-	{ "blklat_request_duration_seconds",
-	  "From a request's creation until its completion.", write_times,
-	  BLKLAT_TIME_TOTAL },
-
-	{ "blklat_requests_total", "Requests completed, timed or not.",
-	  write_by_op, REQUESTS },
-	{ "blklat_bytes_total", "Bytes in those requests.", write_by_op,
-	  BYTES },
-	{ "blklat_errors_total", "Requests that failed.", write_by_op,
-	  OP_ERRORS },
-	{ "blklat_timeouts_total", "Times a request timed out.", write_by_op,
-	  OP_TIMEOUTS },
-	{ "blklat_requeues_total", "Times the driver gave a request back.",
-	  write_by_op, OP_REQUEUES },
-	{ "blklat_failovers_total", "Requests that moved to another path.",
-	  write_by_op, OP_FAILOVERS },
-
-	{ "blklat_slow_threshold_seconds",
-	  "The time past which a request is slow.", write_disk_figure,
-	  THRESHOLD },
-	{ "blklat_slow_requests_total", "Requests that took longer than that.",
-	  write_disk_figure, SLOW },
-	{ "blklat_stalls_total",
-	  "Times the disk completed nothing for that long while a request waited.",
-	  write_disk_figure, STALLS },
-	{ "blklat_longest_stall_seconds", "The longest stall, or 0.",
-	  write_disk_figure, LONGEST_STALL },
-	{ "blklat_stuck_requests", "Requests now waiting past the threshold.",
-	  write_disk_figure, STUCK },
-	{ "blklat_oldest_stuck_seconds",
-	  "The age of the oldest of those, or 0.", write_disk_figure,
-	  OLDEST_STUCK },
-	{ "blklat_resets_total", "Resets of the NVMe controller.",
-	  write_disk_figure, RESETS },
-	{ "blklat_drops_total", "Times the drive went away and returned.",
-	  write_disk_figure, DROPS },
-
-	{ "blklat_link_info",
-	  "The link in words, and the cause of its verdict.", write_link_info,
-	  0 },
-	{ "blklat_link_verdict", "1 for the link's verdict, 0 for the others.",
-	  write_verdicts, 0 },
-	{ "blklat_link_generation", "The PCIe generation of the slowest hop.",
-	  write_link_figure, GENERATION },
-	{ "blklat_link_transfers_per_second", "Its speed on each lane.",
-	  write_link_figure, TRANSFERS },
-	{ "blklat_link_width", "Lanes or data lines in use.", write_link_figure,
-	  WIDTH },
-	{ "blklat_link_wire_bytes_per_second",
-	  "The link's ceiling on the wire.", write_link_figure, WIRE_RATE },
-	{ "blklat_link_data_bytes_per_second",
-	  "An estimate of the link's ceiling for data.", write_link_figure,
-	  DATA_RATE },
-	{ "blklat_link_changes_total", "Changes of the link's speed or width.",
-	  write_link_figure, CHANGES },
-	{ "blklat_link_errors_total", "PCIe errors on the path since boot.",
-	  write_link_errors, 0 },
-	{ "blklat_link_errors_counted", "1 if every link error is counted.",
-	  write_link_figure, COUNTED },
-	{ "blklat_link_errors_latched", "Error bits that are set on the path.",
-	  write_link_figure, LATCHED },
-};
 
 void prometheus_write(FILE *to, const struct snapshot *reading, bool named)
 {
-	struct sink sink;
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(host_metrics); i++) {
-		sink = (struct sink){ to, &host_metrics[i],
-				      .reading = reading };
-		sink.metric->write(&sink, sink.metric->which);
-	}
-	/* The format wants all of a metric's series together. */
-	for (i = 0; i < ARRAY_SIZE(disk_metrics); i++) {
-		sink = (struct sink){ to, &disk_metrics[i],
-				      .reading = reading };
-		for_each_disk(sink.disk, reading)
-			if (named || !disk_is_unused(sink.disk))
-				sink.metric->write(&sink, sink.metric->which);
-	}
+	for (unsigned int turn = 0; write_turn(to, reading, named, turn);)
+		turn++;
 }
