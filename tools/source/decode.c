@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "link/transport.h"
 #include "source/decode.h"
 
 #define NUMBER(attr, absent) attr_number(attrs[BLKLAT_A_##attr], (absent))
@@ -30,13 +31,12 @@ bool decode_info(struct snapshot *snapshot, struct nl_msg *reply)
 static void decode_counts(struct disk *disk, struct nlattr *nest)
 {
 	struct nlattr *attrs[BLKLAT_A_COUNTS_MAX + 1];
-	unsigned int count;
 	uint64_t op;
 
 	if (nla_parse_nested(attrs, BLKLAT_A_COUNTS_MAX, nest, NULL))
 		return;
 	op = NUMBER(COUNTS_OP, UNKNOWN);
-	for (count = 0; op < OPS && count < OP_COUNTS; count++)
+	for (unsigned int count = 0; op < OPS && count < OP_COUNTS; count++)
 		disk->ops[op].counts[count] +=
 			attr_number(attrs[BLKLAT_A_COUNTS_ERRORS + count], 0);
 }
@@ -118,6 +118,51 @@ void decode_hist(struct disk *disk, struct nl_msg *reply)
 	hist->min_ns = NUMBER(HIST_MIN_NS, 0);
 	hist->max_ns = NUMBER(HIST_MAX_NS, 0);
 	hist_settle(hist);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the tables nest */
+static void decode_fields(const struct link_field *field, void *base,
+			  struct nlattr *first, int length)
+{
+	struct nlattr *attr;
+	int left;
+
+	for (; field->key; field++) {
+		uint32_t count = 0;
+
+		nla_for_each_attr(attr, first, length, left) {
+			void *at = link_field_at(field, base, count);
+
+			if (!field->attr || nla_type(attr) != field->attr ||
+			    count == (field->capacity ?: 1))
+				continue;
+			count++;
+			if (field->type == LINK_FIELD_NEST)
+				decode_fields(field->members, at,
+					      nla_data(attr), nla_len(attr));
+			else if (field->type == LINK_FIELD_TEXT)
+				link_field_set_text(field, at, nla_data(attr),
+						    nla_len(attr));
+			else if (field->type == LINK_FIELD_FLAG)
+				link_field_set(field, at, true);
+			else
+				link_field_set(field, at, attr_number(attr, 0));
+		}
+		link_field_set_count(field, base, count);
+	}
+}
+
+void decode_link(struct disk *disk, struct nl_msg *reply)
+{
+	struct nlattr *first = nlmsg_attrdata(nlmsg_hdr(reply), GENL_HDRLEN);
+	int length = nlmsg_attrlen(nlmsg_hdr(reply), GENL_HDRLEN);
+	struct link *link = &disk->link;
+
+	memset(link, 0, sizeof(*link));
+	link->type = link_type_numbered(
+		attr_number(nla_find(first, length, BLKLAT_A_LINK_TYPE), 0));
+	decode_fields(link_fields, link, first, length);
+	decode_fields(transports[link->type]->facts, link, first, length);
 }
 
 uint64_t decode_event(struct event *event, bool *known, struct nl_msg *reply)

@@ -11,6 +11,7 @@ bool decode_info(struct snapshot *snapshot, struct nl_msg *reply);
 void decode_disk(struct disk *disk, struct nl_msg *reply);
 /* Adds to @disk; a histogram may come in several replies. */
 void decode_hist(struct disk *disk, struct nl_msg *reply);
+void decode_link(struct disk *disk, struct nl_msg *reply);
 /* Returns the event's number in the log, and sets @known if it can be shown. */
 uint64_t decode_event(struct event *event, bool *known, struct nl_msg *reply);
 

@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What fills a link: the module's reply and sysfs. */
+/* What sysfs knows of links and of the board. */
 #ifndef BLKLAT_SOURCE_LINK_H
 #define BLKLAT_SOURCE_LINK_H
-
-#include <netlink/msg.h>
 
 #include "link/board.h"
 #include "link/text.h"
 #include "source/select.h"
 
-void link_decode(struct link *link, struct nl_msg *reply);
 /* Add the board, and the AER counters. Reading them wakes nothing. */
 void link_read_sysfs(struct link *link);
 

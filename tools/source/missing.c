@@ -17,7 +17,6 @@
 #include "base/words.h"
 #include "source/missing.h"
 #include "source/sysfs.h"
-#include "version.h"
 
 #define NOT_LOADED "the module is not loaded: "
 
@@ -44,23 +43,6 @@ static bool file_contains(const char *path, const char *text)
 	free(part);
 	fclose(file);
 	return found;
-}
-
-static bool takes_modules(void)
-{
-	long long disabled;
-
-	return sysfs_read_number(&disabled,
-				 "/proc/sys/kernel/modules_disabled") &&
-	       !disabled;
-}
-
-static bool is_installed(const char *release)
-{
-	char index[PATH_MAX];
-
-	snprintf(index, sizeof(index), "/lib/modules/%s/modules.dep", release);
-	return file_contains(index, "/blklat.ko");
 }
 
 /* "make" leaves the module beside the program. */
@@ -225,9 +207,13 @@ int explain_missing_module(void)
 {
 	struct utsname system = {};
 	char beside[PATH_MAX];
+	long long disabled;
 	bool installed;
+	WORDS(index);
 
-	if (!takes_modules()) {
+	if (!sysfs_read_number(&disabled,
+			       "/proc/sys/kernel/modules_disabled") ||
+	    disabled) {
 		fail(NOT_LOADED
 		     "this kernel takes no modules, by its build or by kernel.modules_disabled");
 		return remedy(
@@ -242,20 +228,11 @@ int explain_missing_module(void)
 	}
 
 	uname(&system);
-	installed = is_installed(system.release);
+	words_add(&index, "/lib/modules/%s/modules.dep", system.release);
+	installed = file_contains(words_text(&index), "/blklat.ko");
 	if (!installed && !is_built_beside(system.release, beside))
 		return explain_not_built(system.release);
 	if (wants_signatures())
 		return explain_unsigned();
 	return explain_loadable(installed ? NULL : beside);
-}
-
-void warn_if_module_differs(const char *version)
-{
-	static bool warned;
-
-	if (!warned && strcmp(version, BLKLAT_VERSION) != 0)
-		warned = fail(
-			"the loaded module is version %s, but this program is %s. Install both from one release, then run \"sudo rmmod blklat\" or reboot.",
-			version, BLKLAT_VERSION);
 }

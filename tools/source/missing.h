@@ -4,7 +4,5 @@
 #define BLKLAT_SOURCE_MISSING_H
 
 int explain_missing_module(void);
-/* Says so only once. */
-void warn_if_module_differs(const char *version);
 
 #endif

@@ -17,29 +17,35 @@ struct reading {
 	const struct selection *selection;
 	const struct snapshot *before;
 	struct snapshot *snapshot;
-	bool readable;
-	uint64_t events_seen;
 };
 
-static void receive_info(struct nl_msg *reply, void *data)
+/* With an @attr, the dump is narrowed by its @value. */
+static int dump(struct netlink *netlink, int command, int attr, uint64_t value)
 {
-	struct reading *reading = data;
+	struct nl_msg *request = netlink_request(netlink, command, NLM_F_DUMP);
 
-	reading->readable = decode_info(reading->snapshot, reply);
+	if (attr)
+		nla_put_u64(request, attr, value);
+	return netlink_send(netlink, request);
 }
 
-static int read_info(struct reading *reading)
+static int read_info(struct netlink *netlink, struct snapshot *snapshot)
 {
-	struct netlink *netlink = &reading->netlink;
+	const char *version = snapshot->host.module_version;
 	int error = netlink_send(
-		netlink, netlink_request(netlink, BLKLAT_CMD_INFO_GET, 0),
-		receive_info, reading);
+		netlink, netlink_request(netlink, BLKLAT_CMD_INFO_GET, 0));
+	static bool warned;
 
-	if (error == -EOPNOTSUPP || (!error && !reading->readable))
+	if (error)
+		return error == -EOPNOTSUPP ? -EPROTO : error;
+	if (!netlink->reply_count ||
+	    !decode_info(snapshot, netlink->replies[0]))
 		return -EPROTO;
-	if (!error)
-		warn_if_module_differs(reading->snapshot->host.module_version);
-	return error;
+	if (!warned && strcmp(version, BLKLAT_VERSION) != 0)
+		warned = fail(
+			"the loaded module is version %s, but this program is %s. Install both from one release, then run \"sudo rmmod blklat\" or reboot.",
+			version, BLKLAT_VERSION);
+	return 0;
 }
 
 /* A drive that was chosen is followed under whatever name it returns. */
@@ -48,46 +54,28 @@ static bool is_followed(const struct reading *reading, const struct disk *disk)
 	return disk->first_id && snapshot_find_drive(reading->before, disk);
 }
 
-static void receive_listed(struct nl_msg *reply, void *data)
-{
-	struct reading *reading = data;
-	struct snapshot *snapshot = reading->snapshot;
-	struct disk disk = {};
-
-	decode_disk(&disk, reply);
-	if (selection_includes(reading->selection, disk.name) ||
-	    is_followed(reading, &disk))
-		*APPEND(snapshot->disks, snapshot->disk_count) = disk;
-}
-
-static void receive_gone(struct nl_msg *reply, void *data)
-{
-	struct reading *reading = data;
-	struct snapshot *snapshot = reading->snapshot;
-	struct disk disk = {};
-
-	decode_disk(&disk, reply);
-	COPY_TEXT(disk.name, disk.former_name);
-	disk.enabled = true;
-	disk.busy_ns = 0;
-	disk.trouble.away = 1;
-	/* One that went just after it was read belongs to the next reading. */
-	if ((!reading->selection->count || is_followed(reading, &disk)) &&
-	    !snapshot_find_drive(snapshot, &disk))
-		*APPEND(snapshot->gone, snapshot->gone_count) = disk;
-}
-
 static int list_gone(struct reading *reading)
 {
 	const struct snapshot *before = reading->before;
-	struct snapshot *now = reading->snapshot;
-	const struct disk *gone;
 	struct netlink *netlink = &reading->netlink;
-	int error = netlink_send(netlink,
-				 netlink_request(netlink, BLKLAT_CMD_GONE_GET,
-						 NLM_F_DUMP),
-				 receive_gone, reading);
+	struct snapshot *now = reading->snapshot;
+	int error = dump(netlink, BLKLAT_CMD_GONE_GET, 0, 0);
+	const struct disk *gone;
 
+	for (size_t i = 0; i < netlink->reply_count; i++) {
+		struct disk disk = {};
+
+		decode_disk(&disk, netlink->replies[i]);
+		COPY_TEXT(disk.name, disk.former_name);
+		disk.enabled = true;
+		disk.busy_ns = 0;
+		disk.trouble.away = 1;
+		/* One that went just after it was read belongs to the next reading. */
+		if ((!reading->selection->count ||
+		     is_followed(reading, &disk)) &&
+		    !snapshot_find_drive(now, &disk))
+			*APPEND(now->gone, now->gone_count) = disk;
+	}
 	/* One that returned between the two lists is in neither. */
 	for_each(gone, before->gone, min_u64(before->gone_count, MAX_GONE))
 		if (before->instance == now->instance &&
@@ -99,43 +87,32 @@ static int list_gone(struct reading *reading)
 
 static int list_disks(struct reading *reading)
 {
+	struct snapshot *snapshot = reading->snapshot;
 	struct netlink *netlink = &reading->netlink;
-	int error = -EINTR, tries;
+	int error = -EINTR;
 
-	for (tries = 0; tries < LIST_TRIES && error == -EINTR; tries++) {
-		reading->snapshot->disk_count = 0;
-		error = netlink_send(netlink,
-				     netlink_request(netlink,
-						     BLKLAT_CMD_DISK_GET,
-						     NLM_F_DUMP),
-				     receive_listed, reading);
+	for (int tries = 0; tries < LIST_TRIES && error == -EINTR; tries++)
+		error = dump(netlink, BLKLAT_CMD_DISK_GET, 0, 0);
+	for (size_t i = 0; i < netlink->reply_count; i++) {
+		struct disk disk = {};
+
+		decode_disk(&disk, netlink->replies[i]);
+		if (selection_includes(reading->selection, disk.name) ||
+		    is_followed(reading, &disk))
+			*APPEND(snapshot->disks, snapshot->disk_count) = disk;
 	}
 	/* Even an interrupted list has every disk that was there throughout. */
 	return error == -EINTR ? 0 : error;
 }
 
-static void receive_hist(struct nl_msg *reply, void *disk)
-{
-	decode_hist(disk, reply);
-}
-
-static void receive_link(struct nl_msg *reply, void *disk)
-{
-	link_decode(&((struct disk *)disk)->link, reply);
-}
-
-static void receive_disk(struct nl_msg *reply, void *disk)
-{
-	decode_disk(disk, reply);
-}
-
 static int ask_about(struct netlink *netlink, struct disk *disk, int command,
-		     reply_fn receive)
+		     void (*decode)(struct disk *disk, struct nl_msg *reply))
 {
-	struct nl_msg *request = netlink_request(netlink, command, NLM_F_DUMP);
+	int error = dump(netlink, command, BLKLAT_A_DISK_ID, disk->id);
 
-	nla_put_u64(request, BLKLAT_A_DISK_ID, disk->id);
-	return netlink_send(netlink, request, receive, disk);
+	for (size_t i = 0; i < netlink->reply_count; i++)
+		decode(disk, netlink->replies[i]);
+	return error;
 }
 
 static int read_disk(struct reading *reading, struct disk *disk,
@@ -147,7 +124,7 @@ static int read_disk(struct reading *reading, struct disk *disk,
 
 	if (parts & PART_HISTS)
 		error = ask_about(netlink, disk, BLKLAT_CMD_HIST_GET,
-				  receive_hist);
+				  decode_hist);
 	disk_sum_sizes(disk);
 	if (parts & PART_SPARE_IDLE && old && old->id == disk->id &&
 	    !disk->trouble.stuck && disk_requests(old) == disk_requests(disk)) {
@@ -156,24 +133,23 @@ static int read_disk(struct reading *reading, struct disk *disk,
 			 monotonic_ns() - reading->before->clock_ns);
 	} else if (!error && parts & PART_LINKS) {
 		error = ask_about(netlink, disk, BLKLAT_CMD_LINK_GET,
-				  receive_link);
+				  decode_link);
 		link_read_sysfs(&disk->link);
 	}
 	if (error || !(parts & PART_HISTS))
 		return error;
 	/* If the disk is still there, its histograms were not cut short. */
-	return ask_about(netlink, disk, BLKLAT_CMD_DISK_GET, receive_disk);
+	return ask_about(netlink, disk, BLKLAT_CMD_DISK_GET, decode_disk);
 }
 
 static int read_disks(struct reading *reading, unsigned int parts)
 {
 	struct snapshot *snapshot = reading->snapshot;
 	int error = list_disks(reading);
-	struct disk *disk;
-	size_t i = 0;
 
-	while (!error && i < snapshot->disk_count) {
-		disk = &snapshot->disks[i];
+	for (size_t i = 0; !error && i < snapshot->disk_count;) {
+		struct disk *disk = &snapshot->disks[i];
+
 		error = read_disk(reading, disk, parts);
 		if (error == -ENODEV) {
 			disk_free(disk);
@@ -187,23 +163,6 @@ static int read_disks(struct reading *reading, unsigned int parts)
 	return error ?: list_gone(reading);
 }
 
-static void receive_event(struct nl_msg *reply, void *data)
-{
-	struct reading *reading = data;
-	struct snapshot *snapshot = reading->snapshot;
-	struct event event;
-	bool known;
-
-	/* One that is newer than this reading belongs to the next. */
-	if (decode_event(&event, &known, reply) > snapshot->events_logged)
-		return;
-	reading->events_seen++;
-	if (known && (selection_includes(reading->selection, event.disk) ||
-		      snapshot_find(snapshot, event.disk) ||
-		      snapshot_find(reading->before, event.disk)))
-		*APPEND(snapshot->events, snapshot->event_count) = event;
-}
-
 static int read_events(struct reading *reading)
 {
 	const struct snapshot *before = reading->before;
@@ -211,21 +170,33 @@ static int read_events(struct reading *reading)
 	bool goes_on = before->instance == snapshot->instance;
 	uint64_t logged = goes_on ? before->events_logged : 0;
 	uint64_t skipped = goes_on ? before->events_skipped : 0;
-	struct nl_msg *request;
-	int error;
+	struct netlink *netlink = &reading->netlink;
+	int error =
+		dump(netlink, BLKLAT_CMD_EVENT_GET, BLKLAT_A_EVENT_SEQ, logged);
 
-	request = netlink_request(&reading->netlink, BLKLAT_CMD_EVENT_GET,
-				  NLM_F_DUMP);
-	nla_put_u64(request, BLKLAT_A_EVENT_SEQ, logged);
-	error = netlink_send(&reading->netlink, request, receive_event,
-			     reading);
 	if (error)
 		return error == -EPERM ? 0 : error;
 
 	snapshot->has_events = true;
-	snapshot->events_dropped = snapshot->events_logged - logged -
-				   reading->events_seen +
+	/* Each counts as dropped until it is seen. */
+	snapshot->events_dropped = snapshot->events_logged - logged +
 				   snapshot->events_skipped - skipped;
+	for (size_t i = 0; i < netlink->reply_count; i++) {
+		struct event event;
+		bool known;
+
+		/* One that is newer than this reading belongs to the next. */
+		if (decode_event(&event, &known, netlink->replies[i]) >
+		    snapshot->events_logged)
+			continue;
+		snapshot->events_dropped--;
+		if (known &&
+		    (selection_includes(reading->selection, event.disk) ||
+		     snapshot_find(snapshot, event.disk) ||
+		     snapshot_find(before, event.disk)))
+			*APPEND(snapshot->events, snapshot->event_count) =
+				event;
+	}
 	return 0;
 }
 
@@ -240,7 +211,7 @@ int module_read(struct snapshot *snapshot, const struct selection *selection,
 	*snapshot = (struct snapshot){};
 	error = netlink_open(&reading.netlink, BLKLAT_FAMILY_NAME);
 	if (!error)
-		error = read_info(&reading);
+		error = read_info(&reading.netlink, snapshot);
 	if (!error)
 		error = read_disks(&reading, parts);
 	if (!error && parts & PART_EVENTS)
@@ -272,7 +243,7 @@ int module_set(const struct disk *disk, const struct settings *settings)
 		nla_put_u8(request, BLKLAT_A_DISK_ENABLED, settings->enabled);
 	if (settings->slow_ns != UNKNOWN)
 		nla_put_u64(request, BLKLAT_A_DISK_SLOW_NS, settings->slow_ns);
-	error = netlink_send(&netlink, request, NULL, NULL);
+	error = netlink_send(&netlink, request);
 	netlink_close(&netlink);
 	return error;
 }

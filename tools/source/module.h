@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * One conversation with the module. Each opens a socket of its own, so a reader
- * outlives a reload. They return 0 or a negative errno, and print nothing.
+ * outlives a reload. They return 0 or a negative errno, and print no error.
  */
 #ifndef BLKLAT_SOURCE_MODULE_H
 #define BLKLAT_SOURCE_MODULE_H

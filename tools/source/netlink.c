@@ -9,17 +9,11 @@
 /* The most that the kernel puts into one read of a dump. */
 #define RECEIVE_BYTES 32768
 
-struct exchange {
-	reply_fn receive;
-	void *data;
-	int error;
-};
-
 int netlink_open(struct netlink *netlink, const char *family)
 {
 	int error;
 
-	netlink->socket = must(nl_socket_alloc());
+	*netlink = (struct netlink){ .socket = must(nl_socket_alloc()) };
 	nl_socket_set_msg_buf_size(netlink->socket, RECEIVE_BYTES);
 	if (genl_connect(netlink->socket)) {
 		error = errno ? -errno : -EIO;
@@ -35,8 +29,17 @@ int netlink_open(struct netlink *netlink, const char *family)
 	return netlink->family == -NLE_OBJ_NOTFOUND ? -ENOENT : -EIO;
 }
 
+static void drop_replies(struct netlink *netlink)
+{
+	while (netlink->reply_count)
+		nlmsg_free(netlink->replies[--netlink->reply_count]);
+	free(netlink->replies);
+	netlink->replies = NULL;
+}
+
 void netlink_close(struct netlink *netlink)
 {
+	drop_replies(netlink);
 	nl_socket_free(netlink->socket);
 	netlink->socket = NULL;
 }
@@ -51,43 +54,39 @@ struct nl_msg *netlink_request(struct netlink *netlink, int command, int flags)
 }
 
 /* Returns true at the last message of the answer. */
-static bool take_message(struct exchange *exchange, struct nlmsghdr *header)
+static bool take_message(struct netlink *netlink, struct nlmsghdr *header,
+			 int *error)
 {
-	struct nl_msg *reply;
-	int error = 0;
+	const int *code = nlmsg_data(header);
 
-	if (header->nlmsg_flags & NLM_F_DUMP_INTR && !exchange->error)
-		exchange->error = -EINTR;
+	if (header->nlmsg_flags & NLM_F_DUMP_INTR)
+		*error = -EINTR;
 
 	/* Both an acknowledgement and the end of a dump begin with an errno. */
 	if (header->nlmsg_type == NLMSG_ERROR ||
 	    header->nlmsg_type == NLMSG_DONE) {
-		if (nlmsg_datalen(header) >= (int)sizeof(error))
-			memcpy(&error, nlmsg_data(header), sizeof(error));
-		if (error < 0)
-			exchange->error = error;
+		if (nlmsg_datalen(header) >= (int)sizeof(*code) && *code < 0)
+			*error = *code;
 		return true;
 	}
-	if (exchange->receive && genlmsg_valid_hdr(header, 0)) {
-		reply = must(nlmsg_convert(header));
-		exchange->receive(reply, exchange->data);
-		nlmsg_free(reply);
-	}
+	if (genlmsg_valid_hdr(header, 0))
+		*APPEND(netlink->replies, netlink->reply_count) =
+			must(nlmsg_convert(header));
 	return false;
 }
 
 /* libnl's own loop loses the errno, and ignores the one that ends a dump. */
-int netlink_send(struct netlink *netlink, struct nl_msg *request,
-		 reply_fn receive, void *data)
+int netlink_send(struct netlink *netlink, struct nl_msg *request)
 {
-	struct exchange exchange = { .receive = receive, .data = data };
 	int length = nl_send_auto(netlink->socket, request);
 	struct sockaddr_nl sender;
 	struct nlmsghdr *header;
 	unsigned char *buffer;
 	bool done = false;
+	int error = 0;
 
 	nlmsg_free(request);
+	drop_replies(netlink);
 	while (length >= 0 && !done) {
 		length = nl_recv(netlink->socket, &sender, &buffer, NULL);
 		if (length <= 0)
@@ -95,18 +94,19 @@ int netlink_send(struct netlink *netlink, struct nl_msg *request,
 		for (header = (void *)buffer;
 		     !sender.nl_pid && !done && nlmsg_ok(header, length);
 		     header = nlmsg_next(header, &length))
-			done = take_message(&exchange, header);
+			done = take_message(netlink, header, &error);
 		free(buffer);
 	}
 	if (!done)
 		return length == -NLE_NOMEM ? -ENOMEM : -EIO;
 	/* A dump gets this from a module that is on its way out. */
-	return exchange.error == -EPROTONOSUPPORT ? -ENOENT : exchange.error;
+	return error == -EPROTONOSUPPORT ? -ENOENT : error;
 }
 
-void netlink_drain(struct netlink *netlink, reply_fn receive, void *data)
+void netlink_drain(struct netlink *netlink,
+		   void (*receive)(struct nl_msg *message, void *data),
+		   void *data)
 {
-	struct exchange exchange = { .receive = receive, .data = data };
 	struct nlmsghdr message[256];
 	ssize_t length;
 
@@ -116,8 +116,13 @@ void netlink_drain(struct netlink *netlink, reply_fn receive, void *data)
 		/* That error only says that some were lost. */
 		if (length < 0 && errno != ENOBUFS)
 			return;
-		if (nlmsg_ok(message, (int)length))
-			take_message(&exchange, message);
+		if (receive && nlmsg_ok(message, (int)length) &&
+		    message->nlmsg_type == netlink->family) {
+			struct nl_msg *copy = must(nlmsg_convert(message));
+
+			receive(copy, data);
+			nlmsg_free(copy);
+		}
 	}
 }
 

@@ -10,9 +10,9 @@
 struct netlink {
 	struct nl_sock *socket;
 	int family;
+	struct nl_msg **replies; /* to the latest request */
+	size_t reply_count;
 };
-
-typedef void (*reply_fn)(struct nl_msg *reply, void *data);
 
 /* -ENOENT means that the module is not loaded, and could not be. */
 int netlink_open(struct netlink *netlink, const char *family);
@@ -22,14 +22,15 @@ void netlink_close(struct netlink *netlink);
 struct nl_msg *netlink_request(struct netlink *netlink, int command, int flags);
 
 /*
- * Send and free @request, and pass each reply to @receive. -EINTR means that
- * all replies came, but a disk came or went meanwhile.
+ * Send and free @request, and keep the replies. -EINTR means that they all came,
+ * but a disk came or went meanwhile.
  */
-int netlink_send(struct netlink *netlink, struct nl_msg *request,
-		 reply_fn receive, void *data);
+int netlink_send(struct netlink *netlink, struct nl_msg *request);
 
 /* Pass to @receive the messages that have come unasked, without waiting. */
-void netlink_drain(struct netlink *netlink, reply_fn receive, void *data);
+void netlink_drain(struct netlink *netlink,
+		   void (*receive)(struct nl_msg *message, void *data),
+		   void *data);
 
 /* Fill @attrs, of @max + 1 entries, skipping attributes from later versions. */
 void reply_attrs(struct nl_msg *reply, struct nlattr **attrs, int max);

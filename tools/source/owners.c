@@ -232,7 +232,7 @@ static void listen_for_exits(struct netlink *exits)
 	sysfs_read(cpus, sizeof(cpus), "/sys/devices/system/cpu/possible");
 	request = netlink_request(exits, TASKSTATS_CMD_GET, 0);
 	nla_put_string(request, TASKSTATS_CMD_ATTR_REGISTER_CPUMASK, cpus);
-	netlink_send(exits, request, NULL, NULL);
+	netlink_send(exits, request);
 }
 
 static void read_exit(struct nl_msg *report, void *data)

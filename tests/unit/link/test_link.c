@@ -8,7 +8,6 @@
 #include "link/answer.h"
 #include "link_samples.h"
 #include "source/decode.h"
-#include "source/link.h"
 #include "source/netlink.h"
 #include "view/events.h"
 
@@ -222,7 +221,7 @@ static void a_later_modules_reply_is_read_safely(void **state)
 {
 	struct nl_msg *reply = nlmsg_alloc();
 	struct nlattr *pcie, *hop, *end;
-	struct link link;
+	struct disk disk;
 
 	(void)state;
 	genlmsg_put(reply, 0, 0, NLMSG_MIN_TYPE, 0, 0, 0, 1);
@@ -240,27 +239,28 @@ static void a_later_modules_reply_is_read_safely(void **state)
 	}
 	nla_nest_end(reply, pcie);
 
-	link_decode(&link, reply);
+	decode_link(&disk, reply);
 	nlmsg_free(reply);
-	assert_int_equal(link.pcie.nr_hops, BLKLAT_LINK_MAX_HOPS);
-	assert_string_equal(link.pcie.hops[0].below.address, "10000:e1:00.0");
-	assert_int_equal(link_judge(&link).verdict, VERDICT_UNKNOWN);
+	assert_int_equal(disk.link.pcie.nr_hops, BLKLAT_LINK_MAX_HOPS);
+	assert_string_equal(disk.link.pcie.hops[0].below.address,
+			    "10000:e1:00.0");
+	assert_int_equal(link_judge(&disk.link).verdict, VERDICT_UNKNOWN);
 }
 
 static void a_later_modules_type_of_link_is_none(void **state)
 {
 	struct nl_msg *reply = nlmsg_alloc(), *news = nlmsg_alloc();
 	struct event event;
-	struct link link;
+	struct disk disk;
 	bool known;
 	WORDS(words);
 
 	(void)state;
 	genlmsg_put(reply, 0, 0, NLMSG_MIN_TYPE, 0, 0, 0, 1);
 	nla_put_u32(reply, BLKLAT_A_LINK_TYPE, LINK_TYPES);
-	link_decode(&link, reply);
+	decode_link(&disk, reply);
 	nlmsg_free(reply);
-	assert_int_equal(link.type, LINK_NONE);
+	assert_int_equal(disk.link.type, LINK_NONE);
 
 	genlmsg_put(news, 0, 0, NLMSG_MIN_TYPE, 0, 0, 0, 1);
 	nla_put_u32(news, BLKLAT_A_EVENT_KIND, BLKLAT_EVENT_KIND_LINK);

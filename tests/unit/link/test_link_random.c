@@ -10,7 +10,6 @@
 #include "link/pcie.h"
 #include "link/text.h"
 #include "link_samples.h"
-#include "source/link.h"
 
 #include <cmocka.h>
 
