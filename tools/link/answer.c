@@ -34,10 +34,9 @@ enum expect_result expect_judge(const struct expectation *expect,
 		return EXPECT_UNMET;
 	if (!verdict.speed)
 		return EXPECT_UNKNOWN;
-	return verdict.speed >= expect->speed &&
-			       verdict.width >= expect->width ?
-		       EXPECT_MET :
-		       EXPECT_UNMET;
+	if (verdict.speed < expect->speed || verdict.width < expect->width)
+		return EXPECT_UNMET;
+	return EXPECT_MET;
 }
 
 enum expect_result expect_judge_all(const struct expectation *expect,
@@ -77,11 +76,12 @@ static void print_result(const struct expectation *expect,
 		    link_label(&disk->link).text, expect->word);
 }
 
-/* Returns whether anything was printed. */
-static bool print_lead(const struct links_answer *answer)
+void links_print(const struct links_answer *answer)
 {
 	const struct expectation *expect = answer->expect;
+	bool begun = expect || answer->missing;
 	const struct disk *disk;
+	WORDS(linkless);
 
 	if (expect && !answer->snapshot->disk_count)
 		say(0, "No: there is no %s disk.", expect->kind);
@@ -90,14 +90,6 @@ static bool print_lead(const struct links_answer *answer)
 			print_result(expect, disk);
 	if (answer->missing)
 		say(0, "%s", answer->missing->no_link);
-	return expect || answer->missing;
-}
-
-void links_print(const struct links_answer *answer)
-{
-	bool begun = print_lead(answer);
-	WORDS(linkless);
-	const struct disk *disk;
 
 	stacking_print(answer->snapshot);
 	for_each_disk(disk, answer->snapshot) {
@@ -123,6 +115,11 @@ void links_print(const struct links_answer *answer)
 		    "Read from sysfs. The module would add link errors, changes and port settings.");
 }
 
+static void set_result(json_t *object, enum expect_result result)
+{
+	json_set(object, "expect", json_string(result_names[result]));
+}
+
 json_t *links_json(const struct links_answer *answer)
 {
 	const struct snapshot *snapshot = answer->snapshot;
@@ -136,14 +133,10 @@ json_t *links_json(const struct links_answer *answer)
 
 		json_set(object, "link", link_json(disk, &answer->neighbours));
 		if (expect)
-			json_set(object, "expect",
-				 json_string(result_names[expect_judge(
-					 expect, &disk->link)]));
+			set_result(object, expect_judge(expect, &disk->link));
 	}
 	if (expect)
-		json_set(document, "expect",
-			 json_string(result_names[expect_judge_all(expect,
-								   snapshot)]));
+		set_result(document, expect_judge_all(expect, snapshot));
 	json_set(document, "advice",
 		 json_text(answer->missing ? answer->missing->no_link : ""));
 	json_set(document, "source",

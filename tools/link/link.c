@@ -41,7 +41,7 @@ static const char *const verdict_names[] = {
 	[VERDICT_DOWN] = "down",
 };
 
-/* In an answer, the phrase follows the verdict's name. */
+/* In an answer, the phrase follows the verdict's name. %s is a transport's hub. */
 static const struct {
 	enum link_verdict verdict;
 	const char *name;
@@ -49,7 +49,7 @@ static const struct {
 } causes[] = {
 	[CAUSE_DRIVE] = { VERDICT_OK, "drive", ": the drive's best" },
 	[CAUSE_PORT] = { VERDICT_OK, "port", ": the port's best" },
-	[CAUSE_SWITCH] = { VERDICT_OK, "switch", NULL },
+	[CAUSE_SWITCH] = { VERDICT_OK, "switch", ": the %s's best" },
 	[CAUSE_CONFIG] = { VERDICT_LIMITED, "config", " by configuration" },
 	[CAUSE_TUNNEL] = { VERDICT_UNKNOWN, "tunnel", ": behind a tunnel" },
 	[CAUSE_ASLEEP] = { VERDICT_UNKNOWN, "asleep", ": asleep" },
@@ -179,10 +179,7 @@ const char *link_answer(struct words *words, const struct link *link,
 	}
 	transport->label(&sheet, true);
 	put(&sheet, "%s%s", separator, verdict_name(verdict.verdict));
-	if (verdict.cause == CAUSE_SWITCH)
-		put(&sheet, ": the %s's best", transport->hub);
-	else
-		put(&sheet, "%s", causes[verdict.cause].phrase);
+	put(&sheet, causes[verdict.cause].phrase, transport->hub);
 	return words_text(words);
 }
 
@@ -213,38 +210,4 @@ const char *link_steadying(struct words *words, const struct link *link,
 	verdict_set(&sheet.verdict, CAUSE_RETRAINS, hop);
 	transports[link->type]->remedy(&sheet);
 	return words_text(words);
-}
-
-void link_age(struct link *link, uint64_t elapsed_ns)
-{
-	for (uint32_t i = 0; i < link->nr_change_ages; i++)
-		link->change_ages_ns[i] += elapsed_ns;
-}
-
-static void carry(struct link *total, const struct link *next, bool unseen)
-{
-	struct link sum = *next;
-
-	if (sum.type == LINK_PCIE && total->type == LINK_PCIE)
-		pcie_carry(&sum, total, unseen);
-	else if (sum.type == total->type && unseen)
-		return;
-	*total = sum;
-}
-
-void link_accumulate(struct link *total, const struct link *next)
-{
-	carry(total, next, !link_was_seen(next) && link_was_seen(total));
-}
-
-void recent_link_add(struct recent_link *recent, const struct link *next,
-		     struct link *sum)
-{
-	if (recent->later.window_ns >= RECENT_LINK_SECONDS * NS_PER_S) {
-		recent->earlier = recent->later;
-		recent->later = (struct link){};
-	}
-	carry(&recent->later, next, false);
-	*sum = recent->earlier;
-	carry(sum, &recent->later, false);
 }

@@ -311,7 +311,7 @@ static json_t *mmc_end_json(uint32_t set, uint32_t width)
 			 json_known(width));
 }
 
-static void add_json(const struct sheet *sheet, json_t *link, json_t *hops)
+static void add_json(const struct sheet *sheet, json_t *link)
 {
 	const struct mmc_link *mmc = &sheet->link->mmc;
 	json_t *object = json_object();
@@ -331,8 +331,8 @@ static void add_json(const struct sheet *sheet, json_t *link, json_t *hops)
 	json_set(object, "below",
 		 mmc_end_json(mmc->card_may_hide_modes ? 0 : mmc->card_modes,
 			      mmc->card_width));
-	(void)link;
-	json_append(hops, sheet_shared(sheet, object, ""));
+	json_set(object, "shared_with", sharing_json(sheet, ""));
+	json_set(link, "hops", json_pack("[o]", object));
 }
 
 static bool parse(struct expectation *expect)

@@ -4,7 +4,6 @@
 #include "link/board.h"
 #include "link/transport.h"
 
-#define LNKSTA2_EQUALIZED 0x0002
 #define WIDTH_SHIFT 4
 #define PAYLOAD_SHIFT 5
 /* Framing, sequence number, a header with a 64-bit address, and the CRC. */
@@ -170,7 +169,9 @@ struct pcie_reading pcie_read_hop(const struct pcie_link *pcie,
 	/* A tunnel ends in a switch and claims Gen1; a dock's slots are real. */
 	hop.tunnelled = above->external && hop.now.gen == 1 &&
 			below->kind == BLKLAT_PCIE_KIND_SWITCH;
-	if (!hop.now.gen || !hop.above.gen || !hop.below.gen || hop.tunnelled)
+	hop.compared = hop.now.gen && hop.above.gen && hop.below.gen &&
+		       !hop.tunnelled;
+	if (!hop.compared)
 		return hop;
 	hop.fell = hop.now.gen <
 		   min_u64(pcie->hops[index].best_gen, hop.able.gen);
@@ -201,14 +202,14 @@ uint64_t pcie_data_rate(uint64_t wire, unsigned int payload_bytes)
 
 unsigned int pcie_payload_bytes(const struct pcie_link *pcie)
 {
-	const struct pcie_end *drive;
-	unsigned int code;
+	const struct pcie_end *drive =
+		&pcie->hops[(pcie->nr_hops ?: 1) - 1].below;
+	unsigned int code = (drive->devctl & PCI_EXP_DEVCTL_PAYLOAD) >>
+			    PAYLOAD_SHIFT;
 
-	if (!pcie->nr_hops || pcie->speeds_only)
+	if (!pcie->nr_hops || pcie->speeds_only || !pcie_was_read(drive))
 		return 0;
-	drive = &pcie->hops[pcie->nr_hops - 1].below;
-	code = (drive->devctl & PCI_EXP_DEVCTL_PAYLOAD) >> PAYLOAD_SHIFT;
-	return pcie_was_read(drive) && code <= 5 ? 128U << code : 0;
+	return code <= 5 ? 128U << code : 0;
 }
 
 uint32_t pcie_hop_aspm_bits(const struct pcie_hop *hop)
@@ -222,24 +223,4 @@ uint32_t pcie_hop_aspm_bits(const struct pcie_hop *hop)
 	    !(above & below & PCI_EXP_LNKCTL_ASPM_L1))
 		on &= ~PCI_EXP_LNKCTL_ASPM_L1;
 	return on;
-}
-
-const char *pcie_hop_aspm(const struct pcie_hop *hop)
-{
-	static const char *const names[] = { NULL, "L0s", "L1", "L0s L1" };
-
-	return names[pcie_hop_aspm_bits(hop)];
-}
-
-bool pcie_hop_equalized(const struct pcie_hop *hop)
-{
-	return (hop->above.lnksta2 | hop->below.lnksta2) & LNKSTA2_EQUALIZED;
-}
-
-bool pcie_aspm_on(const struct pcie_link *pcie)
-{
-	for (unsigned int i = 0; i < pcie->nr_hops; i++)
-		if (pcie_hop_aspm(&pcie->hops[i]))
-			return true;
-	return false;
 }

@@ -69,6 +69,7 @@ struct pcie_speed {
  * @dt_gen: what the device tree asks, on the root's hop
  * @dt_width: the lanes that it gives that hop
  * @asked: the least of @able, @target and @dt_gen
+ * @compared: it is a real link, and @now, @above and @below are all known
  * @fell: it is slower than it was seen to be, and than it could be
  * @lowered: it fell to a target above Gen1, which retraining never sets
  * @narrow: it lacks lanes that would help
@@ -84,6 +85,7 @@ struct pcie_reading {
 	unsigned int dt_gen;
 	unsigned int dt_width;
 	unsigned int asked;
+	bool compared;
 	bool fell;
 	bool lowered;
 	bool narrow;
@@ -118,30 +120,17 @@ uint64_t pcie_lifted_rate(const struct pcie_link *pcie, unsigned int gen);
 unsigned int pcie_payload_bytes(const struct pcie_link *pcie);
 /* The states that are in effect, as in LnkCtl. */
 uint32_t pcie_hop_aspm_bits(const struct pcie_hop *hop);
-/* "L1", "L0s" or "L0s L1"; NULL if it is off or was not read. */
-const char *pcie_hop_aspm(const struct pcie_hop *hop);
-bool pcie_hop_equalized(const struct pcie_hop *hop);
-bool pcie_aspm_on(const struct pcie_link *pcie);
 bool pcie_reports_errors(const struct pcie_link *pcie);
 
 /* The errors that are latched at an end, as a set of indexes in aer_bits. */
 uint32_t pcie_latched(const struct pcie_end *end);
+void link_errors_add(struct link_errors *sum, const struct link_errors *more);
 /* " (BadTLP 12, Timeout 3)", or nothing. */
 void pcie_add_error_kinds(struct words *words,
 			  const struct link_errors *errors);
 
-/* Its hooks, which link/transport.h describes. */
-struct link;
-struct sheet;
-struct verdict;
-
 extern const struct link_field pcie_fields[];
 extern const char *const pcie_kind_names[], *const pcie_state_names[];
 extern const char *const pcie_part_names[]; /* each kind, for people */
-
-void pcie_judge(const struct link *link, struct verdict *verdict);
-void pcie_remedy(const struct sheet *sheet);
-/* Adds @earlier's rises to @now, and its state too if @now was @unseen. */
-void pcie_carry(struct link *now, const struct link *earlier, bool unseen);
 
 #endif

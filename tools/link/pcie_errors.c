@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A link's error counters and latched bits, and their rise. Only PCIe has any. */
+/* A link's error counters and latched bits. Only PCIe has any. */
 #include <inttypes.h>
 #include <linux/pci_regs.h>
 #include <string.h>
@@ -16,84 +16,12 @@ const struct aer_bit aer_bits[AER_BITS] = {
 	{ "ACSViol", 21 },    { "UncorrIntErr", 22 },
 };
 
-/* A counter that fell has started again: its device was found anew. */
-static uint64_t rise_of(uint64_t now, uint64_t before)
-{
-	return now >= before ? now - before : now;
-}
-
-static void add_errors(struct link_errors *sum, const struct link_errors *more)
+void link_errors_add(struct link_errors *sum, const struct link_errors *more)
 {
 	sum->corrected += more->corrected;
 	sum->uncorrected += more->uncorrected;
 	for (int i = 0; i < LINK_ERROR_KINDS; i++)
 		sum->kinds[i] += more->kinds[i];
-}
-
-static bool same_path(const struct pcie_link *a, const struct pcie_link *b)
-{
-	if (a->nr_hops != b->nr_hops)
-		return false;
-	for (unsigned int i = 0; i < a->nr_hops; i++)
-		if (a->hops[i].counted != b->hops[i].counted ||
-		    strcmp(a->hops[i].below.address,
-			   b->hops[i].below.address) != 0)
-			return false;
-	return true;
-}
-
-void link_subtract(struct link *now, const struct link *before,
-		   uint64_t elapsed_ns)
-{
-	if (now->type != LINK_PCIE || before->type != LINK_PCIE ||
-	    !same_path(&now->pcie, &before->pcie))
-		return;
-
-	now->window_ns = elapsed_ns;
-	for (unsigned int i = 0; i < now->pcie.nr_hops; i++) {
-		const struct link_errors *old = &before->pcie.hops[i].errors;
-		struct pcie_hop *hop = &now->pcie.hops[i];
-
-		hop->rise.corrected =
-			rise_of(hop->errors.corrected, old->corrected);
-		hop->rise.uncorrected =
-			rise_of(hop->errors.uncorrected, old->uncorrected);
-		for (int kind = 0; kind < LINK_ERROR_KINDS; kind++)
-			hop->rise.kinds[kind] = rise_of(hop->errors.kinds[kind],
-							old->kinds[kind]);
-	}
-}
-
-static void carry_latched(struct pcie_end *end, const struct pcie_end *earlier)
-{
-	end->newly_latched |= earlier->newly_latched;
-	if (pcie_was_read(earlier))
-		end->newly_latched |= pcie_latched(end) &
-				      ~pcie_latched(earlier);
-}
-
-void pcie_carry(struct link *now, const struct link *earlier, bool unseen)
-{
-	if (!same_path(&now->pcie, &earlier->pcie))
-		return;
-	now->window_ns += earlier->window_ns;
-	for (unsigned int i = 0; i < now->pcie.nr_hops; i++) {
-		const struct pcie_hop *old = &earlier->pcie.hops[i];
-		struct pcie_hop *hop = &now->pcie.hops[i];
-		struct pcie_speed was = pcie_read_hop(&earlier->pcie, i).now;
-
-		add_errors(&hop->rise, &old->rise);
-		hop->best_gen =
-			max_u64(hop->best_gen, max_u64(old->best_gen, was.gen));
-		hop->best_width = max_u64(hop->best_width,
-					  max_u64(old->best_width, was.width));
-		carry_latched(&hop->above, &old->above);
-		carry_latched(&hop->below, &old->below);
-		if (unseen) {
-			hop->above = old->above;
-			hop->below = old->below;
-		}
-	}
 }
 
 bool link_counts_errors(const struct link *link)
@@ -109,7 +37,7 @@ bool link_errors_total(const struct link *link, struct link_errors *total)
 {
 	*total = (struct link_errors){};
 	for (unsigned int i = 0; i < link->pcie.nr_hops; i++)
-		add_errors(total, &link->pcie.hops[i].errors);
+		link_errors_add(total, &link->pcie.hops[i].errors);
 	return link_counts_errors(link) || total->corrected ||
 	       total->uncorrected;
 }
@@ -118,7 +46,7 @@ bool link_errors_rise(const struct link *link, struct link_errors *rise)
 {
 	*rise = (struct link_errors){};
 	for (unsigned int i = 0; link->window_ns && i < link->pcie.nr_hops; i++)
-		add_errors(rise, &link->pcie.hops[i].rise);
+		link_errors_add(rise, &link->pcie.hops[i].rise);
 	return (link->window_ns && link_counts_errors(link)) ||
 	       rise->corrected || rise->uncorrected;
 }
@@ -151,12 +79,12 @@ uint32_t pcie_latched(const struct pcie_end *end)
 	uint32_t corrected = end->aer_cor_status & ~PCI_ERR_COR_ADV_NFAT;
 	uint32_t set = 0;
 
-	for (int i = 0; i < AER_BITS; i++)
-		if ((i < LINK_ERROR_KINDS ? corrected :
-					    end->aer_uncor_status) >>
-			    aer_bits[i].bit &
-		    1)
-			set |= 1U << i;
+	for (int i = 0; i < AER_BITS; i++) {
+		uint32_t status = i < LINK_ERROR_KINDS ? corrected :
+							 end->aer_uncor_status;
+
+		set |= (status >> aer_bits[i].bit & 1) << i;
+	}
 	return pcie_was_read(end) && end->aer ? set : 0;
 }
 
@@ -172,10 +100,10 @@ static void add_clearing(struct words *clearing, const struct pcie_end *end,
 static void list_latched(struct words *kinds, struct words *clearing,
 			 const struct pcie_end *end, bool fresh)
 {
-	uint32_t all = pcie_latched(end),
-		 set = fresh ? end->newly_latched : all;
+	uint32_t all = pcie_latched(end);
 
-	for (; set; set &= set - 1)
+	for (uint32_t set = fresh ? end->newly_latched : all; set;
+	     set &= set - 1)
 		words_list(kinds, "%s at the %s",
 			   aer_bits[ffs((int)set) - 1].name,
 			   pcie_part_names[end->kind]);

@@ -6,6 +6,15 @@
 #include "link/transport.h"
 #include "uapi/blklat.h"
 
+#define LNKSTA2_EQUALIZED 0x0002
+
+static const char *const aspm_names[] = { "off", "L0s", "L1", "L0s L1" };
+
+static bool equalized(const struct pcie_hop *hop)
+{
+	return (hop->above.lnksta2 | hop->below.lnksta2) & LNKSTA2_EQUALIZED;
+}
+
 static void add_label(const struct sheet *sheet, bool detailed)
 {
 	const struct verdict *verdict = &sheet->verdict;
@@ -60,10 +69,11 @@ static void print_hop(const struct sheet *sheet, unsigned int index,
 			put(sheet, " (the limit)");
 		/* Equalization, which came with Gen3. */
 		if (hop.now.gen < 3 && hop.asked >= 3 && detailed &&
-		    !pcie_hop_equalized(ends))
+		    !equalized(ends))
 			item(sheet, "signal tuning for Gen3 did not finish");
 		if (detailed)
-			item(sheet, "ASPM %s", pcie_hop_aspm(ends) ?: "off");
+			item(sheet, "ASPM %s",
+			     aspm_names[pcie_hop_aspm_bits(ends)]);
 	} else {
 		put(sheet, "speed unknown");
 	}
@@ -158,25 +168,27 @@ static json_t *end_json(const struct pcie_end *end, struct pcie_speed best)
 			 json_known(best.width), "latched", latched_json(end));
 }
 
-static json_t *pcie_hop_json(const struct pcie_link *pcie, unsigned int index)
+static json_t *hop_json(const struct sheet *sheet, unsigned int index)
 {
+	const struct pcie_link *pcie = &sheet->link->pcie;
 	struct pcie_reading hop = pcie_read_hop(pcie, index);
 	const struct pcie_hop *ends = &pcie->hops[index];
 	bool detailed = hop.now.gen && !pcie->speeds_only;
 	json_t *object = json_object();
 
-	json_set_speed(object, hop.now.gen, hop.now.width,
-		       pcie_gts(hop.now.gen));
+	json_set_speed(object, hop.now.gen, hop.now.width);
 	json_set(object, "target_gen", json_known(hop.target));
 	json_set(object, "device_tree_gen", json_known(hop.dt_gen));
 	json_set(object, "device_tree_width", json_known(hop.dt_width));
 	json_set(object, "tunnelled", json_boolean(hop.tunnelled));
 	json_set(object, "aspm",
-		 json_text(detailed ? pcie_hop_aspm(ends) ?: "off" : ""));
-	json_set(object, "equalized",
-		 flag_if(detailed, pcie_hop_equalized(ends)));
+		 json_text(detailed ? aspm_names[pcie_hop_aspm_bits(ends)] :
+				      ""));
+	json_set(object, "equalized", flag_if(detailed, equalized(ends)));
 	json_set(object, "above", end_json(&ends->above, hop.above));
 	json_set(object, "below", end_json(&ends->below, hop.below));
+	json_set(object, "shared_with",
+		 sharing_json(sheet, ends->below.address));
 	return object;
 }
 
@@ -207,15 +219,16 @@ static json_t *errors_json(const struct link *link)
 	return object;
 }
 
-static void add_json(const struct sheet *sheet, json_t *object, json_t *hops)
+static void add_json(const struct sheet *sheet, json_t *object)
 {
 	const struct pcie_link *pcie = &sheet->link->pcie;
+	json_t *hops = json_array();
 
 	for (unsigned int i = 0; i < pcie->nr_hops; i++)
-		json_append(hops, sheet_shared(sheet, pcie_hop_json(pcie, i),
-					       pcie->hops[i].below.address));
+		json_append(hops, hop_json(sheet, i));
 	json_set(object, "payload_bytes", json_known(pcie_payload_bytes(pcie)));
 	json_set(object, "errors", errors_json(sheet->link));
+	json_set(object, "hops", hops);
 }
 
 /* There are few enough words to spell each one, and compare. */
@@ -246,7 +259,7 @@ static bool parse(struct expectation *expect)
 
 static const char *idle_experiment(const struct link *link)
 {
-	if (pcie_aspm_on(&link->pcie))
+	if (link_judge(link).mode_on)
 		return "boot with nvme_core.default_ps_max_latency_us=0 (APST off), or with pcie_aspm.policy=performance (ASPM off)";
 	return "boot with nvme_core.default_ps_max_latency_us=0 (APST off)";
 }

@@ -5,23 +5,12 @@
 #define USUAL_PAYLOAD_BYTES 256
 #define UNSTABLE_ERRORS_SECONDS 2
 
-static bool both_ends_known(const struct pcie_reading *hop)
-{
-	return hop->above.gen && hop->below.gen;
-}
-
 /* It trained below what both ends allow and what was asked for. */
 static bool undertrained(const struct pcie_reading *hop)
 {
-	return hop->now.gen && !hop->tunnelled && both_ends_known(hop) &&
+	return hop->compared &&
 	       (hop->now.gen < hop->asked || (hop->fell && !hop->lowered) ||
 		hop->lane_lost);
-}
-
-static bool held_by_setting(const struct pcie_reading *hop)
-{
-	return both_ends_known(hop) && hop->asked <= hop->now.gen &&
-	       hop->now.gen < hop->able.gen;
 }
 
 static bool below_ability(const struct pcie_reading *hop)
@@ -36,7 +25,9 @@ uint64_t pcie_lifted_rate(const struct pcie_link *pcie, unsigned int gen)
 	for (unsigned int i = 0; i < pcie->nr_hops; i++) {
 		struct pcie_reading hop = pcie_read_hop(pcie, i);
 
-		if (held_by_setting(&hop) && gen > hop.now.gen)
+		/* One that has what was asked for is held back by that alone. */
+		if (hop.compared && hop.asked <= hop.now.gen &&
+		    gen > hop.now.gen)
 			hop.now.gen = least_known(hop.able.gen, gen);
 		if (!hop.tunnelled && pcie_rate(hop.now) < least)
 			least = pcie_rate(hop.now);
@@ -67,9 +58,7 @@ static bool judge_silence(const struct pcie_link *pcie,
  */
 static int claim_to_limit(const struct pcie_reading *hop)
 {
-	if (undertrained(hop))
-		return 2;
-	return !below_ability(hop);
+	return undertrained(hop) ? 2 : !below_ability(hop);
 }
 
 static int slowest_hop(const struct pcie_reading *hops, int count)
@@ -118,9 +107,8 @@ static bool judge_unknowns(const struct pcie_reading *hops, int count,
 	for (int i = 0; i < count; i++) {
 		const struct pcie_reading *hop = &hops[i];
 
-		if (!hop->now.gen ||
-		    (i == verdict->hop && !both_ends_known(hop) &&
-		     (!hop->able.gen || below_ability(hop)))) {
+		if (!hop->now.gen || (i == verdict->hop && !hop->compared &&
+				      (!hop->able.gen || below_ability(hop)))) {
 			verdict_set(verdict, CAUSE_NO_LINK_INFO, i);
 			return true;
 		}
@@ -136,19 +124,18 @@ static enum link_cause limiting_part(const struct pcie_link *pcie,
 
 	if (drive_best && pcie_rate(hop->now) >= drive_best)
 		return CAUSE_DRIVE;
-	if (pcie->hops[index].above.kind == BLKLAT_PCIE_KIND_SWITCH)
-		return CAUSE_SWITCH;
-	if (pcie->hops[index].below.kind == BLKLAT_PCIE_KIND_SWITCH &&
-	    pcie_rate(hop->now) < pcie_rate(hop->above))
+	if (pcie->hops[index].above.kind == BLKLAT_PCIE_KIND_SWITCH ||
+	    (pcie->hops[index].below.kind == BLKLAT_PCIE_KIND_SWITCH &&
+	     pcie_rate(hop->now) < pcie_rate(hop->above)))
 		return CAUSE_SWITCH;
 	return CAUSE_PORT;
 }
 
 static bool not_applied(const struct pcie_reading *root)
 {
-	return root->now.gen && !root->tunnelled && both_ends_known(root) &&
-	       !undertrained(root) && root->now.gen < root->able.gen &&
-	       root->now.gen < root->dt_gen && !root->lowered;
+	return root->compared && !undertrained(root) &&
+	       root->now.gen < root->able.gen && root->now.gen < root->dt_gen &&
+	       !root->lowered;
 }
 
 /* Only the port's target tells a setting from a fault. */
@@ -225,7 +212,9 @@ static int noisiest_hop(const struct pcie_link *pcie)
 void pcie_judge(const struct link *link, struct verdict *verdict)
 {
 	judge_path(&link->pcie, verdict);
-	verdict->mode_on = pcie_aspm_on(&link->pcie);
+	for (unsigned int i = 0; i < link->pcie.nr_hops; i++)
+		verdict->mode_on |= pcie_hop_aspm_bits(&link->pcie.hops[i]) !=
+				    0;
 	/* With a port's registers, an unknown verdict means a hidden hop. */
 	if (verdict->verdict != VERDICT_UNKNOWN ||
 	    (link->pcie.speeds_only && link->pcie.hops[0].above.kind &&

@@ -16,39 +16,27 @@ void sheet_row(const struct sheet *sheet, const char *tag)
 	words_clear(sheet->words);
 }
 
-/* The next other disk behind @address, from neighbour @next on; or NULL. */
-static const char *next_sharer(const struct sheet *sheet, const char *address,
-			       size_t *next)
+json_t *sharing_json(const struct sheet *sheet, const char *address)
 {
-	while (sheet->neighbours && *next < sheet->neighbours->count) {
-		const char *place = sheet->neighbours->places[(*next)++];
+	json_t *names = sheet->neighbours ? json_array() : NULL;
+
+	for (size_t i = 0; names && i < sheet->neighbours->count; i++) {
+		const char *place = sheet->neighbours->places[i];
 
 		if (strstr(place, label("/%s/", address).text) &&
 		    strcmp(basename(place), sheet->disk) != 0)
-			return basename(place);
+			json_append(names, json_text(basename(place)));
 	}
-	return NULL;
+	return names;
 }
 
 void sheet_add_sharing(const struct sheet *sheet, const char *address)
 {
-	const char *lead = "shared with ", *name;
+	json_auto_t *names = sharing_json(sheet, address);
 
-	for (size_t i = 0; (name = next_sharer(sheet, address, &i)); lead = "")
-		item(sheet, "%s%s", lead, name);
-}
-
-json_t *sheet_shared(const struct sheet *sheet, json_t *hop,
-		     const char *address)
-{
-	const char *name;
-
-	if (sheet->neighbours)
-		json_set(hop, "shared_with", json_array());
-	for (size_t i = 0; (name = next_sharer(sheet, address, &i));)
-		json_append(json_object_get(hop, "shared_with"),
-			    json_text(name));
-	return hop;
+	for (size_t i = 0; i < json_array_size(names); i++)
+		item(sheet, "%s%s", i ? "" : "shared with ",
+		     json_string_value(json_array_get(names, i)));
 }
 
 void link_print(const struct disk *disk, const struct neighbours *neighbours)
@@ -79,9 +67,10 @@ void link_print(const struct disk *disk, const struct neighbours *neighbours)
 	say(0, "%s", link_remedy(&row, link));
 }
 
-void json_set_speed(json_t *object, unsigned int gen, unsigned int width,
-		    double gts)
+void json_set_speed(json_t *object, unsigned int gen, unsigned int width)
 {
+	double gts = pcie_gts(gen);
+
 	json_set(object, "gen", json_known(gen));
 	json_set(object, "width", json_known(width));
 	/* As people write it, 8 and not 8.0, whichever jq reads it. */
@@ -95,7 +84,7 @@ json_t *link_json(const struct disk *disk, const struct neighbours *neighbours)
 	struct verdict verdict = link_judge(link);
 	const struct sheet sheet = { link, verdict, NULL, disk->name,
 				     neighbours };
-	json_t *object = json_object(), *hops = json_array();
+	json_t *object = json_object();
 	WORDS(answer);
 	WORDS(advice);
 
@@ -104,7 +93,7 @@ json_t *link_json(const struct disk *disk, const struct neighbours *neighbours)
 	json_set(object, "cause", json_string(cause_name(verdict.cause)));
 	json_set(object, "text", json_text(link_answer(&answer, link, "  ")));
 	json_set(object, "advice", json_text(link_remedy(&advice, link)));
-	json_set_speed(object, verdict.gen, verdict.width, verdict.speed_gts);
+	json_set_speed(object, verdict.gen, verdict.width);
 	json_set(object, "ceiling",
 		 json_pack("{so so}", "wire_bytes_per_s",
 			   json_known(verdict.wire_bytes_per_s),
@@ -114,9 +103,10 @@ json_t *link_json(const struct disk *disk, const struct neighbours *neighbours)
 		 verdict.hop < 0 ? json_null() : json_integer(verdict.hop));
 	json_set(object, "changes",
 		 json_figure(link->sysfs_only ? UNKNOWN : link->changes));
-	if (link->type != LINK_NONE)
-		transports[link->type]->json(&sheet, object, hops);
-	json_set(object, "hops", hops);
+	if (link->type == LINK_NONE)
+		json_set(object, "hops", json_array());
+	else
+		transports[link->type]->json(&sheet, object);
 	json_set(object, "facts", link_facts_json(link));
 	return object;
 }

@@ -48,7 +48,7 @@ struct sheet {
  * @label: at most 16 columns, unless @detailed
  * @remedy: why, and what to try
  * @print: the rows of "blklat link"
- * @json: adds its own keys to @object, and its hops to @hops
+ * @json: adds its own keys to @object, and then "hops"
  * @parse: fills in @expect if its word is one of this type's
  * @idle_experiment: how to rule out power saving; may be NULL
  */
@@ -66,7 +66,7 @@ struct transport {
 	void (*label)(const struct sheet *sheet, bool detailed);
 	void (*remedy)(const struct sheet *sheet);
 	void (*print)(const struct sheet *sheet);
-	void (*json)(const struct sheet *sheet, json_t *object, json_t *hops);
+	void (*json)(const struct sheet *sheet, json_t *object);
 	bool (*parse)(struct expectation *expect);
 	const char *(*idle_experiment)(const struct link *link);
 };
@@ -75,6 +75,9 @@ extern const struct transport pcie_transport, mmc_transport, usb_transport;
 extern const struct transport *const transports[LINK_TYPES];
 /* The facts that every type has. */
 extern const struct link_field link_fields[];
+
+void pcie_judge(const struct link *link, struct verdict *verdict);
+void pcie_remedy(const struct sheet *sheet);
 
 /* Add to a sheet: bare text, a sentence, or an item of a list. */
 #define put(sheet, ...) words_add((sheet)->words, __VA_ARGS__)
@@ -85,12 +88,10 @@ extern const struct link_field link_fields[];
 void sheet_row(const struct sheet *sheet, const char *tag);
 /* List the other disks that lie behind the device at @address. */
 void sheet_add_sharing(const struct sheet *sheet, const char *address);
-/* Returns @hop, which now names them too. */
-json_t *sheet_shared(const struct sheet *sheet, json_t *hop,
-		     const char *address);
+/* The same as an array; NULL if the sheet has no neighbours. */
+json_t *sharing_json(const struct sheet *sheet, const char *address);
 /* Sets "gen", "width" and "speed_gts". */
-void json_set_speed(json_t *object, unsigned int gen, unsigned int width,
-		    double gts);
+void json_set_speed(json_t *object, unsigned int gen, unsigned int width);
 
 /* In a link, a figure is 0 when it is not known. */
 static inline json_t *json_known(uint64_t figure)

@@ -56,15 +56,14 @@ static const struct usb_hop *drive_of(const struct usb_link *usb)
 	return &usb->hops[usb->nr_hops - 1];
 }
 
-/* The slowest hop's speed, or 0 if any is unknown. */
-static uint32_t path_kbps(const struct usb_link *usb)
+static int slowest_hop(const struct usb_link *usb)
 {
-	uint32_t least = UINT32_MAX;
+	unsigned int slowest = 0;
 
 	for (unsigned int i = 0; i < usb->nr_hops; i++)
-		if (usb->hops[i].kbps < least)
-			least = usb->hops[i].kbps;
-	return usb->nr_hops && !usb->gone ? least : 0;
+		if (usb->hops[i].kbps < usb->hops[slowest].kbps)
+			slowest = i;
+	return (int)slowest;
 }
 
 /* The two halves of one socket can lie on different controllers. */
@@ -83,20 +82,10 @@ static uint32_t common_kbps(const struct usb_link *usb)
 	return least;
 }
 
-static int slowest_hop(const struct usb_link *usb)
-{
-	int hop = 0;
-
-	while (usb->hops[hop].kbps != path_kbps(usb))
-		hop++;
-	return hop;
-}
-
-static int limiting_hub(const struct usb_link *usb)
+static int limiting_hub(const struct usb_link *usb, uint32_t kbps)
 {
 	for (unsigned int i = 0; i + 1 < usb->nr_hops; i++)
-		if (usb->hops[i].max_kbps &&
-		    usb->hops[i].max_kbps <= path_kbps(usb))
+		if (usb->hops[i].max_kbps && usb->hops[i].max_kbps <= kbps)
 			return (int)i;
 	return -1;
 }
@@ -109,9 +98,10 @@ static bool uas_unused(const struct usb_link *usb)
 static void judge(const struct link *link, struct verdict *verdict)
 {
 	const struct usb_link *usb = &link->usb;
-	uint32_t kbps = path_kbps(usb);
+	int hop = slowest_hop(usb);
+	uint32_t kbps = usb->nr_hops && !usb->gone ? usb->hops[hop].kbps : 0;
+	int hub = limiting_hub(usb, kbps);
 	uint32_t drive_best;
-	int hop;
 
 	verdict->speed = verdict->signalling = kbps;
 	verdict->mode_on = !strcmp(usb->driver, "uas");
@@ -120,7 +110,6 @@ static void judge(const struct link *link, struct verdict *verdict)
 	if (!kbps)
 		return;
 
-	hop = slowest_hop(usb);
 	drive_best = drive_of(usb)->max_kbps;
 	verdict->hop = hop;
 	verdict->wire_bytes_per_s = wire_rate(kbps);
@@ -134,8 +123,8 @@ static void judge(const struct link *link, struct verdict *verdict)
 		verdict_set(verdict, CAUSE_DRIVE, hop);
 	else if (usb->host_max_kbps && kbps >= best_port_kbps(usb))
 		verdict_set(verdict, CAUSE_PORT, hop);
-	else if (limiting_hub(usb) >= 0)
-		verdict_set(verdict, CAUSE_SWITCH, limiting_hub(usb));
+	else if (hub >= 0)
+		verdict_set(verdict, CAUSE_SWITCH, hub);
 	else
 		verdict_set(verdict, CAUSE_NO_LINK_INFO, hop);
 }
@@ -165,7 +154,7 @@ static void add_label(const struct sheet *sheet, bool detailed)
 
 static void say_training(const struct sheet *sheet, const struct usb_link *usb)
 {
-	uint32_t kbps = path_kbps(usb), best = common_kbps(usb);
+	uint32_t kbps = sheet->verdict.speed, best = common_kbps(usb);
 
 	if (version_of(kbps) < version_of(best))
 		tell(sheet, "This is a USB %u device on a USB %u connection.",
@@ -181,7 +170,7 @@ static void say_training(const struct sheet *sheet, const struct usb_link *usb)
 
 static void say_no_info(const struct sheet *sheet, const struct usb_link *usb)
 {
-	uint32_t kbps = path_kbps(usb);
+	uint32_t kbps = sheet->verdict.speed;
 
 	if (!kbps) {
 		tell(sheet, "The kernel gives no speed for this device.");
@@ -268,29 +257,33 @@ static void print_usb(const struct sheet *sheet)
 	sheet_row(sheet, "driver");
 }
 
-static json_t *usb_hop_json(const struct usb_hop *hop)
+static json_t *hop_json(const struct sheet *sheet, const struct usb_hop *hop)
 {
-	return json_pack("{so so so so}", "address", json_text(hop->address),
-			 "id",
-			 json_sprintf("%04x:%04x", hop->vendor, hop->product),
-			 "bits_per_s", json_known(hop->kbps * 1000ULL),
-			 "max_bits_per_s", json_known(hop->max_kbps * 1000ULL));
+	json_t *object = json_object();
+
+	json_set(object, "address", json_text(hop->address));
+	json_set(object, "id",
+		 json_sprintf("%04x:%04x", hop->vendor, hop->product));
+	json_set(object, "bits_per_s", json_known(hop->kbps * 1000ULL));
+	json_set(object, "max_bits_per_s", json_known(hop->max_kbps * 1000ULL));
+	json_set(object, "shared_with", sharing_json(sheet, hop->address));
+	return object;
 }
 
-static void add_json(const struct sheet *sheet, json_t *object, json_t *hops)
+static void add_json(const struct sheet *sheet, json_t *object)
 {
 	const struct usb_link *usb = &sheet->link->usb;
+	json_t *hops = json_array();
 
 	for (unsigned int i = 0; i < usb->nr_hops; i++)
-		json_append(hops,
-			    sheet_shared(sheet, usb_hop_json(&usb->hops[i]),
-					 usb->hops[i].address));
+		json_append(hops, hop_json(sheet, &usb->hops[i]));
 	json_set(object, "host_max_bits_per_s",
 		 json_known(usb->host_max_kbps * 1000ULL));
 	json_set(object, "machine_max_bits_per_s",
 		 json_known(usb->machine_max_kbps * 1000ULL));
 	json_set(object, "driver", json_text(usb->driver));
 	json_set(object, "offers_uas", json_boolean(usb->offers_uas));
+	json_set(object, "hops", hops);
 }
 
 static bool parse(struct expectation *expect)
