@@ -166,17 +166,17 @@ static void add_label(const struct sheet *sheet, bool detailed)
 		put(sheet, " (%.4g MHz)", clock_hz(mmc) / 1e6);
 }
 
-static void say_check_contact(const struct sheet *sheet,
-			      const struct mmc_link *mmc)
+static void say_check_contact(const struct sheet *sheet)
 {
-	tell(sheet,
-	     mmc->emmc ?
-		     "dmesg may say why; another kernel would tell its driver from the chip." :
-		     "Clean and reseat the card, or try another card.");
+	if (sheet->link->mmc.emmc)
+		tell(sheet,
+		     "dmesg may say why; another kernel would tell its driver from the chip.");
+	else
+		tell(sheet, "Clean and reseat the card, or try another card.");
 }
 
 static void say_training(const struct sheet *sheet, const struct mmc_link *mmc,
-			 uint64_t wire)
+			 const char *ceiling)
 {
 	if (mmc->width < common_width(mmc))
 		tell(sheet,
@@ -185,25 +185,25 @@ static void say_training(const struct sheet *sheet, const struct mmc_link *mmc,
 		     mmc->width == 1 ? "is" : "are");
 	if (slower_than(mmc, common_mode(mmc)))
 		tell(sheet, "It runs at %s, %s, although both ends allow %s.",
-		     modes[mmc->mode].name, ceiling_rate(wire).text,
+		     modes[mmc->mode].name, ceiling,
 		     modes[common_mode(mmc)].name);
 	if (sheet->verdict.cause == CAUSE_NARROW)
 		tell(sheet, "The board's schematic tells which.");
 	else
-		say_check_contact(sheet, mmc);
+		say_check_contact(sheet);
 }
 
 static void say_host_limits(const struct sheet *sheet,
-			    const struct mmc_link *mmc, uint64_t wire)
+			    const struct mmc_link *mmc, const char *ceiling)
 {
 	if (underclocked(mmc))
 		tell(sheet,
 		     "The host's actual clock is %.4g MHz, where %s allows %u, so the ceiling is %s.",
 		     clock_hz(mmc) / 1e6, modes[mmc->mode].name,
-		     modes[mmc->mode].mhz, ceiling_rate(wire).text);
+		     modes[mmc->mode].mhz, ceiling);
 	else
-		tell(sheet, "%s is the best this %s can do%s.",
-		     ceiling_rate(wire).text, mmc->emmc ? "host" : "slot",
+		tell(sheet, "%s is the best this %s can do%s.", ceiling,
+		     mmc->emmc ? "host" : "slot",
 		     slower_than(mmc, host_mode(mmc)) ? " with this card" : "");
 	if (mmc->card_may_hide_modes)
 		tell(sheet,
@@ -233,22 +233,22 @@ static void say_no_info(const struct sheet *sheet, const struct mmc_link *mmc)
 static void remedy(const struct sheet *sheet)
 {
 	const struct mmc_link *mmc = &sheet->link->mmc;
-	uint64_t wire = sheet->verdict.wire_bytes_per_s;
+	struct label ceiling = ceiling_rate(sheet->verdict.wire_bytes_per_s);
 
 	switch (sheet->verdict.cause) {
 	case CAUSE_DRIVE:
 		tell(sheet, "The card runs at its own best, a ceiling of %s.",
-		     ceiling_rate(wire).text);
+		     ceiling.text);
 		break;
 	case CAUSE_PORT:
-		say_host_limits(sheet, mmc, wire);
+		say_host_limits(sheet, mmc, ceiling.text);
 		break;
 	case CAUSE_TRAINING:
 	case CAUSE_NARROW:
-		say_training(sheet, mmc, wire);
+		say_training(sheet, mmc, ceiling.text);
 		break;
 	case CAUSE_RETRAINS:
-		say_check_contact(sheet, mmc);
+		say_check_contact(sheet);
 		break;
 	case CAUSE_ASLEEP:
 		tell(sheet,

@@ -311,21 +311,18 @@ void pcie_remedy(const struct sheet *sheet)
 		[CAUSE_NARROW] = say_narrow,
 	};
 	const struct verdict *verdict = &sheet->verdict;
-	const struct link *link = sheet->link;
+	const struct pcie_link *pcie = &sheet->link->pcie;
 	unsigned int index = verdict->cause_hop < 0 ? 0 : verdict->cause_hop;
-	bool at_root = link->pcie.hops[index].above.kind ==
-		       BLKLAT_PCIE_KIND_ROOT;
+	bool at_root = pcie->hops[index].above.kind == BLKLAT_PCIE_KIND_ROOT;
 	const struct subject subject = {
 		.words = sheet->words,
-		.link = link,
+		.link = sheet->link,
 		.verdict = verdict,
-		.board = at_root ?
-				 board_by_compatible(link->pcie.dt_compatible) :
-				 NULL,
-		.ends = &link->pcie.hops[index],
-		.hop = pcie_read_hop(&link->pcie, index),
-		.drive = pcie_read_hop(&link->pcie,
-				       (link->pcie.nr_hops ?: 1) - 1),
+		.board = at_root ? board_by_compatible(pcie->dt_compatible) :
+				   NULL,
+		.ends = &pcie->hops[index],
+		.hop = pcie_read_hop(pcie, index),
+		.drive = pcie_read_hop(pcie, (pcie->nr_hops ?: 1) - 1),
 		.at_root = at_root,
 	};
 

@@ -8,6 +8,30 @@
 #define TEXT(array, attr) \
 	attr_text((array), sizeof(array), attrs[BLKLAT_A_##attr])
 
+/* An unsigned attribute of any width, or @absent. */
+static uint64_t attr_number(const struct nlattr *attr, uint64_t absent)
+{
+	switch (attr ? nla_len(attr) : 0) {
+	case sizeof(uint8_t):
+		return nla_get_u8(attr);
+	case sizeof(uint16_t):
+		return nla_get_u16(attr);
+	case sizeof(uint32_t):
+		return nla_get_u32(attr);
+	case sizeof(uint64_t):
+		return nla_get_u64(attr);
+	default:
+		return absent;
+	}
+}
+
+static void attr_text(char *text, size_t size, const struct nlattr *attr)
+{
+	text[0] = '\0';
+	if (attr && nla_len(attr))
+		nla_strlcpy(text, attr, size);
+}
+
 bool decode_info(struct snapshot *snapshot, struct nl_msg *reply)
 {
 	struct nlattr *attrs[BLKLAT_A_INFO_MAX + 1];
@@ -15,7 +39,7 @@ bool decode_info(struct snapshot *snapshot, struct nl_msg *reply)
 	if (genlmsg_hdr(nlmsg_hdr(reply))->version != BLKLAT_FAMILY_VERSION)
 		return false;
 
-	reply_attrs(reply, attrs, BLKLAT_A_INFO_MAX);
+	genlmsg_parse(nlmsg_hdr(reply), 0, attrs, BLKLAT_A_INFO_MAX, NULL);
 	TEXT(snapshot->host.module_version, INFO_VERSION);
 	snapshot->instance = NUMBER(INFO_INSTANCE, 0);
 	snapshot->percpu_bytes = NUMBER(INFO_PERCPU_BYTES, UNKNOWN);
@@ -48,7 +72,7 @@ void decode_disk(struct disk *disk, struct nl_msg *reply)
 	enum blklat_op op;
 	int left;
 
-	reply_attrs(reply, attrs, BLKLAT_A_DISK_MAX);
+	genlmsg_parse(nlmsg_hdr(reply), 0, attrs, BLKLAT_A_DISK_MAX, NULL);
 	disk->id = NUMBER(DISK_ID, 0);
 	disk->first_id = NUMBER(DISK_FIRST_ID, 0);
 	TEXT(disk->name, DISK_NAME);
@@ -94,7 +118,7 @@ void decode_hist(struct disk *disk, struct nl_msg *reply)
 	struct op_stats *stats;
 	struct hist *hist;
 
-	reply_attrs(reply, attrs, BLKLAT_A_HIST_MAX);
+	genlmsg_parse(nlmsg_hdr(reply), 0, attrs, BLKLAT_A_HIST_MAX, NULL);
 	op = NUMBER(HIST_OP, UNKNOWN);
 	size = NUMBER(HIST_SIZE, 0);
 	time = NUMBER(HIST_TIME, UNKNOWN);
@@ -169,7 +193,7 @@ uint64_t decode_event(struct event *event, bool *known, struct nl_msg *reply)
 {
 	struct nlattr *attrs[BLKLAT_A_EVENT_MAX + 1];
 
-	reply_attrs(reply, attrs, BLKLAT_A_EVENT_MAX);
+	genlmsg_parse(nlmsg_hdr(reply), 0, attrs, BLKLAT_A_EVENT_MAX, NULL);
 	*known = NUMBER(EVENT_KIND, UNKNOWN) < EVENT_KINDS;
 	*event = (struct event){
 		.kind = NUMBER(EVENT_KIND, 0),

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
+ * Why the module cannot be asked, and what to do about it.
+ *
  * Asking for the netlink family has the kernel load the module, whoever asks.
  * When that fails the kernel does not say why, so look for what is in the way.
  */
+#include <errno.h>
 #include <limits.h>
 #include <linux/capability.h>
 #include <regex.h>
@@ -15,8 +18,9 @@
 #include "base/print.h"
 #include "base/units.h"
 #include "base/words.h"
-#include "source/missing.h"
+#include "source/module.h"
 #include "source/sysfs.h"
+#include "version.h"
 
 #define NOT_LOADED "the module is not loaded: "
 
@@ -92,10 +96,11 @@ static struct label ask_dpkg(const char *command, const char *operand)
 	words_add(&line, "%s %s 2>/dev/null", command, operand);
 	/* NOLINTNEXTLINE(cert-env33-c): the table admits only plain names. */
 	output = popen(words_text(&line), "re");
-	if (output && fscanf(output, "%47s", word.text) != 1)
+	if (!output)
+		return word;
+	if (fscanf(output, "%47s", word.text) != 1)
 		*word.text = '\0';
-	if (output)
-		pclose(output);
+	pclose(output);
 	return word;
 }
 
@@ -203,7 +208,7 @@ static int explain_loadable(const char *file)
 		sudo, sudo);
 }
 
-int explain_missing_module(void)
+static int explain_missing_module(void)
 {
 	struct utsname system = {};
 	char beside[PATH_MAX];
@@ -235,4 +240,30 @@ int explain_missing_module(void)
 	if (wants_signatures())
 		return explain_unsigned();
 	return explain_loadable(installed ? NULL : beside);
+}
+
+int module_explain(int error)
+{
+	switch (error) {
+	case -ENOENT:
+		return explain_missing_module();
+	case -EPROTO:
+		fail("the loaded module is of a version that blklat %s cannot read",
+		     BLKLAT_VERSION);
+		return remedy(
+			"Install the module and this program from the same release, then run \"sudo rmmod blklat\" and try again.");
+	case -EPERM:
+		fail("not permitted: this needs root (CAP_SYS_ADMIN)");
+		return remedy("Run it again with sudo.");
+	case -ENODEV:
+		fail("the disk has just gone away");
+		return remedy("Run \"blklat\" to list the disks.");
+	case -ENOMEM:
+		fail("the kernel is out of memory");
+		return remedy("Free some, then try again.");
+	default:
+		fail("cannot talk to the module: %s", strerror(-error));
+		return remedy(
+			"Try again. If it persists, \"sudo dmesg\" may say why; a sandbox must allow netlink sockets.");
+	}
 }

@@ -5,7 +5,6 @@
 #include "base/print.h"
 #include "source/decode.h"
 #include "source/link.h"
-#include "source/missing.h"
 #include "source/module.h"
 #include "version.h"
 
@@ -246,30 +245,4 @@ int module_set(const struct disk *disk, const struct settings *settings)
 	error = netlink_send(&netlink, request);
 	netlink_close(&netlink);
 	return error;
-}
-
-int module_explain(int error)
-{
-	switch (error) {
-	case -ENOENT:
-		return explain_missing_module();
-	case -EPROTO:
-		fail("the loaded module is of a version that blklat %s cannot read",
-		     BLKLAT_VERSION);
-		return remedy(
-			"Install the module and this program from the same release, then run \"sudo rmmod blklat\" and try again.");
-	case -EPERM:
-		fail("not permitted: this needs root (CAP_SYS_ADMIN)");
-		return remedy("Run it again with sudo.");
-	case -ENODEV:
-		fail("the disk has just gone away");
-		return remedy("Run \"blklat\" to list the disks.");
-	case -ENOMEM:
-		fail("the kernel is out of memory");
-		return remedy("Free some, then try again.");
-	default:
-		fail("cannot talk to the module: %s", strerror(-error));
-		return remedy(
-			"Try again. If it persists, \"sudo dmesg\" may say why; a sandbox must allow netlink sockets.");
-	}
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <netlink/genl/ctrl.h>
-#include <string.h>
 
 #include "source/netlink.h"
 #include "uapi/blklat.h"
@@ -124,33 +123,4 @@ void netlink_drain(struct netlink *netlink,
 			nlmsg_free(copy);
 		}
 	}
-}
-
-void reply_attrs(struct nl_msg *reply, struct nlattr **attrs, int max)
-{
-	memset(attrs, 0, (max + 1) * sizeof(struct nlattr *));
-	genlmsg_parse(nlmsg_hdr(reply), 0, attrs, max, NULL);
-}
-
-uint64_t attr_number(const struct nlattr *attr, uint64_t absent)
-{
-	switch (attr ? nla_len(attr) : 0) {
-	case sizeof(uint8_t):
-		return nla_get_u8(attr);
-	case sizeof(uint16_t):
-		return nla_get_u16(attr);
-	case sizeof(uint32_t):
-		return nla_get_u32(attr);
-	case sizeof(uint64_t):
-		return nla_get_u64(attr);
-	default:
-		return absent;
-	}
-}
-
-void attr_text(char *text, size_t size, const struct nlattr *attr)
-{
-	text[0] = '\0';
-	if (attr && nla_len(attr))
-		nla_strlcpy(text, attr, size);
 }

@@ -32,10 +32,4 @@ void netlink_drain(struct netlink *netlink,
 		   void (*receive)(struct nl_msg *message, void *data),
 		   void *data);
 
-/* Fill @attrs, of @max + 1 entries, skipping attributes from later versions. */
-void reply_attrs(struct nl_msg *reply, struct nlattr **attrs, int max);
-/* An unsigned attribute of any width, or @absent. */
-uint64_t attr_number(const struct nlattr *attr, uint64_t absent);
-void attr_text(char *text, size_t size, const struct nlattr *attr);
-
 #endif
