@@ -42,17 +42,12 @@ enum expect_result expect_judge(const struct expectation *expect,
 enum expect_result expect_judge_all(const struct expectation *expect,
 				    const struct snapshot *snapshot)
 {
-	enum expect_result all = snapshot->disk_count ? EXPECT_MET :
-							EXPECT_UNMET;
+	enum expect_result worst = EXPECT_MET;
 	const struct disk *disk;
 
-	for_each_disk(disk, snapshot) {
-		enum expect_result one = expect_judge(expect, &disk->link);
-
-		if (all != EXPECT_UNMET && one != EXPECT_MET)
-			all = one;
-	}
-	return all;
+	for_each_disk(disk, snapshot)
+		worst = max_u64(worst, expect_judge(expect, &disk->link));
+	return snapshot->disk_count ? worst : EXPECT_UNMET;
 }
 
 static void print_result(const struct expectation *expect,

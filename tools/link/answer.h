@@ -10,10 +10,11 @@
 
 #define EXPECT_EXAMPLES "gen3, gen3x4, x4, 8GT/s, sdr104, hs400 or usb3"
 
+/* From best to worst. */
 enum expect_result {
 	EXPECT_MET,
-	EXPECT_UNMET,
 	EXPECT_UNKNOWN,
+	EXPECT_UNMET,
 };
 
 /* False if @word means nothing. */
@@ -22,7 +23,7 @@ bool expect_parse(struct expectation *expect, const char *word);
 bool expect_applies(const struct expectation *expect, const struct link *link);
 enum expect_result expect_judge(const struct expectation *expect,
 				const struct link *link);
-/* Unmet if any disk's is, or there is no disk; else unknown if any disk's is. */
+/* The worst of the disks' results; unmet if there is no disk. */
 enum expect_result expect_judge_all(const struct expectation *expect,
 				    const struct snapshot *snapshot);
 

@@ -113,7 +113,7 @@ static bool judge_unknowns(const struct pcie_reading *hops, int count,
 			return true;
 		}
 	}
-	return !count;
+	return false;
 }
 
 static enum link_cause limiting_part(const struct pcie_link *pcie,

@@ -104,6 +104,12 @@ static struct label ask_dpkg(const char *command, const char *operand)
 	return word;
 }
 
+static bool has_file(const struct system *row)
+{
+	return row->holds ? file_contains(row->file, row->holds) :
+			    !access(row->file, F_OK);
+}
+
 static bool applies(const struct system *row, const char *release,
 		    regmatch_t match[2])
 {
@@ -111,8 +117,7 @@ static bool applies(const struct system *row, const char *release,
 	bool matches;
 
 	if (row->old != (strverscmp(release, "6.1") < 0) ||
-	    (row->file && access(row->file, F_OK)) ||
-	    (row->holds && !file_contains(row->file, row->holds)) ||
+	    (row->file && !has_file(row)) ||
 	    (row->arch &&
 	     strcmp(row->arch, ask_dpkg("dpkg", "--print-architecture").text) !=
 		     0) ||

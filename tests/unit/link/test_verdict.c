@@ -9,7 +9,6 @@
 #include "link/board.h"
 #include "link/text.h"
 #include "link_samples.h"
-#include "source/link.h"
 
 #include <cmocka.h>
 
