@@ -3,12 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "check/change.h"
+#include "check/rules.h"
 
 /* Each costs a pass over the run, and "top" asks at every interval. */
 #define MOST_SPELLS 32
-
-const char too_short_a_run[] = "it takes a longer run of your own work";
 
 /* A deep queue loses more time than one program can wait, so it counts as one. */
 static double harm(const struct spell *spell)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Facts that the advice of several rules rests on, and the advice that follows. */
 #include <errno.h>
+#include <string.h>
 
 #include "check/rules.h"
 
+#define DAY_NS (86400 * NS_PER_S)
 /* Flash runs short of erased blocks after so much, written so lately. */
 #define HEAVY_BYTES (64ULL << 20)
 #define LATELY_NS (60 * NS_PER_S)
@@ -12,6 +14,36 @@
 #define STALLS_PER_RECOVERY 10
 /* Two events this close are of one occasion. */
 #define TOGETHER_NS (2 * NS_PER_S)
+
+enum severity unless_old(const struct exam *exam, uint64_t last_ns,
+			 enum severity severity)
+{
+	if (exam->snapshot->since_load &&
+	    excess(exam->snapshot->time_ns, last_ns) > DAY_NS)
+		return SEVERITY_INFO;
+	return severity;
+}
+
+struct label time_since(const struct exam *exam, uint64_t then_ns)
+{
+	uint64_t seconds = excess(exam->snapshot->time_ns, then_ns) / NS_PER_S;
+
+	return duration(max_u64(seconds, 1) * NS_PER_S);
+}
+
+const struct event *next_event(const struct exam *exam,
+			       enum blklat_event_kind kind,
+			       const struct event *after)
+{
+	const struct event *events = exam->snapshot->events;
+	size_t i = after ? (size_t)(after - events) + 1 : exam->first_event;
+
+	for (; i < exam->snapshot->event_count; i++)
+		if (events[i].kind == kind &&
+		    !strcmp(events[i].disk, exam->disk->name))
+			return &events[i];
+	return NULL;
+}
 
 bool is_a_drive(const struct disk *disk)
 {

@@ -8,8 +8,12 @@
 
 #include "base/units.h"
 #include "check/checkup.h"
+#include "model/spells.h"
 
-/* Sets of ids, parted by spaces. A wait may end a second after its cause. */
+#define MIN_BUSY_NS (500 * NS_PER_MS)
+#define ALARMING_NS NS_PER_S
+
+/* Sets of ids, parted by spaces.  */
 #define WAITS "stalls periodic-stalls slow-requests"
 #define AVERAGES "queued slow-writes slow-flushes"
 #define RATES "drive-bound slow-writes"
@@ -20,7 +24,7 @@ const struct finding *find_among(const struct checkup *checkup,
 
 /* Subjects are told together if their reason is the very same object. */
 extern const char no_io_yet[], too_little_io[], iostats_is_off[], not_read[],
-	no_sensor[], threshold_too_high[];
+	no_sensor[], threshold_too_high[], too_short_a_run[];
 
 /*
  * @snapshot and @disk are the sums of @timeline and @track. Before @first_event,
@@ -37,6 +41,7 @@ struct exam {
 	size_t claim_count;
 };
 
+/* finding.c */
 PRINTF_LIKE(4)
 void raise_finding(struct exam *exam, const char *id, enum severity severity,
 		   const char *evidence, ...);
@@ -48,17 +53,19 @@ PRINTF_LIKE(2) void advise(struct exam *exam, const char *advice, ...);
 /* When it happened, since 1970. An average over the run does not say. */
 void happened(struct exam *exam, uint64_t from_ns, uint64_t to_ns);
 /*
- * It is the cause of each of @ids, if any rule raises that and it happened
- * within these times. An average is within any, so claim one only for a cause
- * that took most of the time. The earliest claim wins, and the cause becomes as
- * severe as its symptom.
+ * It is the cause of each of @ids, if any rule raises that and it happened within
+ * these times; a wait may end a second after its cause. An average is within any,
+ * so claim one only for a cause that took most of the time. The earliest claim
+ * wins, and the cause becomes as severe as its symptom.
  */
 void explains(struct exam *exam, const char *ids, uint64_t from_ns,
 	      uint64_t to_ns);
 /* An earlier rule has claimed the slow requests of that time. */
 bool is_claimed(const struct exam *exam, uint64_t time_ns);
+/* After all rules: give each symptom to its cause, and put the worst first. */
+void settle_findings(struct exam *exam);
 
-/* @severity; but in a reading since load, info for what is over a day old. */
+/* facts.c. @severity; but in a reading since load, info if over a day old. */
 enum severity unless_old(const struct exam *exam, uint64_t last_ns,
 			 enum severity severity);
 struct label time_since(const struct exam *exam, uint64_t then_ns);
@@ -71,7 +78,7 @@ const struct event *next_event(const struct exam *exam,
 	for ((event) = next_event(exam, kind, NULL); event; \
 	     (event) = next_event(exam, kind, event))
 
-/* facts.c. A network or virtual disk is no drive, and has no known medium. */
+/* A network or virtual disk is no drive, and has no known medium. */
 bool is_a_drive(const struct disk *disk);
 bool is_flash(const struct disk *disk);
 bool is_rotational(const struct disk *disk);
@@ -89,6 +96,18 @@ void advise_on_room(struct exam *exam, const struct moment *lately);
 /* Date the finding just raised, of @times events of @kind, and claim their toll. */
 void explain_recovery(struct exam *exam, enum blklat_event_kind kind,
 		      uint64_t times, uint64_t last_ns);
+
+/* change.c. The few that did most harm, worst first. Our own load has none. */
+struct spells worst_spells(const struct track *track, enum gauge last_gauge);
+/* As "4 KiB writes". */
+struct label class_name(unsigned int op, struct work work);
+struct label mean_time(struct work work);
+/* Begin a finding with what changed and when. cite() ends the sentence. */
+void raise_change(struct exam *exam, const char *id, const struct spell *spell,
+		  struct label from, struct label to);
+/* Claim the waits in @spell, and wherever else @other did @iops and did harm. */
+void explain_spell(struct exam *exam, const struct spell *spell,
+		   struct class other, double iops);
 
 /* rules_link.c */
 const char *rule_link(struct exam *exam);

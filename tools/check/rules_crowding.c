@@ -2,7 +2,7 @@
 /* One class of requests, or one owner, was slow just while another took the disk. */
 #include <math.h>
 
-#include "check/change.h"
+#include "check/rules.h"
 
 /* A neighbour has at least this many requests in flight, on average. */
 #define NEIGHBOUR_DEPTH 0.25

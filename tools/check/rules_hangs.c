@@ -5,7 +5,6 @@
 
 #include "check/rules.h"
 
-#define ALARMING_NS NS_PER_S
 #define HUNG_NS (10 * NS_PER_S)
 /* A drop is noticed within this time of what it causes. */
 #define NOTICED_NS (5 * NS_PER_S)

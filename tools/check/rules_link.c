@@ -47,14 +47,14 @@ static void raise_verdict(struct exam *exam, const struct link *link,
 	struct verdict verdict = link_judge(link);
 	WORDS(answer);
 	WORDS(remedy);
+	WORDS(when);
 
-	raise_finding(
-		exam, lapsed ? "link-lapsed" : outcomes[verdict.verdict].id,
-		outcomes[verdict.verdict].severity, "%s%s.",
-		lapsed ?
-			label("%s ago, ", time_since(exam, time_ns).text).text :
-			"",
-		link_answer(&answer, link, ": "));
+	if (lapsed)
+		words_add(&when, "%s ago, ", time_since(exam, time_ns).text);
+	raise_finding(exam,
+		      lapsed ? "link-lapsed" : outcomes[verdict.verdict].id,
+		      outcomes[verdict.verdict].severity, "%s%s.",
+		      words_text(&when), link_answer(&answer, link, ": "));
 	advise(exam, "%s", link_remedy(&remedy, link));
 	if (verdict.cause == CAUSE_ERRORS)
 		explains(exam, "link-errors", 0, UNKNOWN);
@@ -105,12 +105,11 @@ static bool note_counted(struct exam *exam)
 			   errors.uncorrected);
 	if (!counts.length)
 		return false;
-	inform(exam, "link-errors", "The link has had %s error%s %s.",
+	inform(exam, "link-errors", "The link has had %s error%s",
 	       counts.buffer,
-	       errors.corrected + errors.uncorrected > 1 ? "s" : "",
-	       since_boot ?
-		       "since boot" :
-		       label("in %s", duration(link->window_ns).text).text);
+	       errors.corrected + errors.uncorrected > 1 ? "s" : "");
+	cite(exam, since_boot ? " since boot." : " in %s.",
+	     duration(link->window_ns).text);
 	if (!track_has_load(exam->track))
 		advise(exam,
 		       "To see whether they recur under load, run \"sudo blklat check --load\".");

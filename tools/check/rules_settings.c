@@ -6,7 +6,6 @@
 #include "check/rules.h"
 
 #define MIN_REQUESTS 50
-#define MIN_BUSY_NS (500 * NS_PER_MS)
 /* No kernel chooses less for a disk that can take more. */
 #define SMALL_KB 128
 #define USUAL_MAX_KB 1280

@@ -8,7 +8,6 @@
 #include "check/rules.h"
 #include "link/transport.h"
 
-#define MIN_BUSY_NS (500 * NS_PER_MS)
 #define NEAR_CEILING 0.8
 #define FAR_BELOW_CEILING 0.5
 #define DEEP_QUEUE 4
@@ -147,13 +146,14 @@ const char *rule_queueing(struct exam *exam)
 {
 	/* The other phase fills the queue on purpose. */
 	SCOPED(moment, sum) = telling_part(exam, LOAD_RANDOM);
+	const struct disk *disk = exam->disk;
 	uint64_t queued_ns = moment_tally(&sum, ALL_OPS, SERIES_QUEUE).sum_ns;
 	uint64_t total_ns = moment_tally(&sum, ALL_OPS, SERIES_TOTAL).sum_ns;
 	uint64_t count = moment_tally(&sum, ALL_OPS, SERIES_TOTAL).count;
 
 	if (count < MIN_REQUESTS)
-		return exam->disk->busy_ns == UNKNOWN ? iostats_is_off :
-							too_little_io;
+		return disk->busy_ns == UNKNOWN ? iostats_is_off :
+						  too_little_io;
 	if (queued_ns <= total_ns / 2 || queued_ns / count < NOTICEABLE_NS)
 		return NULL;
 
@@ -162,23 +162,20 @@ const char *rule_queueing(struct exam *exam)
 	       100 * (double)queued_ns / (double)total_ns,
 	       duration(queued_ns / count).text);
 	/* With one request at a time there is no other to wait behind. */
-	if (total_ns / 2 <
-	    excess(sum.busy_ns, exam->disk->trouble.oldest_stuck_ns))
+	if (total_ns / 2 < excess(sum.busy_ns, disk->trouble.oldest_stuck_ns))
 		advise(exam,
 		       "Few were waiting at once, so the scheduler or the driver may have held them back.%s",
-		       disk_count(exam->disk, OP_REQUEUES) ?
+		       disk_count(disk, OP_REQUEUES) ?
 			       " \"blklat hist\" shows how many the driver gave back." :
 			       "");
 	else
 		advise(exam,
 		       "More is asked of the disk than it is given at once. Send less at a time, or let %sionice put urgent work first.",
-		       strcmp(exam->disk->queue.scheduler, "bfq") ?
+		       strcmp(disk->queue.scheduler, "bfq") ?
 			       "the bfq scheduler and " :
 			       "");
-	if (slowest_ns(exam->disk, BLKLAT_TIME_DEVICE, false) <
-		    exam->disk->slow_ns &&
-	    slowest_ns(exam->disk, BLKLAT_TIME_DEVICE, true) <
-		    exam->disk->slow_ns)
+	if (slowest_ns(disk, BLKLAT_TIME_DEVICE, false) < disk->slow_ns &&
+	    slowest_ns(disk, BLKLAT_TIME_DEVICE, true) < disk->slow_ns)
 		explains(exam, "slow-requests", 0, UNKNOWN);
 	return NULL;
 }

@@ -2,18 +2,12 @@
 /* Slow spells that no other work made: a rate that fell for good, or no cause. */
 #include <math.h>
 
-#include "check/change.h"
+#include "check/rules.h"
 
 #define WARMER_MC 5000
 
-static bool advise_on_link(struct exam *exam, const struct moment *before,
-			   const struct spell *spell)
-{
-	if (before->link != spell->last->link)
-		advise(exam,
-		       "The link changed speed then, so mend that first: \"blklat link\" says how.");
-	return before->link != spell->last->link;
-}
+static const char link_first[] =
+	"The link changed speed then, so mend that first: \"blklat link\" says how.";
 
 static void advise_on_step(struct exam *exam, const struct spell *spell,
 			   const struct moment *start)
@@ -21,8 +15,10 @@ static void advise_on_step(struct exam *exam, const struct spell *spell,
 	uint64_t throttled_s = disk_throttled_s(exam->disk);
 	const struct moment *at, *hottest = start;
 
-	if (advise_on_link(exam, start, spell))
+	if (start->link != spell->last->link) {
+		advise(exam, "%s", link_first);
 		return;
+	}
 	if (throttled_s && throttled_s != UNKNOWN) {
 		advise(exam,
 		       "Its own log shows throttling for heat in this run: cool it, and repeat.");
@@ -177,9 +173,9 @@ static void raise_unexplained(struct exam *exam, const struct spell *spell)
 	}
 	cite(exam,
 	     ". It matches no other work on the disk, no timeout or reset, and no lasting fall in rate.");
-	if (advise_on_link(exam, spell->first - 1, spell))
-		return;
-	if (level_ns > exam->disk->slow_ns)
+	if (spell->first[-1].link != spell->last->link)
+		advise(exam, "%s", link_first);
+	else if (level_ns > exam->disk->slow_ns)
 		advise(exam,
 		       "As root, \"blklat events %s\" has the sectors of such requests, and whether the whole disk stalled.",
 		       name);

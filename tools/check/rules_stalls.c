@@ -9,7 +9,6 @@
 #include "check/rules.h"
 #include "link/transport.h"
 
-#define ALARMING_NS NS_PER_S
 #define HUNG_BULK_NS (10 * NS_PER_S)
 #define OUTLIER_FACTOR 100
 /* So many requests of a like time are the work of a queue, not of a fault. */
@@ -36,11 +35,10 @@ bool is_usual(const struct disk *disk, uint64_t device_ns)
 /* A trifle today must not renew the warning for a long wait of last month. */
 static enum severity warn_unless_old(const struct exam *exam, uint64_t last_ns)
 {
-	uint64_t last_long_ns = exam->disk->trouble.last_long_ns;
+	uint64_t last_long_ns = exam->disk->trouble.last_long_ns ?: last_ns;
 
-	if (last_long_ns)
-		last_ns = min_u64(last_ns, last_long_ns);
-	return unless_old(exam, last_ns, SEVERITY_WARNING);
+	return unless_old(exam, min_u64(last_ns, last_long_ns),
+			  SEVERITY_WARNING);
 }
 
 static uint64_t long_stall_ns(const struct disk *disk)
