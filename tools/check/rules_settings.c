@@ -130,31 +130,34 @@ static bool idled_while_waited(const struct moment *moment)
 /* bfq idles for one program while others wait, until it learns better. */
 static void judge_scheduler(struct exam *exam, const struct moment *sum)
 {
-	SCOPED(moment, idling) = {};
-	const struct moment *moment;
+	uint64_t least_ns = max_u64(MIN_BUSY_NS, sum->busy_ns / 3);
+	SCOPED(moment, part) = {};
+	const struct moment *moment, *idling = &part;
 	struct tally queued;
 
 	if (strcmp(exam->disk->queue.scheduler, "bfq") != 0 ||
 	    disk_count(exam->disk, OP_REQUEUES))
 		return;
-	/* A wait counts where it ends, which can be seconds after the idling. */
 	for_each_moment(moment, exam->track)
-		if (idled_while_waited(sum) || idled_while_waited(moment))
-			moment_add(&idling, moment);
-	queued = moment_tally(&idling, ALL_OPS, SERIES_QUEUE);
-	if (idling.busy_ns < max_u64(MIN_BUSY_NS, sum->busy_ns / 3) ||
-	    queued.count < MIN_REQUESTS || tally_mean_ns(queued) < NS_PER_MS)
+		if (idled_while_waited(moment))
+			moment_add(&part, moment);
+	/* A wait counts where it ends, which can be seconds after the idling. */
+	if (part.busy_ns < least_ns && idled_while_waited(sum))
+		idling = sum;
+	queued = moment_tally(idling, ALL_OPS, SERIES_QUEUE);
+	if (idling->busy_ns < least_ns || queued.count < MIN_REQUESTS ||
+	    tally_mean_ns(queued) < NS_PER_MS)
 		return;
 	/* A request that has yet to end is busy time too, and in no device time. */
-	if (idling.busy_ns - time_in(&idling, SERIES_DEVICE) >
+	if (idling->busy_ns - time_in(idling, SERIES_DEVICE) >
 	    queued.count * BFQ_IDLE_NS)
 		return;
 	inform(exam, "queue-settings",
 	       "For %s the bfq scheduler kept requests waiting %s each, while the disk had none for over a third of that time.",
-	       duration(idling.busy_ns).text,
+	       duration(idling->busy_ns).text,
 	       duration(tally_mean_ns(queued)).text);
 	advise_setting(exam, "queue/scheduler", "mq-deadline");
-	if (idling.busy_ns > sum->busy_ns / 2)
+	if (idling->busy_ns > sum->busy_ns / 2)
 		explains(exam, RATES " queued", 0, UNKNOWN);
 }
 
