@@ -173,7 +173,7 @@ struct pace pace_of(const struct track *track, enum blklat_op op,
 	if (!track->moment_count)
 		return pace;
 	stint.last = &track->moments[track->moment_count - 1];
-	for_each_moment(moment, track)
+	for (moment = stint.first; moment <= stint.last; moment++)
 		if (belongs(&stint, moment))
 			moment_add(&sum, moment);
 	pace.requests = moment_requests(&sum, op);
