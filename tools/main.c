@@ -11,25 +11,13 @@
 
 /* Dispatch and help both walk this, so a new command is a file and a row. */
 static const struct command *const commands[] = {
-	&hist_command,	 &link_command,
-	&events_command, &check_command,
-	&top_command,	 &record_command,
-	&report_command, &metrics_command,
-	&set_command,	 NULL,
+	&hist_command,	 &link_command,	   &events_command,
+	&check_command,	 &top_command,	   &record_command,
+	&report_command, &metrics_command, &set_command,
 };
-
-static void list_commands(void)
-{
-	const struct command *const *command;
-
-	printf("\nCommands, each with its own --help:\n");
-	for (command = commands; *command; command++)
-		printf("  %-9s %s\n", (*command)->name, (*command)->summary);
-}
 
 static const char *nearest_command(const char *word)
 {
-	const struct command *const *row;
 	uint64_t slips, fewest = UNKNOWN;
 	const char *nearest = NULL;
 
@@ -37,11 +25,11 @@ static const char *nearest_command(const char *word)
 		return "--help";
 	if (typing_slips(word, "version") != UNKNOWN)
 		return "--version";
-	for (row = commands; *row; row++) {
-		slips = typing_slips(word, (*row)->name);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		slips = typing_slips(word, commands[i]->name);
 		if (slips < fewest) {
 			fewest = slips;
-			nearest = (*row)->name;
+			nearest = commands[i]->name;
 		}
 	}
 	return nearest;
@@ -69,12 +57,12 @@ static int suggest_command(char **words)
 
 static int dispatch(int argc, char **argv)
 {
-	const struct command *command = &overview_command, *const * row;
+	const struct command *command = &overview_command;
 	struct args args;
 
-	for (row = commands; argc > 1 && *row; row++)
-		if (!strcmp(argv[1], (*row)->name))
-			command = *row;
+	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(argv[1], commands[i]->name))
+			command = commands[i];
 	if (command->name) {
 		argc--;
 		argv++;
@@ -84,23 +72,26 @@ static int dispatch(int argc, char **argv)
 
 	if (args_parse(&args, command, argc, argv))
 		return EXIT_UNABLE;
-	if (!args.help)
+	if (!args_flag(&args, "help"))
 		return command->run(&args);
 
-	command_help(command);
-	if (!command->name)
-		list_commands();
+	command_help(&args);
+	if (command->name)
+		return EXIT_FINE;
+	printf("\nCommands, each with its own --help:\n");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
 	return EXIT_FINE;
 }
 
 int main(int argc, char **argv)
 {
-	int status, fd;
+	int status;
 
 	/* For the character set alone: numbers are written one way for all. */
 	setlocale(LC_CTYPE, "");
 	/* Were one closed, its text would go to the next socket or file opened. */
-	for (fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
 			open("/dev/null", O_PATH | O_CLOEXEC);
 	status = dispatch(argc, argv);

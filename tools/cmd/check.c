@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-
 #include <string.h>
 
 #include "check/json.h"
@@ -54,14 +53,13 @@ static int check_command_run(struct timeline *timeline, struct live *live,
 			     const struct args *args)
 {
 	SCOPED(snapshot, start) = live_start(live);
-	struct watch watch;
-	int status = watch_from_args(&watch, args);
+	struct watch watch = { NS_PER_S, .wrapped = args->wrapped,
+			       .divert_output = args_flag(args, "json"),
+			       .take = add_window, .data = timeline };
+	int status;
 
-	watch.interval_ns = NS_PER_S;
-	watch.take = add_window;
-	watch.data = timeline;
 	timeline_start(timeline, &start);
-	status = status ?: watch_run(&watch, live);
+	status = watch_run(&watch, live);
 	if (watch.wrapped_status)
 		fail("%s ended with status %d", args->wrapped[0],
 		     watch.wrapped_status);
@@ -91,24 +89,21 @@ static int check_args(const struct args *args)
 static int run(const struct args *args)
 {
 	SCOPED(timeline, timeline) = { .named = args->operands[0] };
-	struct live live;
-	int status;
+	SCOPED(live, live) = {};
+	int status = 0;
 
 	if (check_args(args) || live_open(&live, args->operands, PART_ALL))
 		return EXIT_UNABLE;
 
-	if (args_flag(args, "load")) {
+	if (args->wrapped)
+		return check_command_run(&timeline, &live, args);
+	if (args_flag(args, "load"))
 		status = load_disks(&timeline, &live, args);
-		if (timeline.total.disk_count || !status)
-			status = worse_status(status, show(&timeline, args));
-	} else if (args->wrapped) {
-		status = check_command_run(&timeline, &live, args);
-	} else {
+	else
 		timeline = live_since_load(&live);
-		status = show(&timeline, args);
-	}
-	live_close(&live);
-	return status;
+	if (status && !timeline.total.disk_count)
+		return status;
+	return worse_status(status, show(&timeline, args));
 }
 
 const struct command check_command = {

@@ -23,7 +23,7 @@ struct loading {
 	int write_status;
 
 	const struct disk *disk;
-	struct live live;
+	struct live *live;
 	struct snapshot start;
 	enum load_phase phase;
 	int status;
@@ -75,7 +75,7 @@ static void take_load_window(struct loading *loading)
 {
 	SCOPED(snapshot, window) = {};
 
-	loading->status = loading->status ?: live_next(&loading->live, &window);
+	loading->status = loading->status ?: live_next(loading->live, &window);
 	if (!loading->status && !window.disk_count)
 		loading->status = explain_gone(loading->disk->name);
 	if (loading->status)
@@ -119,7 +119,7 @@ static int run_phase(struct loading *loading, enum load_phase phase)
 		return explain_gone(name);
 	if (error)
 		return explain_load(name, error);
-	loading->live.ending = phase == LOAD_RANDOM;
+	loading->live->ending = phase == LOAD_RANDOM;
 	take_load_window(loading);
 	return loading->status;
 }
@@ -127,6 +127,7 @@ static int run_phase(struct loading *loading, enum load_phase phase)
 /* With a reader of its own, so that "before" and "after" are this disk's. */
 static int load_one(struct loading *loading, struct disk *chosen)
 {
+	SCOPED(live, live) = {};
 	int status;
 
 	if (!chosen->enabled) {
@@ -135,16 +136,15 @@ static int load_one(struct loading *loading, struct disk *chosen)
 		return remedy("Run \"sudo blklat set %s --on\" first.",
 			      chosen->name);
 	}
-	if (live_open(&loading->live, (char *[]){ chosen->name, NULL },
-		      PART_ALL))
+	if (live_open(&live, (char *[]){ chosen->name, NULL }, PART_ALL))
 		return EXIT_UNABLE;
 	loading->disk = chosen;
+	loading->live = &live;
 	loading->status = 0;
-	loading->start = live_start(&loading->live);
+	loading->start = live_start(&live);
 	status = run_phase(loading, LOAD_SEQUENTIAL) ?:
 			 run_phase(loading, LOAD_RANDOM);
 	snapshot_free(&loading->start);
-	live_close(&loading->live);
 	return status;
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <getopt.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/print.h"
@@ -11,24 +10,6 @@
 #define FIRST_LONG 256
 #define HELP_COLUMN 24
 
-static const struct flag help_flag = { "help", 'h', NULL, "show this help" };
-
-static int flag_count(const struct command *command)
-{
-	int count = 0;
-
-	while (count < MAX_FLAGS && command->flags[count].name)
-		count++;
-	return count;
-}
-
-/* Every command has --help, one past its own flags. */
-static const struct flag *flag_at(const struct command *command, int index)
-{
-	return index < flag_count(command) ? &command->flags[index] :
-					     &help_flag;
-}
-
 int args_fail(const struct args *args, const char *format, ...)
 {
 	const char *name = args->command->name;
@@ -36,15 +17,13 @@ int args_fail(const struct args *args, const char *format, ...)
 
 	WORDS_FORMAT(&cause, format);
 	fail("%s", words_text(&cause));
-	return remedy("See \"blklat %s%s--help\".", name ? name : "",
+	return remedy("See \"blklat %s%s--help\".", name ?: "",
 		      name ? " " : "");
 }
 
 static int split_off_wrapped(struct args *args, int *argc, char **argv)
 {
-	int i;
-
-	for (i = 1; args->command->wraps && i < *argc; i++) {
+	for (int i = 1; args->command->wraps && i < *argc; i++) {
 		if (strcmp(argv[i], "--") != 0)
 			continue;
 		if (!argv[i + 1])
@@ -56,13 +35,11 @@ static int split_off_wrapped(struct args *args, int *argc, char **argv)
 	return 0;
 }
 
-static int index_of(const struct command *command, int option)
+static int index_of(const struct flag *flags, int option)
 {
-	int i;
-
-	for (i = 0; i <= flag_count(command); i++)
+	for (int i = 0; flags[i].name; i++)
 		if (option == FIRST_LONG + i ||
-		    (option && option == flag_at(command, i)->letter))
+		    (option && option == flags[i].letter))
 			return i;
 	return -1;
 }
@@ -78,9 +55,8 @@ static bool is_abbreviated(const struct flag *flag, const char *word)
 
 static int take_option(struct args *args, int option, char **argv)
 {
-	const struct command *command = args->command;
 	bool refused = option == '?' || option == ':';
-	int index = index_of(command, refused ? optopt : option);
+	int index = index_of(args->flags, refused ? optopt : option);
 	const char *word = argv[optind - 1];
 	const struct flag *flag;
 
@@ -89,7 +65,7 @@ static int take_option(struct args *args, int option, char **argv)
 	if (index < 0)
 		return args_fail(args, "unknown option %s", word);
 
-	flag = flag_at(command, index);
+	flag = &args->flags[index];
 	if (refused)
 		return args_fail(args, "--%s %s", flag->name,
 				 flag->value ? "needs a value" :
@@ -106,28 +82,29 @@ static int take_option(struct args *args, int option, char **argv)
 				 "--%s takes one value, not both %s and %s",
 				 flag->name, args->values[index], optarg);
 
-	if (flag == &help_flag)
-		args->help = true;
-	else
-		args->values[index] = flag->value ? optarg : "";
+	args->values[index] = flag->value ? optarg : "";
 	return 0;
 }
 
 int args_parse(struct args *args, const struct command *command, int argc,
 	       char **argv)
 {
-	struct option options[MAX_FLAGS + 2] = {};
-	const struct flag *flag;
+	struct option options[MAX_FLAGS + 1] = {};
+	struct flag *flag = args->flags;
 	WORDS(letters);
-	int i, option;
+	int option;
 
 	*args = (struct args){ .command = command };
 	if (split_off_wrapped(args, &argc, argv))
 		return EXIT_UNABLE;
+	memcpy(args->flags, command->flags, sizeof(command->flags));
+	while (flag->name)
+		flag++;
+	*flag = (struct flag){ "help", 'h', NULL, "show this help" };
 
 	words_add(&letters, ":");
-	for (i = 0; i <= flag_count(command); i++) {
-		flag = flag_at(command, i);
+	for (int i = 0; args->flags[i].name; i++) {
+		flag = &args->flags[i];
 		options[i] = (struct option){ flag->name, !!flag->value, NULL,
 					      FIRST_LONG + i };
 		if (flag->letter)
@@ -146,34 +123,27 @@ int args_parse(struct args *args, const struct command *command, int argc,
 
 const char *args_flag(const struct args *args, const char *name)
 {
-	int i;
-
-	for (i = 0; i < flag_count(args->command); i++)
-		if (!strcmp(args->command->flags[i].name, name))
+	for (int i = 0; args->flags[i].name; i++)
+		if (!strcmp(args->flags[i].name, name))
 			return args->values[i];
 	return NULL;
 }
 
-void command_help(const struct command *command)
+void command_help(const struct args *args)
 {
-	const struct flag *flag;
-	int i, column;
+	const struct command *command = args->command;
+	int column = printf("Usage: blklat%s%s ", command->name ? " " : "",
+			    command->name ?: "");
 
-	column = printf("Usage: blklat%s%s ", command->name ? " " : "",
-			command->name ? command->name : "");
 	say_from(column, column, "%s", command->usage);
-	if (command->about) {
-		putchar('\n');
-		say(0, "%s", command->about);
-	}
+	putchar('\n');
+	say(0, "%s", command->about);
 
 	printf("\nOptions:\n");
-	for (i = 0; i <= flag_count(command); i++) {
-		flag = flag_at(command, i);
+	for (const struct flag *flag = args->flags; flag->name; flag++) {
 		column = flag->letter ? printf("  -%c, ", flag->letter) :
 					printf("      ");
-		column += printf("--%s %s", flag->name,
-				 flag->value ? flag->value : "");
+		column += printf("--%s %s", flag->name, flag->value ?: "");
 		do
 			putchar(' ');
 		while (++column < HELP_COLUMN);

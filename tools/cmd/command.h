@@ -5,7 +5,8 @@
 
 #include "base/base.h"
 
-#define MAX_FLAGS 8
+/* With room for --help. */
+#define MAX_FLAGS 9
 
 /* @value names the flag's argument in the help, and is NULL if it has none. */
 struct flag {
@@ -30,7 +31,7 @@ struct args;
  * @name: NULL for the overview
  * @usage: what follows the name
  * @summary: a few words for the list of commands
- * @about: a paragraph for its own help, or NULL
+ * @about: a paragraph for its own help
  * @example: a whole command line
  * @wraps: it takes "-- CMD..."
  * @run: returns the exit status
@@ -41,18 +42,21 @@ struct command {
 	const char *summary;
 	const char *about;
 	const char *example;
-	struct flag flags[MAX_FLAGS];
+	struct flag flags[MAX_FLAGS - 1];
 	bool wraps;
 	int (*run)(const struct args *args);
 };
 
-/* Both lists end in NULL. @wrapped is itself NULL without a "-- CMD...". */
+/*
+ * @flags are the command's, then --help. They and the two lists end in NULL.
+ * @wrapped is itself NULL without a "-- CMD...".
+ */
 struct args {
 	const struct command *command;
+	struct flag flags[MAX_FLAGS + 1];
 	const char *values[MAX_FLAGS];
 	char **operands;
 	char **wrapped;
-	bool help;
 };
 
 /* @argv[0] is skipped. Returns 0, or EXIT_UNABLE once it has said why. */
@@ -63,17 +67,10 @@ const char *args_flag(const struct args *args, const char *name);
 /* Say what is wrong with the arguments, and point to the help. */
 PRINTF_LIKE(2) int args_fail(const struct args *args, const char *format, ...);
 
-void command_help(const struct command *command);
+void command_help(const struct args *args);
 
-extern const struct command overview_command;
-extern const struct command hist_command;
-extern const struct command link_command;
-extern const struct command events_command;
-extern const struct command check_command;
-extern const struct command top_command;
-extern const struct command record_command;
-extern const struct command report_command;
-extern const struct command metrics_command;
-extern const struct command set_command;
+extern const struct command overview_command, hist_command, link_command,
+	events_command, check_command, top_command, record_command,
+	report_command, metrics_command, set_command;
 
 #endif

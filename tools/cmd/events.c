@@ -27,54 +27,24 @@ static int keep_slice(struct snapshot *log, struct slice slice)
 	size_t count = log->event_count;
 	const struct event *event;
 	const struct disk *disk;
+	struct period found = {};
 	uint64_t age_ns = 0;
 
 	slice_resolve(&slice, log->time_ns);
 	for_each_disk(disk, log)
 		age_ns = max_u64(age_ns, disk->window_ns);
-	slice.kept = (struct period){ min_u64(log->time_ns - age_ns,
-					      count ? log->events->time_ns :
-						      UNKNOWN),
-				      log->time_ns };
+	slice.kept = (struct period){ log->time_ns - age_ns, log->time_ns };
+	if (count && log->events->time_ns < slice.kept.from_ns)
+		slice.kept.from_ns = log->events->time_ns;
 	log->event_count = 0;
 	for_each(event, log->events, count)
 		if (event->time_ns >= slice.asked.from_ns &&
 		    event->time_ns <= slice.asked.to_ns)
 			log->events[log->event_count++] = *event;
-	return slice_explain(&slice, "The module's log",
-			     slice.asked.from_ns > slice.kept.to_ns ||
-					     slice.asked.to_ns <
-						     slice.kept.from_ns ?
-				     (struct period){} :
-				     slice.kept);
-}
-
-static int show(struct live *live, const struct args *args)
-{
-	bool json = args_flag(args, "json");
-	struct watch watch = {
-		.interval_ns = FOLLOW_INTERVAL_NS,
-		.keep_partial = true,
-		.take = show_news,
-		.data = &json,
-	};
-
-	if (!live->latest.has_events) {
-		fail("the event log shows sector numbers, so reading it needs root");
-		return remedy(
-			"Run \"sudo blklat events\". Without root, \"blklat check\" gives the counts.");
-	}
-	if (keep_slice(&live->latest, (struct slice)ARGS_SLICE(args)))
-		return EXIT_UNABLE;
-	if (json)
-		json_print(snapshot_json(&live->latest, JSON_EVENTS));
-	else
-		events_print(&live->latest, args->operands[0], false);
-	if (!args_flag(args, "follow"))
-		return 0;
-
-	live->survives_unload = true;
-	return flush_output() ?: watch_run(&watch, live);
+	if (slice.asked.from_ns <= slice.kept.to_ns &&
+	    slice.asked.to_ns >= slice.kept.from_ns)
+		found = slice.kept;
+	return slice_explain(&slice, "The module's log", found);
 }
 
 /* A disk that has dropped off is the one that its owner most wants to ask about. */
@@ -90,16 +60,31 @@ static int hint_if_gone(char *const *disks)
 
 static int run(const struct args *args)
 {
-	struct live live;
-	int status;
+	bool json = args_flag(args, "json"), follow = args_flag(args, "follow");
+	struct watch watch = { FOLLOW_INTERVAL_NS, .keep_partial = true,
+			       .take = show_news, .data = &json };
+	SCOPED(live, live) = {};
 
-	if (args_flag(args, "follow") && args_flag(args, "until"))
+	if (follow && args_flag(args, "until"))
 		return args_fail(args, "give only one of --follow and --until");
 	if (live_open(&live, args->operands, PART_EVENTS))
 		return hint_if_gone(args->operands);
-	status = show(&live, args);
-	live_close(&live);
-	return status;
+	if (!live.latest.has_events) {
+		fail("the event log shows sector numbers, so reading it needs root");
+		return remedy(
+			"Run \"sudo blklat events\". Without root, \"blklat check\" gives the counts.");
+	}
+	if (keep_slice(&live.latest, (struct slice)ARGS_SLICE(args)))
+		return EXIT_UNABLE;
+	if (json)
+		json_print(snapshot_json(&live.latest, JSON_EVENTS));
+	else
+		events_print(&live.latest, args->operands[0], false);
+	if (!follow)
+		return 0;
+
+	live.survives_unload = true;
+	return flush_output() ?: watch_run(&watch, &live);
 }
 
 const struct command events_command = {

@@ -28,28 +28,21 @@ static int show(struct snapshot *window, void *data)
 
 static int run(const struct args *args)
 {
-	struct showing showing = { .json = args_flag(args, "json") };
+	SCOPED(live, live) = {};
+	struct showing showing = { &live, .json = args_flag(args, "json") };
 	struct watch watch;
-	struct live live;
-	int status;
 
 	if (watch_from_args(&watch, args) ||
 	    live_open(&live, args->operands, PART_HISTS))
 		return EXIT_UNABLE;
-
-	showing.live = &live;
-	if (watch.interval_ns || watch.wrapped) {
-		showing.period = watch.interval_ns ? NULL :
-						     "while the command ran";
-		watch.take = show;
-		watch.data = &showing;
-		status = watch_run(&watch, &live);
-	} else {
+	if (!watch.interval_ns && !watch.wrapped) {
 		showing.period = "since counting began";
-		status = show(&live.latest, &showing);
+		return show(&live.latest, &showing);
 	}
-	live_close(&live);
-	return status ? status : watch.wrapped_status;
+	showing.period = watch.interval_ns ? NULL : "while the command ran";
+	watch.take = show;
+	watch.data = &showing;
+	return watch_run(&watch, &live) ?: watch.wrapped_status;
 }
 
 const struct command hist_command = {

@@ -58,13 +58,12 @@ static int run(const struct args *args)
 {
 	const char *word = args_flag(args, "expect");
 	struct expectation expect;
-	struct live live;
+	SCOPED(live, live) = {};
 	struct links_answer answer = {
 		.snapshot = &live.latest,
 		.named = args->operands[0],
 		.expect = word ? &expect : NULL,
 	};
-	int status;
 
 	if (word && !expect_parse(&expect, word)) {
 		fail("--expect does not know \"%s\"", word);
@@ -83,10 +82,8 @@ static int run(const struct args *args)
 		json_print(links_json(&answer));
 	else
 		links_print(&answer);
-	status = status_of(&answer);
 	neighbours_free(&answer.neighbours);
-	live_close(&live);
-	return status;
+	return status_of(&answer);
 }
 
 const struct command link_command = {

@@ -38,8 +38,7 @@ static int write_file(const char *path, const struct live *live)
 static int run(const struct args *args)
 {
 	const char *path = args_flag(args, "output");
-	int status = EXIT_FINE;
-	struct live live;
+	SCOPED(live, live) = {};
 
 	if (path && !*path)
 		return args_fail(args, "--output needs a file's name");
@@ -48,11 +47,9 @@ static int run(const struct args *args)
 	live_watch_link_errors(&live, &live.latest);
 
 	if (path && strcmp(path, "-") != 0)
-		status = write_file(path, &live);
-	else
-		put_metrics(stdout, &live);
-	live_close(&live);
-	return status;
+		return write_file(path, &live);
+	put_metrics(stdout, &live);
+	return EXIT_FINE;
 }
 
 const struct command metrics_command = {

@@ -28,7 +28,7 @@ static int print_versions(bool as_json)
 static int run(const struct args *args)
 {
 	SCOPED(timeline, timeline) = {};
-	struct live live;
+	SCOPED(live, live) = {};
 
 	if (args_flag(args, "version"))
 		return print_versions(args_flag(args, "json"));
@@ -41,7 +41,6 @@ static int run(const struct args *args)
 		json_print(checkups_json(&timeline, JSON_MOUNTS));
 	else
 		overview_print(&timeline);
-	live_close(&live);
 	return EXIT_FINE;
 }
 

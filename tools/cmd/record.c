@@ -47,7 +47,7 @@ static int keep_history(const struct args *args, struct watch *watch)
 				       HISTORY_INTERVAL_NS,
 		.named = args->operands[0],
 	};
-	struct live live;
+	SCOPED(live, live) = {};
 	int status;
 
 	if (history.keep < MIN_KEEP)
@@ -62,7 +62,6 @@ static int keep_history(const struct args *args, struct watch *watch)
 	watch->data = &history;
 	status = history_open(&history) ?: watch_run(watch, &live);
 	history_free(&history);
-	live_close(&live);
 	return status ?: history.error ? EXIT_UNABLE : watch->wrapped_status;
 }
 
@@ -71,7 +70,7 @@ static int run(const struct args *args)
 	const char *path = args_flag(args, "output");
 	struct recording recording;
 	struct watch watch;
-	struct live live;
+	SCOPED(live, live) = {};
 	int status;
 
 	if (watch_from_args(&watch, args))
@@ -89,18 +88,15 @@ static int run(const struct args *args)
 		return EXIT_UNABLE;
 
 	live.survives_unload = true;
-	if (!watch.interval_ns)
-		watch.interval_ns = NS_PER_S;
+	watch.interval_ns = watch.interval_ns ?: NS_PER_S;
 	watch.divert_output = !strcmp(path, "-");
 	watch.take = recording_add;
 	watch.data = &recording;
 
-	status = recording_open(&recording, path, args_flag(args, "force"));
-	if (!status)
-		status = recording_close(&recording,
-					 record(&recording, &watch, &live));
-	live_close(&live);
-	return status ? status : watch.wrapped_status;
+	if (recording_open(&recording, path, args_flag(args, "force")))
+		return EXIT_UNABLE;
+	status = record(&recording, &watch, &live);
+	return recording_close(&recording, status) ?: watch.wrapped_status;
 }
 
 const struct command record_command = {

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <limits.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/print.h"
@@ -103,6 +102,8 @@ static int load(struct timeline *capture, const char *path,
 {
 	const char *disk = args_flag(args, "disk");
 	struct stat file;
+	bool is_history = !args->operands[0] ||
+			  (!stat(path, &file) && S_ISDIR(file.st_mode));
 
 	*capture = (struct timeline){
 		.name = path,
@@ -111,10 +112,7 @@ static int load(struct timeline *capture, const char *path,
 		.slice = ARGS_SLICE(args),
 		.dated = args_flag(args, "since") || args_flag(args, "until"),
 	};
-	if (!args->operands[0] ||
-			    (!stat(path, &file) && S_ISDIR(file.st_mode)) ?
-		    load_history(capture) :
-		    capture_load(capture))
+	if (is_history ? load_history(capture) : capture_load(capture))
 		return EXIT_UNABLE;
 	if (capture->dated &&
 	    slice_explain(&capture->slice, capture->name,
@@ -133,11 +131,11 @@ static int load(struct timeline *capture, const char *path,
 static int check_args(const struct args *args)
 {
 	const char *page = args_flag(args, "html");
+	int formats = !!page + !!args_flag(args, "json") +
+		      !!args_flag(args, "markdown");
 	size_t from_input = 0;
-	char **path;
 
-	if (!!page + !!args_flag(args, "json") + !!args_flag(args, "markdown") >
-	    1)
+	if (formats > 1)
 		return args_fail(
 			args, "give only one of --json, --markdown and --html");
 	if (page && strcmp(page, "-") != 0 && !may_overwrite(page)) {
@@ -150,7 +148,7 @@ static int check_args(const struct args *args)
 		return args_fail(
 			args,
 			"name a capture, or - for standard input, or give --since for the history");
-	for (path = args->operands; *path; path++)
+	for (char **path = args->operands; *path; path++)
 		from_input += !strcmp(*path, "-");
 	if (from_input > 1)
 		return args_fail(args, "standard input can be read only once");

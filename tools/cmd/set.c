@@ -46,37 +46,29 @@ static int apply(struct disk *disk, const struct settings *settings)
 	return 0;
 }
 
-static void print_settings(const struct snapshot *snapshot)
-{
-	const struct disk *disk;
-
-	stacking_print(snapshot);
-	for_each_disk(disk, snapshot)
-		say(0, "%s is switched %s; a request is slow past %s.",
-		    disk->name, disk->enabled ? "on" : "off",
-		    duration(disk->slow_ns).text);
-}
-
 static int run(const struct args *args)
 {
 	struct settings settings;
-	struct live live;
+	SCOPED(live, live) = {};
 	struct disk *disk;
-	int status = 0;
 
 	if (parse_settings(&settings, args) ||
 	    live_open(&live, args->operands, 0))
 		return EXIT_UNABLE;
 
 	for_each_disk(disk, &live.latest)
-		if (!status)
-			status = apply(disk, &settings);
-	if (!status && args_flag(args, "json"))
+		if (apply(disk, &settings))
+			return EXIT_UNABLE;
+	if (args_flag(args, "json")) {
 		json_print(snapshot_json(&live.latest, 0));
-	else if (!status)
-		print_settings(&live.latest);
-	live_close(&live);
-	return status;
+		return EXIT_FINE;
+	}
+	stacking_print(&live.latest);
+	for_each_disk(disk, &live.latest)
+		say(0, "%s is switched %s; a request is slow past %s.",
+		    disk->name, disk->enabled ? "on" : "off",
+		    duration(disk->slow_ns).text);
+	return EXIT_FINE;
 }
 
 const struct command set_command = {

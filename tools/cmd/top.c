@@ -14,7 +14,7 @@
 
 /* Counting goes on in @timeline while a pause shows @frozen. */
 struct top {
-	struct live live;
+	struct live *live;
 	struct timeline timeline, frozen;
 	struct top_choice choice;
 };
@@ -122,11 +122,10 @@ static void take_key(struct top *top, int key)
 static void take_keys(struct top *top, uint64_t deadline)
 {
 	struct pollfd input = { .fd = STDIN_FILENO, .events = POLLIN };
-	uint64_t left = deadline - min_u64(deadline, monotonic_ns());
-	int key;
-
+	uint64_t left = excess(deadline, monotonic_ns());
 	/* ncurses may hold a resize that came while we were drawing. */
-	key = getch();
+	int key = getch();
+
 	if (key == ERR && !quitting) {
 		poll(&input, 1, (int)((left + NS_PER_MS - 1) / NS_PER_MS));
 		key = getch();
@@ -156,7 +155,7 @@ static int watch_screen(struct top *top)
 		if (quitting || monotonic_ns() < deadline)
 			continue;
 
-		error = live_next_quietly(&top->live, &window);
+		error = live_next_quietly(top->live, &window);
 		if (error)
 			return error;
 		timeline_add(timeline, &window);
@@ -219,7 +218,8 @@ static void open_from_history(struct top *top)
 
 static int run(const struct args *args)
 {
-	struct top top = { .choice.lens.op = ALL_OPS };
+	SCOPED(live, live) = {};
+	struct top top = { &live, .choice.lens.op = ALL_OPS };
 	struct watch watch;
 	int status;
 
@@ -230,19 +230,18 @@ static int run(const struct args *args)
 		return remedy(
 			"For a pipe or a file, use \"blklat hist -i 1\". To run it by ssh, use \"ssh -t\".");
 	}
-	if (live_open(&top.live, args->operands, PART_QUIET))
+	if (live_open(&live, args->operands, PART_QUIET))
 		return EXIT_UNABLE;
 
-	top.live.survives_unload = true;
+	live.survives_unload = true;
 	top.timeline =
 		lens_timeline(watch.interval_ns ?: NS_PER_S, args->operands[0]);
-	timeline_start(&top.timeline, &top.live.latest);
+	timeline_start(&top.timeline, &live.latest);
 	open_from_history(&top);
 	status = show(&top);
 
 	timeline_free(&top.frozen);
 	timeline_free(&top.timeline);
-	live_close(&top.live);
 	return status;
 }
 

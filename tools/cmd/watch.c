@@ -76,17 +76,6 @@ static int start_wrapped(const struct watch *watch, const sigset_t *mask,
 		"Check its name and the PATH. For a pipeline, use: -- sh -c '...'");
 }
 
-static bool reap(struct watch *watch, pid_t child)
-{
-	int status;
-
-	if (waitpid(child, &status, WNOHANG) != child)
-		return false;
-	watch->wrapped_status = WIFEXITED(status) ? WEXITSTATUS(status) :
-						    128 + WTERMSIG(status);
-	return true;
-}
-
 /* @deadline is on the monotonic clock, or UNKNOWN for none. */
 static enum wakening sleep_until(struct watch *watch, const sigset_t *signals,
 				 uint64_t deadline, pid_t child)
@@ -94,12 +83,16 @@ static enum wakening sleep_until(struct watch *watch, const sigset_t *signals,
 	struct timespec timeout;
 	siginfo_t info;
 	uint64_t left;
-	int caught;
+	int caught, status;
 
 	for (;;) {
-		if (child && reap(watch, child))
+		if (child && waitpid(child, &status, WNOHANG) == child) {
+			watch->wrapped_status = WIFEXITED(status) ?
+							WEXITSTATUS(status) :
+							128 + WTERMSIG(status);
 			return WRAPPED_ENDED;
-		left = deadline - min_u64(deadline, monotonic_ns());
+		}
+		left = excess(deadline, monotonic_ns());
 		timeout.tv_sec = (time_t)(left / NS_PER_S);
 		timeout.tv_nsec = (long)(left % NS_PER_S);
 		caught = sigtimedwait(signals, &info,
@@ -116,30 +109,13 @@ static enum wakening sleep_until(struct watch *watch, const sigset_t *signals,
 	}
 }
 
-static enum wakening sleep_watching_supply(struct watch *watch,
-					   struct live *live,
-					   const sigset_t *signals,
-					   uint64_t deadline, pid_t child)
-{
-	enum wakening woken;
-	uint64_t next;
-
-	do {
-		next = min_u64(live_watch_supply(live), deadline);
-		woken = sleep_until(watch, signals, next, child);
-	} while (woken == INTERVAL_OVER && next < deadline);
-	return woken;
-}
-
 static int deliver_window(struct watch *watch, struct live *live)
 {
-	struct snapshot window;
-	int status = live_next(live, &window);
+	SCOPED(snapshot, window) = {};
 
-	if (!status)
-		status = watch->take(&window, watch->data);
-	snapshot_free(&window);
-	return status ?: flush_output();
+	if (live_next(live, &window))
+		return EXIT_UNABLE;
+	return watch->take(&window, watch->data) ?: flush_output();
 }
 
 static int deliver_windows(struct watch *watch, struct live *live,
@@ -147,7 +123,7 @@ static int deliver_windows(struct watch *watch, struct live *live,
 {
 	uint64_t deadline = watch->interval_ns ? monotonic_ns() : UNKNOWN;
 	enum wakening woken;
-	uint64_t windows = 0;
+	uint64_t windows = 0, next;
 	int status = 0;
 
 	do {
@@ -155,8 +131,10 @@ static int deliver_windows(struct watch *watch, struct live *live,
 		/* After a pause, as by Ctrl-Z, do not rush to catch up. */
 		if (deadline < monotonic_ns())
 			deadline = monotonic_ns() + watch->interval_ns;
-		woken = sleep_watching_supply(watch, live, signals, deadline,
-					      child);
+		do {
+			next = min_u64(live_watch_supply(live), deadline);
+			woken = sleep_until(watch, signals, next, child);
+		} while (woken == INTERVAL_OVER && next < deadline);
 		live->ending = woken != INTERVAL_OVER ||
 			       ++windows == watch->count;
 		if (woken != TOLD_TO_STOP || watch->keep_partial)

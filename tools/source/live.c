@@ -59,10 +59,9 @@ static int take_reading(const struct live *live, struct snapshot *snapshot)
 {
 	const struct selected *selected;
 	struct disk *disk;
-	int error;
+	int error = module_read(snapshot, &live->selection, live->parts,
+				&live->latest);
 
-	error = module_read(snapshot, &live->selection, live->parts,
-			    &live->latest);
 	snapshot->since_load = true;
 	sysfs_read_host(&snapshot->host);
 
@@ -82,14 +81,16 @@ static int take_reading(const struct live *live, struct snapshot *snapshot)
 	return error;
 }
 
-static int first_reading(struct live *live, char *const *disks)
+int live_open(struct live *live, char *const *disks, unsigned int parts)
 {
+	const struct selected *selected;
 	struct snapshot first;
-	const char *name;
 	int error;
-	size_t i;
 
-	for (; disks && *disks; disks++)
+	*live = (struct live){
+		.parts = parts, .ledger.names = parts & PART_NAMES && !geteuid()
+	};
+	for (; *disks; disks++)
 		if (selection_add(&live->selection, *disks))
 			return EXIT_UNABLE;
 
@@ -97,32 +98,18 @@ static int first_reading(struct live *live, char *const *disks)
 	if (error)
 		return module_explain(error);
 	live->latest = first;
-	if (live->parts & PART_CAUSES)
+	if (parts & PART_CAUSES)
 		owners_sample(&live->ledger, &first);
 
-	for (i = 0; i < live->selection.count; i++) {
-		name = live->selection.disks[i].name;
-		if (snapshot_find(&first, name))
+	for_each_selected(selected, &live->selection) {
+		if (snapshot_find(&first, selected->name))
 			continue;
 		fail("the module does not know %s: it has just gone, or memory was short when it came",
-		     name);
+		     selected->name);
 		return remedy(
 			"If it is still there, run \"sudo rmmod blklat\" and load the module again.");
 	}
 	return 0;
-}
-
-int live_open(struct live *live, char *const *disks, unsigned int parts)
-{
-	int status;
-
-	*live = (struct live){
-		.parts = parts, .ledger.names = parts & PART_NAMES && !geteuid()
-	};
-	status = first_reading(live, disks);
-	if (status)
-		live_close(live);
-	return status;
 }
 
 static void read_supply(struct live *live)
@@ -220,11 +207,10 @@ static void reread_links(const struct live *live, struct snapshot *snapshot)
 
 static void note_returns(struct live *live, const struct snapshot *now)
 {
-	struct selected *selected = live->selection.disks;
 	const struct disk *before, *after;
-	size_t i;
+	struct selected *selected;
 
-	for (i = 0; i < live->selection.count; i++, selected++) {
+	for_each_selected(selected, &live->selection) {
 		before = snapshot_find(&live->latest, selected->name);
 		after = snapshot_find(now, selected->name);
 		selected->returned = before && after &&
@@ -303,27 +289,20 @@ void live_watch_link_errors(const struct live *live, struct snapshot *snapshot)
 	}
 }
 
-bool live_report_gone(const struct live *live)
+void live_report_gone(const struct live *live)
 {
-	bool gone = false;
-	const char *name;
-	size_t i;
+	const struct selected *disk;
 
-	for (i = 0; i < live->selection.count; i++) {
-		name = live->selection.disks[i].name;
-		if (!snapshot_find(&live->latest, name))
-			fail("%s has gone away, and its counts with it", name);
-		else if (live->selection.disks[i].returned)
+	for_each_selected(disk, &live->selection)
+		if (!snapshot_find(&live->latest, disk->name))
+			fail("%s has gone away, and its counts with it",
+			     disk->name);
+		else if (disk->returned)
 			fail("%s went away and came back; its counts begin there",
-			     name);
-		else
-			continue;
-		gone = true;
-	}
-	return gone;
+			     disk->name);
 }
 
-void live_close(struct live *live)
+void live_free(struct live *live)
 {
 	ledger_free(&live->ledger);
 	selection_free(&live->selection);

@@ -31,7 +31,7 @@ struct live {
 	struct ledger ledger;
 };
 
-/* Take the first reading of @disks, a list that ends in NULL, or else of all. */
+/* Take the first reading of @disks (none means all). Free @live either way. */
 int live_open(struct live *live, char *const *disks, unsigned int parts);
 /* The latest reading, to be judged as it stands. See live_watch_link_errors(). */
 struct timeline live_since_load(struct live *live);
@@ -51,8 +51,8 @@ int live_next_quietly(struct live *live, struct snapshot *window);
  * tell old errors from rising ones. Otherwise return at once.
  */
 void live_watch_link_errors(const struct live *live, struct snapshot *snapshot);
-/* Warn of the named disks that went in the last window. True if there is one. */
-bool live_report_gone(const struct live *live);
-void live_close(struct live *live);
+/* Warn of the named disks that went in the last window. */
+void live_report_gone(const struct live *live);
+void live_free(struct live *live);
 
 #endif

@@ -15,17 +15,17 @@
 #include "source/sysfs.h"
 
 #define LIST_THE_DISKS "Run \"blklat\" to list the disks."
-
+#define NAME_ANOTHER LIST_THE_DISKS " A path needs a slash, as in ./data."
 #define MOUNT_TABLE "/proc/self/mountinfo"
 
 const struct selected *selection_find(const struct selection *selection,
 				      const char *name)
 {
-	size_t i;
+	const struct selected *disk;
 
-	for (i = 0; i < selection->count; i++)
-		if (!strcmp(selection->disks[i].name, name))
-			return &selection->disks[i];
+	for_each_selected(disk, selection)
+		if (!strcmp(disk->name, name))
+			return disk;
 	return NULL;
 }
 
@@ -40,27 +40,14 @@ void selection_free(struct selection *selection)
 	*selection = (struct selection){};
 }
 
-/* The add_*() functions return how many disks they came upon. */
-static size_t add_disk(struct selection *selection, const char *name,
-		       const char *under)
-{
-	struct selected *disk;
-
-	if (!selection_find(selection, name)) {
-		disk = APPEND(selection->disks, selection->count);
-		COPY_TEXT(disk->name, name);
-		COPY_TEXT(disk->under, under);
-	}
-	return 1;
-}
-
+/* Returns how many disks it came upon, as does add_mount(). */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as devices are stacked */
 static size_t add_matches(struct selection *selection, glob_t *matches,
 			  const char *under)
 {
-	size_t found = 0, i;
+	size_t found = 0;
 
-	for (i = 0; i < matches->gl_pathc; i++)
+	for (size_t i = 0; i < matches->gl_pathc; i++)
 		found += selection_add_device(
 			selection, basename(matches->gl_pathv[i]), under);
 	globfree(matches);
@@ -73,14 +60,19 @@ size_t selection_add_device(struct selection *selection, const char *name,
 {
 	const char *namespace;
 	char whole[DISK_NAME_SIZE];
-	size_t found = 0;
+	struct selected *disk;
 	glob_t below;
+	bool found;
 
 	if (sysfs_exists(SYS_BLOCK "/%s/partition", name) &&
 	    sysfs_name(whole, SYS_BLOCK "/%s/..", name))
 		name = whole;
-	if (sysfs_exists(SYS_BLOCK "/%s/mq", name))
-		found = add_disk(selection, name, under);
+	found = sysfs_exists(SYS_BLOCK "/%s/mq", name);
+	if (found && !selection_find(selection, name)) {
+		disk = APPEND(selection->disks, selection->count);
+		COPY_TEXT(disk->name, name);
+		COPY_TEXT(disk->under, under);
+	}
 
 	/* Native multipath's nvme0n1 runs on nvme0c0n1, nvme0c1n1 and so on. */
 	namespace = strncmp(name, "nvme", 4) ? NULL : strchr(name + 4, 'n');
@@ -90,14 +82,6 @@ size_t selection_add_device(struct selection *selection, const char *name,
 	else
 		sysfs_glob(&below, SYS_BLOCK "/%s/slaves/*", name);
 	return found + add_matches(selection, &below, *under ? under : name);
-}
-
-static size_t add_controller(struct selection *selection, const char *name)
-{
-	glob_t namespaces;
-
-	sysfs_glob(&namespaces, "/sys/class/nvme/%s/nvme*n*", name);
-	return add_matches(selection, &namespaces, "");
 }
 
 static bool device_name(char name[DISK_NAME_SIZE], const char *kind, dev_t dev)
@@ -132,14 +116,12 @@ static size_t add_mount(struct selection *selection, struct libmnt_fs *mount)
 }
 
 /* On a board that is known, a missing NVMe disk has likely causes. */
-static bool explain_no_nvme(const char *argument)
+static int advise_on_missing(const char *argument, const char *otherwise)
 {
 	const struct board *board =
 		strstr(argument, "nvme") ? board_without_nvme() : NULL;
 
-	if (board)
-		remedy("%s", board->no_link);
-	return board;
+	return remedy("%s", board ? board->no_link : otherwise);
 }
 
 static int add_named(struct selection *selection, const char *name,
@@ -147,6 +129,7 @@ static int add_named(struct selection *selection, const char *name,
 {
 	/* The name goes into paths and patterns, where it must stay a name. */
 	bool plain = *name && *name != '.' && !strpbrk(name, "*?[{\\");
+	glob_t namespaces;
 
 	if (plain && sysfs_exists(SYS_BLOCK "/%s", name)) {
 		if (selection_add_device(selection, name, ""))
@@ -154,16 +137,16 @@ static int add_named(struct selection *selection, const char *name,
 		fail("%s has no requests to time, and no disk under it",
 		     argument);
 	} else if (plain && sysfs_exists("/sys/class/nvme/%s", name)) {
-		if (add_controller(selection, name))
+		sysfs_glob(&namespaces, "/sys/class/nvme/%s/nvme*n*", name);
+		if (add_matches(selection, &namespaces, ""))
 			return 0;
 		fail("the controller %s has no namespace, so no disk",
 		     argument);
 	} else {
 		fail("no such disk: %s", argument);
-		if (explain_no_nvme(argument))
-			return EXIT_UNABLE;
+		return advise_on_missing(argument, NAME_ANOTHER);
 	}
-	return remedy(LIST_THE_DISKS " A path needs a slash, as in ./data.");
+	return remedy(NAME_ANOTHER);
 }
 
 /* Where an overlay's writes go, if that is still its path here; else NULL. */
@@ -214,22 +197,19 @@ static int add_mounted(struct selection *selection, const char *path,
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static int add_path(struct selection *selection, const char *path)
 {
-	char name[DISK_NAME_SIZE];
+	char name[DISK_NAME_SIZE] = "";
 	struct statx file;
 
 	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_MNT_ID,
 		  &file)) {
 		fail("cannot find the disk of %s: %s", path, strerror(errno));
-		if (explain_no_nvme(path))
-			return EXIT_UNABLE;
-		return remedy("Check the path. " LIST_THE_DISKS);
+		return advise_on_missing(path,
+					 "Check the path. " LIST_THE_DISKS);
 	}
 
 	if (S_ISBLK(file.stx_mode) || S_ISCHR(file.stx_mode)) {
-		if (!device_name(
-			    name, S_ISBLK(file.stx_mode) ? "block" : "char",
-			    makedev(file.stx_rdev_major, file.stx_rdev_minor)))
-			name[0] = '\0';
+		device_name(name, S_ISBLK(file.stx_mode) ? "block" : "char",
+			    makedev(file.stx_rdev_major, file.stx_rdev_minor));
 		return add_named(selection, name, path);
 	}
 	if (device_name(name, "block",
@@ -248,17 +228,15 @@ int selection_add(struct selection *selection, const char *argument)
 
 static void note_mount(struct snapshot *snapshot, struct libmnt_fs *mount)
 {
-	struct selection disks = {};
+	SCOPED(selection, disks) = {};
 	struct mount_point *point;
-	size_t i;
 
 	add_mount(&disks, mount);
-	for (i = 0; i < disks.count; i++) {
+	for (size_t i = 0; i < disks.count; i++) {
 		point = APPEND(snapshot->mounts, snapshot->mount_count);
 		COPY_TEXT(point->disk, disks.disks[i].name);
 		point->path = must(strdup(mnt_fs_get_target(mount)));
 	}
-	selection_free(&disks);
 }
 
 void find_mounts(struct snapshot *snapshot)

@@ -18,6 +18,9 @@ struct selection {
 	size_t count;
 };
 
+#define for_each_selected(disk, selection) \
+	for_each(disk, (selection)->disks, (selection)->count)
+
 /* Returns 0, or EXIT_UNABLE once it has said why. */
 int selection_add(struct selection *selection, const char *argument);
 /* By its name in sysfs, and quietly. Returns how many disks it stands for. */
