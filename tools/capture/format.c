@@ -3,12 +3,6 @@
 
 #include "capture/format.h"
 
-const char *const op_keys[] = { "read",	   "write", "flush",
-				"discard", "other", NULL };
-const char *const op_count_keys[] = { "errors",	   "requeues", "timeouts",
-				      "failovers", "untimed",  NULL };
-const char *const event_kind_keys[] = { "slow", "error", "timeout", "stuck",
-					"link", "disk",	 "reset",   NULL };
 const char *const phase_keys[] = { "", "sequential", "random", NULL };
 const char *const sensor_state_keys[] = { "unread", "absent", "silent", "read",
 					  NULL };
@@ -25,10 +19,6 @@ const char *const log_keys[LOG_FIGURES + 1] = {
 	"throttlings",	    "throttled_s",  "pre_eol"
 };
 
-_Static_assert(ARRAY_SIZE(op_count_keys) == OP_COUNTS + 1 &&
-		       ARRAY_SIZE(event_kind_keys) == EVENT_KINDS + 1,
-	       "each value needs a key here, and one in docs/captures.md");
-
 const struct event_field event_fields[] = {
 	{ "sector", offsetof(struct event, sector) },
 	{ "partition", offsetof(struct event, partition) },
@@ -44,9 +34,7 @@ const struct event_field event_fields[] = {
 unsigned int key_index(const char *const *keys, const char *key,
 		       unsigned int otherwise)
 {
-	unsigned int i;
-
-	for (i = 0; keys[i]; i++)
+	for (unsigned int i = 0; keys[i]; i++)
 		if (!strcmp(keys[i], key))
 			return i;
 	return otherwise;

@@ -18,9 +18,7 @@
 #define CLOCK_SLACK_NS 100000000LL
 
 /* The format's own words for each enum, which no view may change. NULL ends them. */
-extern const char *const op_keys[], *const op_count_keys[];
-extern const char *const event_kind_keys[], *const sensor_state_keys[],
-						    *const phase_keys[];
+extern const char *const phase_keys[], *const sensor_state_keys[];
 extern const char *const owner_kind_keys[], *const amount_keys[];
 extern const char *const log_keys[];
 /* The index of @key, or @otherwise for one that a later version has added. */

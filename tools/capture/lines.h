@@ -13,6 +13,7 @@
  * @shift_ns: added to every time, for a clock that has been set since
  * @number: of the latest line, from 1
  * @text: that line, of @length bytes
+ * @begun: for the caller, once it has had the header
  * @cut_off: it was the last, had no newline and was no JSON, and so was left out
  * @error: an errno from reading
  * @cause: the first thing that was wrong, or ""
@@ -23,7 +24,7 @@ struct lines {
 	uint64_t number;
 	char *text;
 	size_t length;
-	bool cut_off;
+	bool begun, cut_off;
 	int error;
 	char cause[256];
 };

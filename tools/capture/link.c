@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
+#include "capture/format.h"
 #include "capture/link.h"
 #include "link/transport.h"
 
@@ -72,15 +73,6 @@ json_t *link_facts_json(const struct link *link)
 static bool read_fields(const struct link_field *field, void *base,
 			const json_t *object);
 
-/* A name from a later version reads as the first, which is "not known". */
-static uint64_t index_of(const char *const *names, const char *name)
-{
-	for (size_t i = 0; names[i]; i++)
-		if (!strcmp(names[i], name))
-			return i;
-	return 0;
-}
-
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the tables nest */
 static bool read_value(const struct link_field *field, void *at,
 		       const json_t *value)
@@ -96,8 +88,9 @@ static bool read_value(const struct link_field *field, void *at,
 		return json_is_boolean(value) &&
 		       link_field_set(field, at, json_is_true(value));
 	case LINK_FIELD_ENUM:
-		return text &&
-		       link_field_set(field, at, index_of(field->names, text));
+		/* A later version's name reads as the first: "not known". */
+		return text && link_field_set(field, at,
+					      key_index(field->names, text, 0));
 	case LINK_FIELD_TEXT:
 		if (text)
 			link_field_set_text(field, at, text, strlen(text));

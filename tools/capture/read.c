@@ -12,13 +12,10 @@
 
 /* "--since 03:00" means the same day on a capture that begins at 03:10. */
 #define EARLY_SINCE_NS (3600 * NS_PER_S)
-#define RECORD_ONE "A capture is what \"blklat record -o FILE\" writes."
 
 /* What a capture becomes on its travels, by its first bytes. */
-static const struct disguise {
-	const char *start;
-	const char *what;
-	const char *undo;
+static const struct {
+	const char *start, *what, *undo;
 } disguises[] = {
 	{ "\x1f\x8b", "compressed with gzip", "zcat" },
 	{ "\xfd\x37zXZ", "compressed with xz", "xzcat" },
@@ -30,11 +27,15 @@ static const struct disguise {
 	{ "{\r", "JSON spread over many lines", "jq -c ." },
 };
 
-static int fail_at(const struct timeline *capture, const struct lines *lines,
-		   const char *what, const char *cause)
+PRINTF_LIKE(3)
+static void fail_at(const struct timeline *capture, const struct lines *lines,
+		    const char *format, ...)
 {
-	return fail("%s, line %" PRIu64 ": %s: %s", capture->name,
-		    lines->number, what, cause);
+	WORDS(cause);
+
+	WORDS_FORMAT(&cause, format);
+	fail("%s, line %" PRIu64 ": %s", capture->name, lines->number,
+	     words_text(&cause));
 }
 
 static int explain_unreadable(const struct timeline *capture, int error)
@@ -47,23 +48,23 @@ static int explain_other_file(const struct timeline *capture,
 			      const struct lines *lines)
 {
 	const char *text = strcmp(lines->text, "{") ? lines->text : "{\r";
-	const struct disguise *disguise = disguises;
 
-	for (; disguise < disguises + ARRAY_SIZE(disguises); disguise++) {
-		if (strncmp(text, disguise->start, strlen(disguise->start)) !=
-		    0)
+	for (size_t i = 0; i < ARRAY_SIZE(disguises); i++) {
+		const char *start = disguises[i].start;
+
+		if (strncmp(text, start, strlen(start)) != 0)
 			continue;
-		fail("%s, line %" PRIu64 ": not a capture: it is %s",
-		     capture->name, lines->number, disguise->what);
+		fail_at(capture, lines, "not a capture: it is %s",
+			disguises[i].what);
 		return remedy(
 			"If it holds one, run \"%s FILE | blklat report -\".",
-			disguise->undo);
+			disguises[i].undo);
 	}
-	fail_at(capture, lines, "not a capture",
+	fail_at(capture, lines, "not a capture: %s",
 		lines->cause[0] ? lines->cause :
 		lines->cut_off	? "it is not JSON, or is cut off" :
 				  "it is empty");
-	return remedy(RECORD_ONE);
+	return remedy("A capture is what \"blklat record -o FILE\" writes.");
 }
 
 static bool has_our_buckets(struct fields header)
@@ -87,11 +88,10 @@ static int take_header(struct timeline *capture, struct replay *replay,
 		return explain_other_file(capture, lines);
 	}
 	if (version > CAPTURE_VERSION) {
-		fail("%s, line %" PRIu64
-		     ": a newer format: it is version %" PRIu64
-		     ", and blklat %s reads up to %d",
-		     capture->name, lines->number, version, BLKLAT_VERSION,
-		     CAPTURE_VERSION);
+		fail_at(capture, lines,
+			"a newer format: it is version %" PRIu64
+			", and blklat %s reads up to %d",
+			version, BLKLAT_VERSION, CAPTURE_VERSION);
 		return remedy("Read it with a newer blklat.");
 	}
 
@@ -99,7 +99,7 @@ static int take_header(struct timeline *capture, struct replay *replay,
 		lines_refuse(lines, "\"buckets\" is not this version's scheme");
 	replay_line(replay, header, 0);
 	if (lines->cause[0]) {
-		fail_at(capture, lines, "a damaged header", lines->cause);
+		fail_at(capture, lines, "a damaged header: %s", lines->cause);
 		return remedy("Get a fresh copy of the file, or record again.");
 	}
 	if (!capture->slice.kept.from_ns) {
@@ -177,8 +177,8 @@ static int take_interval(struct timeline *capture, struct replay *replay,
 	struct lines *lines = line.lines;
 
 	if (json_object_get(line.object, CAPTURE_KEY)) {
-		fail_at(capture, lines, "a second header",
-			"two captures have been joined");
+		fail_at(capture, lines,
+			"a second header: two captures have been joined");
 		return remedy("Split the file there, and name both parts.");
 	}
 	field_require(line, "window_ns");
@@ -197,36 +197,35 @@ static int take_interval(struct timeline *capture, struct replay *replay,
 }
 
 static int explain_end(const struct timeline *capture,
-		       const struct lines *lines, bool begun)
+		       const struct lines *lines)
 {
 	if (lines->error)
 		return explain_unreadable(capture, lines->error);
-	if (!begun)
+	if (!lines->begun)
 		return explain_other_file(capture, lines);
 	if (lines->cause[0]) {
-		fail_at(capture, lines, "a damaged line", lines->cause);
+		fail_at(capture, lines, "a damaged line: %s", lines->cause);
 		return remedy("To read the rest, run \"sed %" PRIu64
 			      "d FILE | blklat report -\".",
 			      lines->number);
 	}
 	if (lines->cut_off)
-		fail_at(capture, lines, "cut off",
-			"only the lines before it are reported");
+		fail_at(capture, lines,
+			"cut off: only the lines before it are reported");
 	return 0;
 }
 
-static int read_lines(struct timeline *capture, struct lines *lines,
-		      bool *begun)
+static int read_lines(struct timeline *capture, struct lines *lines)
 {
 	struct fields line = { lines, NULL };
 	struct replay replay = {};
 	int status = 0;
 
 	while (!status && (line.object = lines_next(lines))) {
-		status = *begun ? take_interval(capture, &replay, line) :
-				  take_header(capture, &replay, line);
+		status = lines->begun ? take_interval(capture, &replay, line) :
+					take_header(capture, &replay, line);
 		json_decref(line.object);
-		*begun = true;
+		lines->begun = true;
 	}
 	snapshot_free(&replay.window);
 	return status;
@@ -235,9 +234,8 @@ static int read_lines(struct timeline *capture, struct lines *lines,
 int capture_read(struct timeline *capture, FILE *file)
 {
 	SCOPED(lines, lines) = { .file = file };
-	bool begun = false;
-	int status = read_lines(capture, &lines, &begun) ?:
-			     explain_end(capture, &lines, begun);
+	int status = read_lines(capture, &lines) ?:
+						   explain_end(capture, &lines);
 
 	capture->cut_off = lines.cut_off;
 	timeline_finish(capture);
@@ -249,8 +247,7 @@ void capture_read_part(struct timeline *history, FILE *file, const char *name,
 {
 	SCOPED(lines, lines) = { .file = file, .shift_ns = shift_ns };
 
-	if (read_lines(history, &lines, &(bool){ false }) || lines.cause[0] ||
-	    lines.error)
+	if (read_lines(history, &lines) || lines.cause[0] || lines.error)
 		fail("%s is damaged at line %" PRIu64 ", and its rest is a gap",
 		     name, lines.number);
 }

@@ -24,7 +24,7 @@ static uint64_t tally(struct replay *replay, struct lines *lines,
 static void read_run(struct replay *replay, struct lines *lines,
 		     struct hist *hist, const json_t *run)
 {
-	size_t length = json_array_size(run), i;
+	size_t length = json_array_size(run);
 	unsigned int first = whole_number(lines, json_array_get(run, 0),
 					  "buckets", BLKLAT_BUCKETS - 1);
 
@@ -32,12 +32,13 @@ static void read_run(struct replay *replay, struct lines *lines,
 		lines_refuse(lines, "a run of \"buckets\" goes past the last");
 		return;
 	}
-	for (i = 1; i < length; i++)
+	for (size_t i = 1; i < length; i++) {
+		uint64_t count = whole_number(lines, json_array_get(run, i),
+					      "buckets", INT64_MAX);
+
 		hist_add_bucket(hist, first + i - 1,
-				tally(replay, lines,
-				      whole_number(lines,
-						   json_array_get(run, i),
-						   "buckets", INT64_MAX)));
+				tally(replay, lines, count));
+	}
 }
 
 static void read_hist(struct replay *replay, struct fields from,
@@ -64,7 +65,7 @@ static void read_op(struct replay *replay, struct fields from,
 
 	for (i = 0; i < OP_COUNTS; i++)
 		stats->counts[i] = tally(replay, from.lines,
-					 field_count(from, op_count_keys[i]));
+					 field_count(from, op_count_names[i]));
 	json_array_foreach(entries, i, value) {
 		entry = fields_of(from.lines, value, "device");
 		size = &stats->sizes[field_number(entry, "size", sizes - 1, 0)];
@@ -84,11 +85,10 @@ static void read_owner(struct fields from, struct owners *owners)
 					 OWNER_KINDS),
 			       field_count(from, "id"),
 			       .limit = field_count(from, "limit") };
-	size_t i;
 
 	FIELD_TEXT(from, "name", owner.name);
 	FIELD_TEXT(from, "cgroup", owner.cgroup);
-	for (i = 0; i < AMOUNTS; i++)
+	for (size_t i = 0; i < AMOUNTS; i++)
 		owner.amounts[i] = field_count(from, amount_keys[i]);
 	if (owner.kind < OWNER_KINDS)
 		owners_add(owners, &owner, 1);
@@ -100,9 +100,9 @@ static void read_activity(struct replay *replay, struct fields from,
 	struct fields ops = field_object(from, "ops");
 	struct fields log = field_object(from, "log");
 	json_t *owners = field_array(from, "owners"), *owner;
-	size_t i;
 	const struct trouble_field *field;
 	enum blklat_op op;
+	size_t i;
 
 	disk->phase =
 		key_index(phase_keys, field_string(from, "phase"), LOAD_NONE);
@@ -113,7 +113,7 @@ static void read_activity(struct replay *replay, struct fields from,
 			FIGURE_AT(&disk->trouble, field) =
 				field_count(from, field->key);
 	for_each_op(op)
-		read_op(replay, field_object(ops, op_keys[op]), &disk->ops[op],
+		read_op(replay, field_object(ops, op_names[op]), &disk->ops[op],
 			op_sizes(op));
 	disk_sum_sizes(disk);
 	json_array_foreach(owners, i, owner)
@@ -142,12 +142,10 @@ static struct temperature read_temperature(struct fields from)
 
 static void read_queue(struct fields from, struct queue *queue)
 {
-	size_t i;
-
 	if (!from.object)
 		return;
 	COPY_TEXT(queue->scheduler, field_string(from, "scheduler"));
-	for (i = 0; i < QUEUE_SETTINGS; i++) {
+	for (size_t i = 0; i < QUEUE_SETTINGS; i++) {
 		queue->values[i] = field_number(from, queue_setting_names[i],
 						INT64_MAX, UNKNOWN);
 		queue->known[i] = queue->values[i] != UNKNOWN;
@@ -199,14 +197,6 @@ static struct disk *disk_named(struct snapshot *window, const char *name)
 	return snapshot_find(window, name);
 }
 
-static void remove_disk(struct snapshot *window, struct disk *disk)
-{
-	const struct disk *last = &window->disks[--window->disk_count];
-
-	disk_free(disk);
-	memmove(disk, disk + 1, (last - disk) * sizeof(*disk));
-}
-
 static void read_disk(struct replay *replay, struct fields from,
 		      uint64_t length_ns)
 {
@@ -226,7 +216,9 @@ static void read_disk(struct replay *replay, struct fields from,
 		lines_refuse(from.lines, "it has %s twice", name);
 	field_flag(from, "gone", &gone);
 	if (gone) {
-		remove_disk(window, disk);
+		disk_free(disk);
+		*disk = window->disks[--window->disk_count];
+		snapshot_sort(window);
 		return;
 	}
 	if (window->disk_count > CAPTURE_MAX_DISKS)
@@ -273,9 +265,9 @@ static struct event_link_state read_link_state(struct fields from)
 static void read_event(struct snapshot *window, struct fields from)
 {
 	struct event event = {
-		.kind = key_index(event_kind_keys, field_string(from, "kind"),
+		.kind = key_index(event_kind_names, field_string(from, "kind"),
 				  EVENT_KINDS),
-		.op = key_index(op_keys, field_string(from, "op"),
+		.op = key_index(op_names, field_string(from, "op"),
 				BLKLAT_OP_OTHER),
 		.error = field_number(from, "errno", UINT32_MAX, 0),
 		.from = read_link_state(field_object(from, "from")),

@@ -18,6 +18,12 @@ static void set_count(json_t *object, const char *key, uint64_t count)
 		json_set(object, key, json_figure(count));
 }
 
+static void set_text(json_t *object, const char *key, const char *text)
+{
+	if (*text)
+		json_set(object, key, json_text(text));
+}
+
 static json_t *with_counts(json_t *object, const char *const *keys,
 			   const uint64_t *counts)
 {
@@ -78,10 +84,9 @@ static json_t *hist_entry(const struct hist *hist)
 static json_t *op_entry(const struct op_stats *stats)
 {
 	json_t *entry = json_object(), *sizes = json_array(), *size;
-	unsigned int i;
 
-	with_counts(entry, op_count_keys, stats->counts);
-	for (i = 0; i < BLKLAT_SIZES; i++) {
+	with_counts(entry, op_count_names, stats->counts);
+	for (unsigned int i = 0; i < BLKLAT_SIZES; i++) {
 		if (!stats->sizes[i].device.count && !stats->sizes[i].bytes)
 			continue;
 		size = json_pack("{si}", "size", i);
@@ -105,10 +110,8 @@ json_t *owner_entries(const struct owners *owners)
 		entry = json_pack("{ss}", "kind", owner_kind_keys[owner->kind]);
 		set_count(entry, "id", owner->id);
 		set_count(entry, "limit", owner->limit);
-		if (owner->name[0])
-			json_set(entry, "name", json_text(owner->name));
-		if (owner->cgroup[0])
-			json_set(entry, "cgroup", json_text(owner->cgroup));
+		set_text(entry, "name", owner->name);
+		set_text(entry, "cgroup", owner->cgroup);
 		json_append(entries,
 			    with_counts(entry, amount_keys, owner->amounts));
 	}
@@ -121,8 +124,7 @@ static void set_activity(json_t *entry, const struct disk *disk)
 	json_t *ops = json_object();
 	enum blklat_op op;
 
-	if (disk->phase)
-		json_set(entry, "phase", json_string(phase_keys[disk->phase]));
+	set_text(entry, "phase", phase_keys[disk->phase]);
 	if (disk->busy_ns != UNKNOWN)
 		set_count(entry, "busy_ns", disk->busy_ns);
 	for_each_trouble_field(field)
@@ -130,7 +132,7 @@ static void set_activity(json_t *entry, const struct disk *disk)
 			set_count(entry, field->key,
 				  FIGURE_AT(&disk->trouble, field));
 	for_each_op(op)
-		set_unless_empty(ops, op_keys[op], op_entry(&disk->ops[op]));
+		set_unless_empty(ops, op_names[op], op_entry(&disk->ops[op]));
 	set_unless_empty(entry, "ops", ops);
 	set_unless_empty(entry, "owners", owner_entries(&disk->owners));
 }
@@ -162,11 +164,9 @@ static json_t *timeless_link(const struct link *link)
 static json_t *queue_facts(const struct queue *queue)
 {
 	json_t *facts = json_object();
-	size_t i;
 
-	if (queue->scheduler[0])
-		json_set(facts, "scheduler", json_text(queue->scheduler));
-	for (i = 0; i < QUEUE_SETTINGS; i++)
+	set_text(facts, "scheduler", queue->scheduler);
+	for (size_t i = 0; i < QUEUE_SETTINGS; i++)
 		if (queue->known[i])
 			json_set(facts, queue_setting_names[i],
 				 json_figure(queue->values[i]));
@@ -271,14 +271,13 @@ static void set_link_state(json_t *entry, const char *key,
 static json_t *event_entry(const struct event *event)
 {
 	json_t *entry = json_pack("{ss so}", "kind",
-				  event_kind_keys[event->kind], "time",
+				  event_kind_names[event->kind], "time",
 				  json_time(event->time_ns));
 	const struct event_field *field;
 
-	if (event->disk[0])
-		json_set(entry, "disk", json_text(event->disk));
+	set_text(entry, "disk", event->disk);
 	if (event_has_request(event))
-		json_set(entry, "op", json_string(op_keys[event->op]));
+		json_set(entry, "op", json_string(op_names[event->op]));
 	for (field = event_fields; field->key; field++)
 		if (FIGURE_AT(event, field) != UNKNOWN)
 			json_set(entry, field->key,
@@ -306,9 +305,7 @@ static void set_host(json_t *line, struct capture_writer *writer,
 	json_set(facts, "board", json_text(host->board));
 	/* Any part of it tells a reload from a disk that went. */
 	json_set(facts, "instance", json_figure(window->instance % INT32_MAX));
-	if (host->module_version[0])
-		json_set(facts, "module_version",
-			 json_text(host->module_version));
+	set_text(facts, "module_version", host->module_version);
 	if (host->supply != SENSOR_UNREAD) {
 		json_set(facts, "supply",
 			 json_string(sensor_state_keys[host->supply]));
@@ -354,13 +351,12 @@ char *capture_line(struct capture_writer *writer, const struct snapshot *window)
 	json_t *line = json_pack("{so so}", "time", json_time(window->time_ns),
 				 "window_ns", json_figure(length_ns));
 	json_t *events = json_array();
-	size_t i;
 
 	writer->clock_ns = window->clock_ns;
 	set_host(line, writer, window);
 	set_unless_empty(line, "disks",
 			 disk_entries(writer, window, length_ns));
-	for (i = 0; i < window->event_count; i++)
+	for (size_t i = 0; i < window->event_count; i++)
 		json_append(events, event_entry(&window->events[i]));
 	set_unless_empty(line, "events", events);
 	set_count(line, "events_dropped", window->events_dropped);

@@ -11,6 +11,13 @@ const char *const queue_setting_names[QUEUE_SETTINGS] = {
 	"queue_depth",
 };
 
+const char *const op_names[OPS + 1] = { "read", "write", "flush", "discard",
+					"other" };
+const char *const op_count_names[] = { "errors",    "requeues", "timeouts",
+				       "failovers", "untimed",	NULL };
+_Static_assert(ARRAY_SIZE(op_count_names) == OP_COUNTS + 1,
+	       "each count needs a name here, and one in docs/captures.md");
+
 #define FIGURE(name, kind, attr) \
 	{ #name, offsetof(struct trouble, name), kind, BLKLAT_A_DISK_##attr }
 #define TIME(name, attr)                                                    \
@@ -44,29 +51,6 @@ const struct trouble_field trouble_fields[] = {
 _Static_assert(ARRAY_SIZE(trouble_fields) - 1 ==
 		       sizeof(struct trouble) / sizeof(uint64_t),
 	       "each member needs a row here, and one in docs/captures.md");
-
-const char *op_name(enum blklat_op op)
-{
-	static const char *const names[OPS] = {
-		"read", "write", "flush", "discard", "other",
-	};
-
-	return names[op];
-}
-
-const char *op_count_name(enum op_count count)
-{
-	static const char *const names[OP_COUNTS] = {
-		"errors", "requeues", "timeouts", "failovers", "untimed",
-	};
-
-	return names[count];
-}
-
-unsigned int op_sizes(enum blklat_op op)
-{
-	return op <= BLKLAT_OP_WRITE ? BLKLAT_SIZES : 1;
-}
 
 uint64_t op_requests(const struct op_stats *stats)
 {
@@ -164,12 +148,11 @@ bool disk_is_unused(const struct disk *disk)
 void disk_sum_sizes(struct disk *disk)
 {
 	struct op_stats *stats;
-	unsigned int size;
 
 	for (stats = disk->ops; stats < disk->ops + OPS; stats++) {
 		hist_free(&stats->device);
 		stats->bytes = 0;
-		for (size = 0; size < BLKLAT_SIZES; size++) {
+		for (size_t size = 0; size < BLKLAT_SIZES; size++) {
 			hist_merge(&stats->device, &stats->sizes[size].device);
 			stats->bytes += stats->sizes[size].bytes;
 		}
@@ -178,16 +161,16 @@ void disk_sum_sizes(struct disk *disk)
 
 static void op_subtract(struct op_stats *now, const struct op_stats *before)
 {
-	unsigned int i;
-
-	for (i = 0; i < BLKLAT_SIZES; i++) {
+	for (size_t i = 0; i < BLKLAT_SIZES; i++) {
 		hist_subtract(&now->sizes[i].device, &before->sizes[i].device);
 		now->sizes[i].bytes -= before->sizes[i].bytes;
 	}
 	hist_subtract(&now->queue, &before->queue);
 	hist_subtract(&now->total, &before->total);
-	for (i = 0; i < OP_COUNTS; i++)
-		now->counts[i] -= before->counts[i];
+	/* The rest outlast a drive's absence: see disk_subtract_past(). */
+	for (size_t i = 0; i < OP_COUNTS; i++)
+		if (i != OP_ERRORS && i != OP_TIMEOUTS)
+			now->counts[i] -= before->counts[i];
 }
 
 static void trouble_subtract(struct disk *now, const struct trouble *before)
@@ -209,41 +192,21 @@ static void trouble_subtract(struct disk *now, const struct trouble *before)
 					    trouble->stalls ? slowest_ns : 0);
 }
 
-/* @to already holds the later reading. */
-static void temperature_extend(struct temperature *to,
-			       const struct temperature *earlier)
-{
-	if (earlier->state != SENSOR_READ)
-		return;
-	if (to->state != SENSOR_READ) {
-		*to = *earlier;
-		return;
-	}
-	to->first_mc = earlier->first_mc;
-	if (earlier->peak_mc > to->peak_mc)
-		to->peak_mc = earlier->peak_mc;
-}
-
-static void subtract_resets_and_drops(struct trouble *now,
-				      const struct trouble *before)
-{
-	now->resets -= before->resets;
-	now->drops -= before->drops;
-	if (now->longest_reset_ns == before->longest_reset_ns)
-		now->longest_reset_ns = 0;
-}
-
 void disk_subtract_past(struct disk *now, const struct disk *before)
 {
+	struct trouble *trouble = &now->trouble;
 	enum blklat_op op;
 
 	for_each_op(op) {
-		now->ops[op].counts[OP_ERRORS] -=
-			before->ops[op].counts[OP_ERRORS];
-		now->ops[op].counts[OP_TIMEOUTS] -=
-			before->ops[op].counts[OP_TIMEOUTS];
+		const uint64_t *past = before->ops[op].counts;
+
+		now->ops[op].counts[OP_ERRORS] -= past[OP_ERRORS];
+		now->ops[op].counts[OP_TIMEOUTS] -= past[OP_TIMEOUTS];
 	}
-	subtract_resets_and_drops(&now->trouble, &before->trouble);
+	trouble->resets -= before->trouble.resets;
+	trouble->drops -= before->trouble.drops;
+	if (trouble->longest_reset_ns == before->trouble.longest_reset_ns)
+		trouble->longest_reset_ns = 0;
 }
 
 void disk_subtract(struct disk *now, const struct disk *before,
@@ -260,15 +223,13 @@ void disk_subtract(struct disk *now, const struct disk *before,
 		op_subtract(&now->ops[op], &before->ops[op]);
 	disk_sum_sizes(now);
 	trouble_subtract(now, &before->trouble);
-	subtract_resets_and_drops(&now->trouble, &before->trouble);
+	disk_subtract_past(now, before);
 	link_subtract(&now->link, &before->link, elapsed_ns);
 }
 
 static void op_accumulate(struct op_stats *total, const struct op_stats *next)
 {
-	unsigned int i;
-
-	for (i = 0; i < BLKLAT_SIZES; i++) {
+	for (size_t i = 0; i < BLKLAT_SIZES; i++) {
 		hist_merge(&total->sizes[i].device, &next->sizes[i].device);
 		total->sizes[i].bytes += next->sizes[i].bytes;
 	}
@@ -276,7 +237,7 @@ static void op_accumulate(struct op_stats *total, const struct op_stats *next)
 	hist_merge(&total->total, &next->total);
 	hist_merge(&total->device, &next->device);
 	total->bytes += next->bytes;
-	for (i = 0; i < OP_COUNTS; i++)
+	for (size_t i = 0; i < OP_COUNTS; i++)
 		total->counts[i] += next->counts[i];
 }
 
@@ -296,9 +257,22 @@ static void trouble_accumulate(struct trouble *total,
 	}
 }
 
+static void temperature_accumulate(struct temperature *total,
+				   struct temperature next)
+{
+	if (next.state == SENSOR_READ && total->state == SENSOR_READ) {
+		next.first_mc = total->first_mc;
+		if (total->peak_mc > next.peak_mc)
+			next.peak_mc = total->peak_mc;
+	}
+	/* A sensor that falls silent does not undo what it has told. */
+	if (next.state == SENSOR_READ ||
+	    (next.state != SENSOR_UNREAD && total->state != SENSOR_READ))
+		*total = next;
+}
+
 void disk_accumulate(struct disk *total, const struct disk *next)
 {
-	struct temperature earlier = total->temperature;
 	enum blklat_op op;
 
 	if (total->name[0])
@@ -335,19 +309,15 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	for_each_op(op)
 		op_accumulate(&total->ops[op], &next->ops[op]);
 	trouble_accumulate(&total->trouble, &next->trouble);
-	if (next->temperature.state != SENSOR_UNREAD) {
-		total->temperature = next->temperature;
-		temperature_extend(&total->temperature, &earlier);
-	}
+	temperature_accumulate(&total->temperature, next->temperature);
 }
 
 void disk_free(struct disk *disk)
 {
 	struct op_stats *stats;
-	unsigned int size;
 
 	for (stats = disk->ops; stats < disk->ops + OPS; stats++) {
-		for (size = 0; size < BLKLAT_SIZES; size++)
+		for (size_t size = 0; size < BLKLAT_SIZES; size++)
 			hist_free(&stats->sizes[size].device);
 		hist_free(&stats->queue);
 		hist_free(&stats->total);

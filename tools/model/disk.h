@@ -188,10 +188,17 @@ static inline bool op_is_bulk(enum blklat_op op)
 	return op == BLKLAT_OP_DISCARD || op == BLKLAT_OP_OTHER;
 }
 
-const char *op_name(enum blklat_op op);
-const char *op_count_name(enum op_count count);
 /* How many of an operation's sizes are in use: all of them, or one. */
-unsigned int op_sizes(enum blklat_op op);
+static inline unsigned int op_sizes(enum blklat_op op)
+{
+	return op_moves_data(op) ? BLKLAT_SIZES : 1;
+}
+
+/* In captures and JSON alike, for ever. NULL ends them. */
+extern const char *const op_names[], *const op_count_names[];
+#define op_name(op) op_names[op]
+#define op_count_name(count) op_count_names[count]
+
 uint64_t op_requests(const struct op_stats *stats);
 const struct hist *op_hist(const struct op_stats *stats, enum blklat_time time);
 

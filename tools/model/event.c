@@ -7,28 +7,10 @@
 #include "model/disk.h"
 #include "model/event.h"
 
-void event_init(struct event *event)
-{
-	*event = (struct event){
-		.sector = UNKNOWN,
-		.partition = UNKNOWN,
-		.bytes = UNKNOWN,
-		.device_ns = UNKNOWN,
-		.queue_ns = UNKNOWN,
-		.idle_ns = UNKNOWN,
-		.silent_ns = UNKNOWN,
-		.place = UNKNOWN,
-	};
-}
-
-const char *event_kind_name(enum blklat_event_kind kind)
-{
-	static const char *const names[EVENT_KINDS] = {
-		"slow", "error", "timeout", "stuck", "link", "disk", "reset",
-	};
-
-	return names[kind];
-}
+const char *const event_kind_names[] = { "slow", "error", "timeout", "stuck",
+					 "link", "disk",  "reset",   NULL };
+_Static_assert(ARRAY_SIZE(event_kind_names) == EVENT_KINDS + 1,
+	       "each kind needs a name here, and one in docs/captures.md");
 
 const struct place *place_of(uint64_t number)
 {
@@ -116,32 +98,27 @@ const char *slow_pattern_name(enum slow_pattern pattern)
 
 const char *event_status_name(const struct event *event)
 {
-	static const struct {
-		uint32_t error;
-		const char *name;
-	} statuses[] = {
-		{ EOPNOTSUPP, "operation not supported" },
-		{ ETIMEDOUT, "timeout" },
-		{ ENOSPC, "critical space allocation" },
-		{ ENOLINK, "recoverable transport" },
-		{ EREMOTEIO, "critical target" },
-		{ EBADE, "reservation conflict" },
-		{ ENODATA, "critical medium" },
-		{ EILSEQ, "protection" },
-		{ ENOMEM, "kernel resource" },
-		{ EBUSY, "device resource" },
-		{ EAGAIN, "nonblocking retry" },
-		{ ENODEV, "device offline" },
-		{ EREMCHG, "dm internal retry" },
-		{ ETOOMANYREFS, "open zones exceeded" },
-		{ EOVERFLOW, "active zones exceeded" },
-		{ ETIME, "duration limit exceeded" },
-		{ EINVAL, "invalid" },
+	static const char *const names[] = {
+		[EOPNOTSUPP] = "operation not supported",
+		[ETIMEDOUT] = "timeout",
+		[ENOSPC] = "critical space allocation",
+		[ENOLINK] = "recoverable transport",
+		[EREMOTEIO] = "critical target",
+		[EBADE] = "reservation conflict",
+		[ENODATA] = "critical medium",
+		[EILSEQ] = "protection",
+		[ENOMEM] = "kernel resource",
+		[EBUSY] = "device resource",
+		[EAGAIN] = "nonblocking retry",
+		[ENODEV] = "device offline",
+		[EREMCHG] = "dm internal retry",
+		[ETOOMANYREFS] = "open zones exceeded",
+		[EOVERFLOW] = "active zones exceeded",
+		[ETIME] = "duration limit exceeded",
+		[EINVAL] = "invalid",
 	};
-	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(statuses); i++)
-		if (statuses[i].error == event->error)
-			return statuses[i].name;
-	return "I/O";
+	return event->error < ARRAY_SIZE(names) && names[event->error] ?
+		       names[event->error] :
+		       "I/O";
 }

@@ -65,8 +65,10 @@ struct place {
 	const char *name, *words;
 };
 
-void event_init(struct event *event);
-const char *event_kind_name(enum blklat_event_kind kind);
+/* In captures and JSON alike, for ever. NULL ends them. */
+extern const char *const event_kind_names[];
+#define event_kind_name(kind) event_kind_names[kind]
+
 /* @number is an enum blklat_place, or any other. */
 const struct place *place_of(uint64_t number);
 bool event_has_request(const struct event *event);

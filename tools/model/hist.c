@@ -52,8 +52,6 @@ void hist_settle(struct hist *hist)
 
 void hist_merge(struct hist *total, const struct hist *part)
 {
-	unsigned int bucket;
-
 	if (!part->count)
 		return;
 	if (!total->count || part->min_ns < total->min_ns)
@@ -63,20 +61,18 @@ void hist_merge(struct hist *total, const struct hist *part)
 	total->count += part->count;
 	if (!total->buckets)
 		total->buckets = alloc_zeroed(BLKLAT_BUCKETS, sizeof(uint64_t));
-	for (bucket = 0; bucket < BLKLAT_BUCKETS; bucket++)
+	for (size_t bucket = 0; bucket < BLKLAT_BUCKETS; bucket++)
 		total->buckets[bucket] += part->buckets[bucket];
 }
 
 void hist_subtract(struct hist *now, const struct hist *before)
 {
-	unsigned int bucket;
-	uint64_t old;
-
 	if (!now->count || !before->count)
 		return;
-	for (bucket = 0; bucket < BLKLAT_BUCKETS; bucket++) {
-		old = min_u64(before->buckets[bucket], now->buckets[bucket]);
-		now->buckets[bucket] -= old;
+	for (size_t i = 0; i < BLKLAT_BUCKETS; i++) {
+		uint64_t old = min_u64(before->buckets[i], now->buckets[i]);
+
+		now->buckets[i] -= old;
 		now->count -= old;
 	}
 	now->sum_ns -= before->sum_ns;

@@ -18,16 +18,18 @@ _Static_assert(BLKLAT_BUCKETS <= 1 << INDEX_BITS, "an index must fit");
 #define for_each_tally(tally, moment) \
 	for_each(tally, (moment)->tallies, (moment)->tally_count)
 
-static void note_times(struct moment *moment, struct tally tally,
-		       const struct hist *hist)
+static void note_times(struct moment *moment, uint8_t op, uint8_t series,
+		       const struct hist *hist, uint64_t bytes)
 {
-	unsigned int i;
+	struct tally tally = { op,
+			       series,
+			       .count = hist->count,
+			       .bytes = bytes,
+			       .sum_ns = hist->sum_ns,
+			       .min_ns = hist->min_ns,
+			       .max_ns = hist->max_ns };
 
-	tally.count += hist->count;
-	tally.sum_ns = hist->sum_ns;
-	tally.min_ns = hist->min_ns;
-	tally.max_ns = hist->max_ns;
-	for (i = 0; hist->count && i < BLKLAT_BUCKETS; i++)
+	for (unsigned int i = 0; hist->buckets && i < BLKLAT_BUCKETS; i++)
 		if (hist->buckets[i])
 			*APPEND(tally.buckets, tally.bucket_count) =
 				hist->buckets[i] << INDEX_BITS | i;
@@ -37,9 +39,7 @@ static void note_times(struct moment *moment, struct tally tally,
 
 void moment_fill(struct moment *moment, const struct disk *window)
 {
-	const struct op_stats *stats;
 	enum blklat_op op;
-	unsigned int size;
 
 	moment->watched_ns = window->window_ns;
 	/* Our own load leaves no pause, whatever iostats can tell. */
@@ -49,21 +49,15 @@ void moment_fill(struct moment *moment, const struct disk *window)
 	moment->has_temperature = window->temperature.state == SENSOR_READ;
 	moment->peak_mc = window->temperature.peak_mc;
 	for_each_op(op) {
-		stats = &window->ops[op];
-		for (size = 0; size < op_sizes(op); size++)
-			note_times(moment,
-				   (struct tally){
-					   op, size,
-					   .bytes = stats->sizes[size].bytes },
-				   &stats->sizes[size].device);
-		note_times(moment, (struct tally){ op, .series = SERIES_QUEUE },
-			   &stats->queue);
-		note_times(moment, (struct tally){ op, .series = SERIES_TOTAL },
-			   &stats->total);
-		note_times(moment,
-			   (struct tally){ op, SERIES_UNTIMED,
-					   .count = stats->counts[OP_UNTIMED] },
-			   &(struct hist){});
+		const struct op_stats *stats = &window->ops[op];
+		struct hist untimed = { .count = stats->counts[OP_UNTIMED] };
+
+		for (unsigned int size = 0; size < op_sizes(op); size++)
+			note_times(moment, op, size, &stats->sizes[size].device,
+				   stats->sizes[size].bytes);
+		note_times(moment, op, SERIES_QUEUE, &stats->queue, 0);
+		note_times(moment, op, SERIES_TOTAL, &stats->total, 0);
+		note_times(moment, op, SERIES_UNTIMED, &untimed, 0);
 	}
 }
 
@@ -112,7 +106,6 @@ void moment_add(struct moment *sum, const struct moment *later)
 {
 	const struct tally *more;
 	struct tally *tally;
-	size_t kind;
 
 	if (!sum->intervals) {
 		sum->from_ns = later->from_ns;
@@ -132,7 +125,7 @@ void moment_add(struct moment *sum, const struct moment *later)
 	sum->intervals += later->intervals;
 	sum->watched_ns += later->watched_ns;
 	sum->busy_ns = add_known(sum->busy_ns, later->busy_ns);
-	for (kind = 0; kind < EVENT_KINDS; kind++)
+	for (size_t kind = 0; kind < EVENT_KINDS; kind++)
 		sum->events[kind] += later->events[kind];
 	for_each_tally(more, later) {
 		tally = tally_like(sum, more);
@@ -157,7 +150,6 @@ static double difference(const struct moment *a, const struct moment *b)
 	const struct tally *one;
 	struct tally other;
 	double sum = 0;
-	size_t kind;
 
 	for_each_tally(one, a) {
 		other = moment_tally(b, one->op, one->series);
@@ -166,7 +158,7 @@ static double difference(const struct moment *a, const struct moment *b)
 			sum += squared_log_ratio((double)tally_mean_ns(*one),
 						 (double)tally_mean_ns(other));
 	}
-	for (kind = 0; kind < EVENT_KINDS; kind++)
+	for (size_t kind = 0; kind < EVENT_KINDS; kind++)
 		sum += a->events[kind] && !b->events[kind];
 	return sum;
 }

@@ -284,14 +284,12 @@ struct timeline timeline_of(const struct snapshot *reading, bool named)
 
 void timeline_copy(struct timeline *copy, const struct timeline *timeline)
 {
-	size_t i;
-
 	*copy = *timeline;
 	copy->total =
 		(struct snapshot){ .since_load = timeline->total.since_load };
 	copy->tracks = NULL;
 	take_window(copy, &timeline->total);
-	for (i = 0; i < copy->total.disk_count; i++) {
+	for (size_t i = 0; i < copy->total.disk_count; i++) {
 		track_free(&copy->tracks[i]);
 		track_copy(&copy->tracks[i], &timeline->tracks[i]);
 	}

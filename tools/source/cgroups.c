@@ -34,9 +34,8 @@ static void read_limits(struct sample *sample, const struct account *account,
 	char text[4096] = "\n";
 	struct owner limit;
 	struct disk *disk;
-	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(keys); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		limit = account->owner;
 		limit.kind = LIMIT_RBPS + i;
 		if (!i || limit.kind == LIMIT_LATENCY)

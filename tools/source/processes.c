@@ -42,19 +42,18 @@ static void find_waits(struct sample *sample, struct account *account)
 		[LIMIT_DIRTY_BYTES] = "balance_dirty_pages",
 	};
 	char stack[2048];
-	size_t i, kind;
 	glob_t tasks;
 
 	sysfs_glob(&tasks, "/proc/%d/task/*", (int)account->key);
-	for (i = 0; i < min_u64(tasks.gl_pathc, MAX_STACKS / 4);
-	     i++, sample->stacks++) {
+	for (size_t i = 0; i < tasks.gl_pathc && i < MAX_STACKS / 4; i++) {
+		sample->stacks++;
 		sysfs_read_all(stack, sizeof(stack), "%s/stack",
 			       tasks.gl_pathv[i]);
 		account->discarding |= strstr(stack, "_trim_fs") ||
 				       strstr(stack, "issue_discard") ||
 				       strstr(stack, "ioc_trim") ||
 				       strstr(stack, "blkdev_common_ioctl");
-		for (kind = 0; kind < OWNER_KINDS; kind++)
+		for (size_t kind = 0; kind < OWNER_KINDS; kind++)
 			if (symbols[kind] && strstr(stack, symbols[kind]))
 				sample->waiters[kind] = account->owner;
 	}
@@ -297,9 +296,8 @@ static void credit_process(struct sample *sample, struct account *account,
 	struct owner owner = account->owner,
 		     ahead = { .kind = LIMIT_READ_AHEAD };
 	uint64_t here, *amount;
-	size_t op;
 
-	for (op = READ; op <= WRITTEN; op++) {
+	for (size_t op = READ; op <= WRITTEN; op++) {
 		here = disk->ops[op].bytes;
 		amount = &owner.amounts[op];
 		*amount = min_u64(*amount, sample->moved[op]) > 2 * here ?

@@ -167,15 +167,14 @@ void sensors_read_supply(struct host *host)
 	struct readings readings = {};
 	char name[32];
 	glob_t found;
-	size_t i;
+	char **hwmon;
 
 	host->supply = SENSOR_ABSENT;
 	sysfs_glob(&found, "/sys/class/hwmon/*");
-	for (i = 0; i < found.gl_pathc; i++) {
-		sysfs_read(name, sizeof(name), "%s/name", found.gl_pathv[i]);
+	for_each(hwmon, found.gl_pathv, found.gl_pathc) {
+		sysfs_read(name, sizeof(name), "%s/name", *hwmon);
 		if (!strcmp(name, "rpi_volt"))
-			host->supply = read_in_child(&readings,
-						     found.gl_pathv[i], files);
+			host->supply = read_in_child(&readings, *hwmon, files);
 	}
 	globfree(&found);
 	host->undervoltage = readings.values[0];

@@ -124,11 +124,10 @@ void sysfs_read_identity(struct disk *disk)
 		{ "device/name", "device/fwrev" }, /* a boot partition */
 		{ "model", "rev" },
 	};
-	size_t i;
 
 	disk->unconnected = !strncmp(disk->name, "nbd", 3) &&
 			    !sysfs_exists(SYS_BLOCK "/%s/pid", disk->name);
-	for (i = 0; i < ARRAY_SIZE(files); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
 		if (!sysfs_read(disk->firmware, sizeof(disk->firmware),
 				SYS_BLOCK "/%s/device/%s", disk->name,
 				files[i].firmware))
@@ -145,15 +144,14 @@ void sysfs_read_queue(struct disk *disk)
 	struct queue *queue = &disk->queue;
 	char offered[128];
 	long long value;
-	size_t i;
 
-	for (i = 0; i < QUEUE_SETTINGS; i++) {
-		queue->known[i] =
-			sysfs_read_number(&value, SYS_BLOCK "/%s/%s/%s",
-					  disk->name,
-					  i == QUEUE_DEPTH ? "device" : "queue",
-					  queue_setting_names[i]) &&
-			value >= 0;
+	for (size_t i = 0; i < QUEUE_SETTINGS; i++) {
+		bool found = sysfs_read_number(
+			&value, SYS_BLOCK "/%s/%s/%s", disk->name,
+			i == QUEUE_DEPTH ? "device" : "queue",
+			queue_setting_names[i]);
+
+		queue->known[i] = found && value >= 0;
 		queue->values[i] = value;
 	}
 	sysfs_read(offered, sizeof(offered), SYS_BLOCK "/%s/queue/scheduler",

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "blank_event.h"
 #include "capture/read.h"
 #include "capture/tape.h"
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdio.h>
 
+#include "blank_event.h"
 #include "check/patient.h"
 
 struct snapshot snapshot;

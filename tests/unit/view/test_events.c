@@ -2,6 +2,7 @@
 /* What the log says of each kind of event. */
 #include <errno.h>
 
+#include "blank_event.h"
 #include "unit.h"
 #include "view/events.h"
 
