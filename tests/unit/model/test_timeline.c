@@ -127,8 +127,10 @@ static void assert_compares(struct tape *tape, const char *link,
 	captures[0] = *play(&steady);
 	captures[1] = *play(tape);
 	compare(&comparison, captures, 2);
-	assert_string_equal(comparison.runs[1].facts[FACT_LINK], link);
-	assert_string_equal(comparison.runs[1].facts[FACT_VERDICT], verdict);
+	assert_string_equal(words_text(&comparison.runs[1].facts[FACT_LINK]),
+			    link);
+	assert_string_equal(words_text(&comparison.runs[1].facts[FACT_VERDICT]),
+			    verdict);
 	assert_int_equal(fact_differs(&comparison, FACT_LINK), differs);
 	assert_false(fact_differs(&comparison, FACT_MODE));
 	comparison_free(&comparison);
