@@ -35,7 +35,8 @@ check_region() {
 	expect_json "$(blklat check --json "$disk" -- sh -c "$(pass 8); $(pass 8)")" \
 		'.disks[0].unchecked[] | select(.subject == "slow regions").why | test("--slow")' true
 	blklat set "$disk" --slow 50ms
-	expect_named 'info slow-region: Sectors 16384 to 20479, 2 MiB, were .* 2[1-4] reads there took 80.. ms' \
+	# The log's rate limit may cost a few of the 24 reads, and so one at an edge.
+	expect_named 'info slow-region: Sectors (16384|16896) to (19967|20479), [.0-9]+ MiB, were .* 2[1-4] reads there took 80.. ms' \
 		"$disk" "$(pass 8); $(pass 8); $(pass 8)"
 	expect_nothing "slow somewhere else each time" "$disk" "$(pass 2); $(pass 10); $(pass 18)"
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="know a drive that drops off and returns, under any name, and keep its errors"
-DEVICES=(uas nvme sd)
+# Throttled, so that a reader always has a request in the drive to lose.
+DEVICES=("uas,drive.throttling.iops-read=50" nvme sd)
 
 LOST='.disks[0].findings[] | select(.id == "disk-lost")'
 ERRORS='[.disks[0].ops[].errors] | add'
@@ -92,7 +93,7 @@ run() {
 
 	# Each reader failed once. The kernel logs no error of a disk that is dead.
 	failed=$(blklat hist --json "$disk" | jq "$ERRORS")
-	expect_between "$failed" "$(dmesg | grep -cE 'error, dev sd[a-z], sector')" 3 errors
+	expect_between "$failed" "$(dmesg | grep -cE 'error, dev sd[a-z], sector' || true)" 3 errors
 	expect_between "$failed" 1 3 errors
 	expect_exit 1 as_user blklat check --json "$disk"
 	expect_json "$OUT" "$LOST | .severity" error "$ERRORS" "$failed" \
