@@ -33,6 +33,18 @@ static bool mix_unique_id(u64 *hash, struct gendisk *gendisk)
 	return true;
 }
 
+/*
+ * Of "H:C:T:LUN", the host's number is new at each return. The bays of one
+ * enclosure may share a unique id, and differ only in their LUN.
+ */
+static u64 mix_scsi_address(u64 hash, const char *address, bool unique)
+{
+	const char *from = unique ? strrchr(address, ':') :
+				    strchr(address, ':');
+
+	return mix_text(hash, from ?: "");
+}
+
 /* Not the port if it can be helped: a drive may fall back to its USB 2 twin. */
 static u64 mix_usb(u64 hash, const struct usb_device *drive)
 {
@@ -57,14 +69,12 @@ u64 blklat_identity(struct gendisk *gendisk)
 	if (!dev)
 		return 0;
 
-	/* The bays of one enclosure differ only in the end of "H:C:T:LUN". */
-	if (blklat_on_bus(dev, "scsi"))
-		hash = mix_text(hash, strrchr(dev_name(dev), ':') ?: "");
 	unique = mix_unique_id(&hash, gendisk);
+	if (blklat_on_bus(dev, "scsi"))
+		hash = mix_scsi_address(hash, dev_name(dev), unique);
 	for (; dev; dev = dev->parent) {
 		/* Many USB bridges give every drive the same unique id. */
-		if (blklat_on_bus(dev, "usb") && dev->type &&
-		    !strcmp(dev->type->name, "usb_device"))
+		if (blklat_is_usb(dev, "usb_device"))
 			return mix_usb(hash, to_usb_device(dev));
 		if (blklat_on_bus(dev, "mmc")) {
 			const struct mmc_card *card =

@@ -67,6 +67,12 @@ static inline bool blklat_on_bus(const struct device *dev, const char *name)
 	return dev->bus && !strcmp(dev->bus->name, name);
 }
 
+static inline bool blklat_is_usb(const struct device *dev, const char *type)
+{
+	return blklat_on_bus(dev, "usb") && dev->type && dev->type->name &&
+	       !strcmp(dev->type->name, type);
+}
+
 /* Keep @dev from suspending, but do not wake it. Returns 0 if it is asleep. */
 static inline int blklat_hold_awake(struct device *dev)
 {

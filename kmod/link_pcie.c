@@ -245,7 +245,7 @@ static void note_trained(struct pcie_link *pcie, struct pcie_hop *hop,
 {
 	note_port(pcie, hop, state_in(lnksta));
 	hop->best_gen = max_t(u32, hop->best_gen, lnksta & PCI_EXP_LNKSTA_CLS);
-	hop->best_width = max(hop->best_width, hop->seen.width);
+	hop->best_width = max_t(u32, hop->best_width, hop->seen.width);
 }
 
 static void note_silence(struct pcie_link *pcie, struct pcie_hop *hop,

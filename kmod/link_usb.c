@@ -36,12 +36,6 @@ static struct usb_link *to_usb(struct blklat_link *link)
 	return container_of(link, struct usb_link, link);
 }
 
-static bool is_usb(const struct device *dev, const char *type)
-{
-	return blklat_on_bus(dev, "usb") && dev->type && dev->type->name &&
-	       !strcmp(dev->type->name, type);
-}
-
 static u32 kbps_of(const struct usb_device *dev)
 {
 	switch (dev->speed) {
@@ -118,7 +112,7 @@ static int note_root_hub(struct device *dev, void *data)
 {
 	u32 *best = data;
 
-	if (is_usb(dev, "usb_device") && !to_usb_device(dev)->parent &&
+	if (blklat_is_usb(dev, "usb_device") && !to_usb_device(dev)->parent &&
 	    to_usb_device(dev)->maxchild)
 		*best = max(*best, kbps_of(to_usb_device(dev)));
 	return 0;
@@ -221,7 +215,7 @@ struct blklat_link *blklat_usb_link(struct device *dev)
 	unsigned int nr_hops = 0;
 	struct usb_link *usb;
 
-	if (!is_usb(dev, "usb_interface"))
+	if (!blklat_is_usb(dev, "usb_interface"))
 		return NULL;
 	drive = to_usb_device(dev->parent);
 	for (below = drive; below->parent; below = below->parent)

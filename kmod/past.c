@@ -39,6 +39,20 @@ static struct blklat_past *oldest_gone(void)
 	return oldest;
 }
 
+static bool was_in_use(const struct blklat_disk *disk)
+{
+	u64 last_error_ns = atomic64_read(&disk->trouble.last_error_ns);
+	u64 last_done_ns = blklat_stats_last_done_ns(&disk->stats);
+
+	/* Nobody opens a path of an NVMe multipath disk. */
+	if (disk->gendisk->flags & GENHD_FL_HIDDEN && last_done_ns &&
+	    ktime_get_ns() - last_done_ns < JUST_FAILED_NS)
+		return true;
+	return disk_openers(disk->gendisk) ||
+	       (last_error_ns &&
+		ktime_get_boottime_ns() - last_error_ns < JUST_FAILED_NS);
+}
+
 void blklat_past_keep(const struct blklat_disk *disk)
 {
 	u64 last_error_ns = atomic64_read(&disk->trouble.last_error_ns);
@@ -54,8 +68,7 @@ void blklat_past_keep(const struct blklat_disk *disk)
 	*gone = disk->past;
 	memcpy(gone->name, disk->name, sizeof(gone->name));
 	gone->drops++;
-	if (disk_openers(disk->gendisk) ||
-	    (last_error_ns && now - last_error_ns < JUST_FAILED_NS))
+	if (was_in_use(disk))
 		gone->unclean_drop_ns = now;
 	gone->previous_drop_ns = gone->last_drop_ns;
 	gone->last_drop_ns = now;

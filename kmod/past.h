@@ -15,7 +15,7 @@
  * @drops: how often it went away
  * @last_drop_ns: since boot like the other times, or 0 for never
  * @previous_drop_ns: the drop before that one
- * @unclean_drop_ns: the latest at which it was open, or had just failed a request
+ * @unclean_drop_ns: the latest at which it was in use, or had just failed a request
  * @last_error_ns: on the disks that went away, like the next three
  * @last_timeout_ns: the latest timeout
  * @errors: by operation

@@ -2,7 +2,8 @@
 /*
  * The tracepoint probes. They run in any context, hard interrupts included,
  * and on PREEMPT_RT: they never allocate, wake anything or take a sleeping
- * lock. Every instruction on the usual path shows in "make bench".
+ * lock. Every instruction on the usual path shows in "make bench", and the order
+ * and form of its statements, here and in the headers, were chosen by that.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 

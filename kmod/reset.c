@@ -57,28 +57,47 @@ static void count_reset(struct blklat_disk *disk)
 	blklat_event_reset(disk);
 }
 
-void blklat_reset_poll(struct blklat_disk *disk)
+static void note_running(struct blklat_disk *disk)
+{
+	struct request_queue *q = disk->gendisk->queue;
+	struct blklat_reset *reset = &disk->reset;
+
+	reset->halted_ns = 0;
+	/* A reset's uevent is sent only once the frozen queue has drained. */
+	if (percpu_ref_is_dying(&q->q_usage_counter))
+		return;
+	if (reset->counted)
+		reset->counted--;
+	if (reset->excused)
+		reset->excused--;
+}
+
+static void note_halted(struct blklat_disk *disk)
 {
 	struct blklat_reset *reset = &disk->reset;
 
-	if (!blklat_reset_halts(disk)) {
-		/* Until the look after this one, its uevent may yet come. */
-		if (!reset->halted_ns)
-			reset->counted = false;
-		reset->halted_ns = 0;
-		if (reset->excused)
-			reset->excused--;
-	} else if (!reset->halted_ns) {
-		/* A change of scheduler quiesces too, but not for two looks. */
+	/* A change of scheduler quiesces too, but not from one look to the next. */
+	if (!reset->halted_ns ||
+	    (!reset->counted && disk->monitored_done_ns > reset->halted_ns)) {
 		reset->halted_ns = ktime_get_ns();
-	} else if (!reset->excused ||
-		   test_bit(GD_DEAD, &disk->gendisk->state)) {
-		if (!reset->counted)
-			count_reset(disk);
-		reset->counted = true;
-		disk->past.longest_reset_ns = max(disk->past.longest_reset_ns,
-						  blklat_resetting_ns(disk));
+		return;
 	}
+	if (reset->excused && !test_bit(GD_DEAD, &disk->gendisk->state))
+		return;
+
+	if (!reset->counted)
+		count_reset(disk);
+	reset->counted = SETTLING_LOOKS;
+	disk->past.longest_reset_ns =
+		max(disk->past.longest_reset_ns, blklat_resetting_ns(disk));
+}
+
+void blklat_reset_poll(struct blklat_disk *disk)
+{
+	if (blklat_reset_halts(disk))
+		note_halted(disk);
+	else
+		note_running(disk);
 }
 
 static void controller_started(const char *name)
@@ -94,7 +113,7 @@ static void controller_started(const char *name)
 			continue;
 		if (!reset->counted && !reset->excused)
 			count_reset(disk);
-		reset->counted = false;
+		reset->counted = 0;
 		reset->halted_ns = 0;
 	}
 }

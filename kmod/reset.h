@@ -8,14 +8,15 @@
  * struct blklat_reset - the watch on a disk's NVMe controller
  * @controller: the disk's parent, or NULL if that is no NVMe controller
  * @halted_ns: since when the monitor has found the queue halted, or 0
- * @counted: that halt is a reset, and has been counted
- * @excused: for this many more looks at a running queue, a start of the
- *	controller is its first or follows a system sleep, and is no reset
+ * @counted: for this many more looks at a running queue, a start of the
+ *	controller ends a reset that has been counted by its halt
+ * @excused: for this many, it is its first or follows a system sleep, and is no
+ *	reset
  */
 struct blklat_reset {
 	const struct device *controller;
 	u64 halted_ns;
-	bool counted;
+	unsigned int counted;
 	unsigned int excused;
 };
 

@@ -147,7 +147,10 @@ static void find_head(struct scan *scan, struct request *rq,
 	scan->head = blklat_issued_ns(slot, rq) ?: READ_ONCE(rq->deadline);
 }
 
-/* The tasks that wait to enter the queue, less the one that is freezing it. */
+/*
+ * The tasks that wait to enter the queue, less one for whoever is freezing it.
+ * If that one waits elsewhere, as in an NVMe reset, this is one too few.
+ */
 static unsigned int tasks_shut_out(struct request_queue *q, bool drained)
 {
 	bool frozen = percpu_ref_is_dying(&q->q_usage_counter);
@@ -190,6 +193,19 @@ static void time_wait(u64 *since_ns, bool waiting, u64 last_done, u64 now)
 		*since_ns = now;
 }
 
+/* Something has ended since the oldest was issued, and that one is new enough. */
+static bool queue_moves(const struct scan *scan, u64 last_done, u64 patience)
+{
+	struct blklat_stuck_watch *watch = &scan->disk->stuck;
+
+	if (scan->head != watch->head) {
+		watch->head = scan->head;
+		watch->head_ns = last_done;
+	}
+	return last_done > scan->head_issued &&
+	       watch->head_ns + max_t(u64, patience, MOVING_NS) >= scan->now;
+}
+
 /* Decide, from what the disk as a whole is doing, which requests are stuck. */
 static void set_limits(struct scan *scan)
 {
@@ -203,12 +219,7 @@ static void set_limits(struct scan *scan)
 				 (u64)BLKLAT_BULK_STUCK_MS * NSEC_PER_MSEC);
 	before = scan->now - min(scan->now, patience);
 
-	if (scan->head != watch->head) {
-		watch->head = scan->head;
-		watch->head_ns = last_done;
-	}
-	if (last_done <= scan->head_issued ||
-	    watch->head_ns + max_t(u64, patience, MOVING_NS) < scan->now)
+	if (!queue_moves(scan, last_done, patience))
 		scan->issued_before = before;
 
 	time_wait(&watch->waiting_ns, scan->waiting && !scan->held, last_done,
@@ -229,8 +240,7 @@ static enum blklat_place place_outside(const struct blklat_disk *disk,
 	return otherwise;
 }
 
-/* Returns whether they are news. */
-static bool add_stuck(struct scan *scan, unsigned int count, u64 since,
+static void add_stuck(struct scan *scan, unsigned int count, u64 since,
 		      enum blklat_place place)
 {
 	scan->found.count += count;
@@ -238,7 +248,6 @@ static bool add_stuck(struct scan *scan, unsigned int count, u64 since,
 		scan->found.oldest_ns = scan->now - since;
 		scan->found.place = place;
 	}
-	return since >= scan->disk->stuck.logged_ns;
 }
 
 /* One that goes back and forth is in the driver now and then, for an instant. */
@@ -262,6 +271,7 @@ static u64 waiting_since(const struct scan *scan, struct request *rq)
 static void report_request(struct scan *scan, struct request *rq,
 			   const struct blklat_slot *slot, u64 issued)
 {
+	const struct blklat_stuck_watch *watch = &scan->disk->stuck;
 	u64 since = issued ?: waiting_since(scan, rq);
 	enum blklat_place place = BLKLAT_PLACE_DRIVER;
 
@@ -273,7 +283,8 @@ static void report_request(struct scan *scan, struct request *rq,
 				      blklat_was_issued(rq) ?
 					      BLKLAT_PLACE_REQUEUED :
 					      BLKLAT_PLACE_QUEUE);
-	if (add_stuck(scan, 1, since, place))
+	add_stuck(scan, 1, since, place);
+	if (since >= (issued ? watch->logged_issued_ns : watch->logged_made_ns))
 		blklat_event_stuck(scan->disk, rq, slot, place,
 				   scan->now - since, issued);
 }
@@ -284,14 +295,17 @@ static void report_tasks(struct scan *scan)
 		place_outside(scan->disk, BLKLAT_PLACE_FROZEN);
 	u64 since = scan->disk->stuck.shut_out_ns;
 
-	if (scan->tasks && since < scan->made_before &&
-	    add_stuck(scan, scan->tasks, since, place))
+	if (!scan->tasks || since >= scan->made_before)
+		return;
+	add_stuck(scan, scan->tasks, since, place);
+	if (since >= scan->disk->stuck.logged_made_ns)
 		blklat_event_shut_out(scan->disk, place, scan->now - since);
 }
 
 struct blklat_stuck blklat_stuck_scan(struct blklat_disk *disk)
 {
 	struct request_queue *q = disk->gendisk->queue;
+	struct blklat_stuck_watch *watch = &disk->stuck;
 	struct scan scan = {
 		.disk = disk,
 		.now = ktime_get_ns(),
@@ -323,9 +337,11 @@ struct blklat_stuck blklat_stuck_scan(struct blklat_disk *disk)
 	}
 	report_tasks(&scan);
 
-	if (scan.found.count)
-		disk->stuck.logged_ns = max3(disk->stuck.logged_ns,
-					     scan.issued_before,
-					     scan.made_before);
+	if (scan.found.count) {
+		watch->logged_issued_ns =
+			max(watch->logged_issued_ns, scan.issued_before);
+		watch->logged_made_ns =
+			max(watch->logged_made_ns, scan.made_before);
+	}
 	return scan.found;
 }

@@ -15,7 +15,8 @@ struct blklat_stuck {
 
 /**
  * struct blklat_stuck_watch - what one search leaves for the next
- * @logged_ns: stuck requests from before this time have been logged
+ * @logged_issued_ns: stuck requests issued before this time have been logged
+ * @logged_made_ns: so have those that were not issued, and made before this
  * @head: stands for the oldest request that had been issued
  * @head_ns: since when that one has been the oldest, at the latest
  * @waiting_ns: since when each search has found a request waiting, with nothing
@@ -25,7 +26,8 @@ struct blklat_stuck {
  * @untimed_ns: when that number was last found to have risen
  */
 struct blklat_stuck_watch {
-	u64 logged_ns;
+	u64 logged_issued_ns;
+	u64 logged_made_ns;
 	u64 head;
 	u64 head_ns;
 	u64 waiting_ns;

@@ -104,6 +104,21 @@ a_long_discard() {
 	expect_none_stuck "$STUCK | length" 0
 }
 
+# It is older than the latest search that found the other, and is news all the same.
+one_behind_a_stuck_one() {
+	echo 1 >"/sys/block/$disk/device/queue_depth"
+	afresh
+	start_reader 800
+	start_reader 8000
+	pause 2
+	modprobe hold_queue "disk=/dev/$disk"
+	pause 3
+	expect_json "$(blklat events --json "$disk")" "$STUCK | map(.place) | sort[]" "blocked driver"
+	echo 1 >$DEBUG/delay
+	rmmod hold_queue
+	wait
+}
+
 # Each read takes 12 s, as at the back of a long queue, and four end each second.
 a_deep_queue() {
 	local turn depth=48
@@ -135,6 +150,7 @@ run() {
 	held frozen "before a frozen queue" freeze=1
 	a_freeze_that_cannot_drain
 	a_long_discard
+	one_behind_a_stuck_one
 	echo none >"/sys/block/$disk/queue/scheduler"
 	echo 0 >"/sys/block/$disk/queue/iostats"
 	held blocked "on a blocked queue"

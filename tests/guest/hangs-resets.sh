@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="count NVMe resets, time a long one, and take no sleep or new scheduler for one"
-DEVICES=(nvme nvme:other)
+DEVICES=("nvme,blkdebug" nvme:other)
 SLOW=1
 
 RESETS='.disks[0].findings[] | select(.id == "resets")'
@@ -78,10 +78,30 @@ after_a_timeout() {
 	setpci -s "$(pci_address "$disk")" COMMAND=0:2
 	io-script "/dev/$disk" read=0
 	wait_until grep -qx live "/sys/block/$disk/device/state"
-	wait_until has events '"resets":5'
+	wait_until has events '"resets":6'
 	expect_json "$(check_json)" .disks[0].trouble.resets \
 		$(($(dmesg | grep -c "nvme ${disk%n1}: .* queues") - 2)) \
 		.disks[0].ops.read.timeouts 1
+}
+
+# A reset is not over until the reads that it parked are, and is still only one.
+a_slow_drain() {
+	local resetter reader
+
+	modprobe hold_queue "disk=/dev/$disk"
+	io-script "/dev/$disk" read=0 >/dev/null &
+	reader=$!
+	wait_until has events '"resets":5'
+	reset &
+	resetter=$!
+	wait_until grep -qx connecting "/sys/block/$disk/device/state"
+	hold_next nvme read
+	rmmod hold_queue
+	pause 3
+	release nvme
+	wait $resetter $reader
+	pause 1
+	expect_json "$(check_json)" .disks[0].trouble.resets 5
 }
 
 run() {
@@ -89,5 +109,6 @@ run() {
 	no_resets
 	short_ones
 	a_long_one
+	a_slow_drain
 	after_a_timeout
 }
