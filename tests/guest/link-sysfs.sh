@@ -31,8 +31,8 @@ run() {
 
 	# On 6.1 sysfs does not tell the most that a USB drive can do.
 	[[ $KERNEL != 6.1 ]] ||
-		SAME="del(.disks[].link | select(.type == \"usb\") | .facts.usb.hops[].max_kbps) |
-			(.disks[].link | select(.type == \"usb\").cause) = null | $SAME"
+		SAME='(.disks[].link | select(.type == "usb")) |=
+			(.cause = null | .facts.usb.hops[] |= . + { max_kbps: null }) | '$SAME
 	banish_blklat
 	expect_exit 0 as_user blklat link --json
 	expect_json "$OUT" .source sysfs "$SAME" "$(jq -c "$SAME" <<<"$with")" \
