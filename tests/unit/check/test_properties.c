@@ -144,7 +144,8 @@ static bool judge_remedy(const char *text)
 	NEEDS("faster link would not", kind->link);
 	NEEDS("likely cause", has[PERIODIC] || has[STEP] || has[SPELL] ||
 				      has[RESETS] || has[TIMEOUTS] ||
-				      world.sim.slow_ms < 50);
+				      has[REGION] || world.sim.slow_ms < 50);
+	RARELY("same sectors recur", seen->ops[READ].device.max_ns >= S);
 	return known;
 }
 
@@ -298,7 +299,7 @@ static void a_cause_is_told_once(const struct finding *finding)
 	/* Nothing else made this disk freeze. */
 	if (recovery && !cause && finding->severity > SEVERITY_INFO &&
 	    (stall || (found("timeouts") && !strcmp(finding->id, "resets"))) &&
-	    !world.has[WAKES] && !world.has[REGION] && !count_of(DISCARD))
+	    !world.has[WAKES] && !world.sim.drag.factor && !count_of(DISCARD))
 		breach("told beside its cause", finding->id);
 }
 
