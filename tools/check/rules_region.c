@@ -116,8 +116,8 @@ static bool judge_range(struct exam *exam, const struct hit *hits, size_t count,
 			end = max_u64(end, hit->end);
 		}
 	}
-	/* A slow pass in order keeps to a small range, whatever slowed it. */
-	if (scattered && !again && !returns)
+	/* A pass mostly in order keeps to a small range, whatever slowed it. */
+	if (scattered && (again + returns) * 5 < count)
 		return false;
 	/* A poller's block, or a journal's few, are in use whenever it is slow. */
 	if ((!scattered &&

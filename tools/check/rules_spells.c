@@ -203,5 +203,8 @@ const char *rule_spells(struct exam *exam)
 			break;
 		}
 	}
+	for_each(spell, spells.found, spells.count)
+		if (is_explained(exam, spell))
+			return "a finding above accounts for those seen";
 	return NULL;
 }

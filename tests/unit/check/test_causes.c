@@ -98,6 +98,9 @@ TEST(crowding_is_told_once_with_its_figures)
 	expect_words("4 KiB reads went from 1.04 ms to 46.");
 	expect_words("1 MiB writes took the disk at 89.");
 	expect_words("in 2 other spells too");
+	for (size_t i = 0; i < checkup.subject_count; i++)
+		if (!strcmp(checkup.subjects[i].name, "slow spells"))
+			assert_non_null(checkup.subjects[i].unchecked_why);
 }
 
 TEST(a_neighbour_is_not_blamed_for_being_there)

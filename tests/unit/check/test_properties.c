@@ -353,10 +353,24 @@ TEST(the_rules_of_evidence_hold_in_every_world)
 	assert_int_equal(breaches, 0);
 }
 
+TEST(a_slow_pass_with_a_few_strays_is_no_slow_region)
+{
+	static const unsigned long seeds[] = { 3298, 4171 };
+	const unsigned long *seed;
+
+	for_each(seed, seeds, ARRAY_SIZE(seeds)) {
+		make_world(*seed);
+		judge_world();
+	}
+	assert_int_equal(breaches, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_rules_of_evidence_hold_in_every_world),
+		cmocka_unit_test(
+			a_slow_pass_with_a_few_strays_is_no_slow_region),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
