@@ -75,6 +75,7 @@ static int list_parts(struct history *history)
 	for (int i = 0; i < count; free(entries[i++])) {
 		const char *name = entries[i]->d_name;
 
+		/* NOLINTNEXTLINE(cert-err34-c): checked by printing it again */
 		sscanf(name, PART_NAME, &part.number, &part.boot,
 		       &part.booted_ms, &part.uptime_ms);
 		if (strcmp(name, part_name(&part).text) != 0 ||
@@ -293,9 +294,10 @@ static int open_parts(struct history *history, struct slice *slice)
 		      part_start_ns(&later) < slice->asked.from_ns)))
 			continue;
 		fd = openat(history->directory, name.text, O_CLOEXEC);
-		if (fd < 0 && errno != ENOENT)
+		if (fd >= 0)
+			part->file = fdopen(fd, "r");
+		else if (errno != ENOENT)
 			return errno;
-		part->file = fdopen(fd, "r");
 	}
 	return history->part_count ? 0 : ENOENT;
 }

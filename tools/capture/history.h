@@ -37,7 +37,7 @@ struct history {
 /* Returns 0, or EXIT_UNABLE once it has said why. */
 int history_open(struct history *history);
 /* Empties @window. One that cannot be written is a gap, so this returns 0. */
-int history_add(struct snapshot *window, void *history);
+int history_add(struct snapshot *window, void *data);
 void history_free(struct history *history);
 /* Read the slice that @timeline names. Returns an errno, ENOENT for no parts. */
 int history_read(struct timeline *timeline);

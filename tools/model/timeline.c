@@ -76,22 +76,21 @@ static void follow_renaming(struct timeline *timeline, const struct disk *disk)
 	struct snapshot *total = &timeline->total;
 	struct disk *old = snapshot_find_drive(total, disk), sum, *new;
 	struct event *event;
-	struct track track;
-	size_t at, after;
+	struct track track, *slot;
+	size_t after;
 
-	if (!old || snapshot_find(total, disk->name))
+	if (!timeline->tracks || !old || snapshot_find(total, disk->name))
 		return;
 	for_each(event, total->events, total->event_count)
 		if (!strcmp(event->disk, old->name))
 			COPY_TEXT(event->disk, disk->name);
 
-	at = old - total->disks;
-	after = --total->disk_count - at;
+	slot = timeline_track(timeline, old);
+	after = --total->disk_count - (old - total->disks);
 	sum = *old;
-	track = timeline->tracks[at];
+	track = *slot;
 	memmove(old, old + 1, after * sizeof(sum));
-	memmove(&timeline->tracks[at], &timeline->tracks[at + 1],
-		after * sizeof(track));
+	memmove(slot, slot + 1, after * sizeof(track));
 	COPY_TEXT(sum.name, disk->name);
 	new = add_disk(timeline, disk);
 	*new = sum;
