@@ -6,12 +6,12 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/print.h"
 #include "capture/history.h"
 #include "capture/read.h"
 #include "cmd/command.h"
 #include "report/report.h"
-#include "view/json.h"
 
 /* "--html a.jsonl b.jsonl", with OUT forgotten, must not cost a capture. */
 static bool may_overwrite(const char *path)

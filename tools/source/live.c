@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/print.h"
-#include "source/link.h"
 #include "source/live.h"
 #include "source/sensors.h"
 #include "source/sysfs.h"
