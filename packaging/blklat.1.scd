@@ -28,8 +28,8 @@ With no _DISK_, a command takes all but those switched off and unconnected nbd.
 A request's _queue_ time runs until its first hand-over to the driver, and its
 _device_ time from then until it completes. Its _total_ time is both.
 
-Only *events*, *check --load* and changes to settings need root. MB is 10^6
-bytes.
+Only *events*, *check --load*, the history, the names of programs and changes to
+settings need root. MB is 10^6 bytes.
 
 # EXAMPLES
 
@@ -44,6 +44,10 @@ Did the link train at PCIe Gen3?
 Why is this SSD slow?
 
 	sudo blklat check --load nvme0n1
+
+What slowed it last night? (Enable blklat-history.service first.)
+
+	sudo blklat report --since 12h
 
 # OPTIONS
 
@@ -76,7 +80,7 @@ loaded, for each interval, or for the time that _CMD_ runs.
 ## link [DISK...] [--expect WORD] [--json]
 
 Each hop of a disk's link, the most that it can carry, a verdict, and what to do
-about it.
+about it. With no module it answers from sysfs, which tells less.
 
 *--expect* _WORD_
 	Test that the link is at least _WORD_, such as gen3, gen3x4, sdr104 or usb3,
@@ -203,8 +207,9 @@ standard output fails, *blklat* says so and stops, and _CMD_ gets SIGTERM.
 	has a warning or an error, or lost a named disk. Across disks, 1 outranks 2.
 
 *2*
-	It could not be done, or *--expect* could not tell. Standard error gives the
-	cause and the remedy.
+	It could not be done, or *--expect* could not tell; or *check* could not check
+	a named disk, or any, because it is switched off or none of its requests was
+	timed. Standard error gives the cause and the remedy.
 
 With _CMD_, *hist* and *record* pass on its status, and *check* only reports it.
 Findings do not change the status of *report*.
