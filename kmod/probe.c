@@ -29,7 +29,8 @@ static __always_inline void stamp(struct blklat_disk *disk, struct request *rq)
 
 	if (!blklat_slots_cover(slots, seat))
 		return;
-	if (unlikely(req_op(rq) > REQ_OP_WRITE) && blk_rq_is_passthrough(rq))
+	if (unlikely((__force u32)req_op(rq) > (__force u32)REQ_OP_WRITE) &&
+	    blk_rq_is_passthrough(rq))
 		return;
 	slot = blklat_slot_at(slots, seat);
 	if (unlikely(blklat_was_issued(rq))) {

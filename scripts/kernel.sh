@@ -4,6 +4,7 @@
 
 . scripts/systems.sh
 
+# shellcheck disable=SC2153 # common.sh sets it
 OWN_KDIR=/lib/modules/$RELEASE/build
 KDIR=${KDIR:-$OWN_KDIR}
 BUILD_PACKAGES='gcc make kmod libc6-dev libnl-genl-3-dev libsmartcols-dev'

@@ -74,7 +74,7 @@ replace_older() {
 	expect_eq "$(blklat --version)" "blklat $version"$'\nmodule 0.0.1'
 	expect_exit 0 blklat hist -i 10ms -c 2
 	expect_match "${ERR//$'\n'/ }" \
-		"^blklat: the loaded module is version 0.0.1, but this program is $version[^:]*rmmod[^:]*\$"
+		"^blklat: the loaded module is version 0.0.1, but this program is ${version}[^:]*rmmod[^:]*\$"
 
 	expect_exit 0 make_run
 	expect_match "$OUT" $'\nnvme0n1 .* PCIe Gen1 x1 .*sudo rmmod blklat'

@@ -159,6 +159,7 @@ struct disk {
 	char firmware[24];
 	bool enabled;
 	bool unconnected;
+	enum load_phase phase;
 	uint64_t slow_ns;
 	uint64_t rows_bytes;
 	uint64_t slots_bytes;
@@ -173,7 +174,6 @@ struct disk {
 	struct temperature temperature;
 	struct drive_log log;
 	struct owners owners;
-	enum load_phase phase;
 };
 
 /* A discard has a length, but moves nothing. */

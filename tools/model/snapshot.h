@@ -45,6 +45,7 @@ struct snapshot {
 	uint64_t clock_ns;
 	bool since_load;
 	bool partial;
+	bool has_events;
 	uint64_t instance;
 	struct host host;
 	uint64_t percpu_bytes;
@@ -57,7 +58,6 @@ struct snapshot {
 	struct mount_point *mounts;
 	size_t mount_count;
 
-	bool has_events;
 	struct event *events;
 	size_t event_count;
 	uint64_t events_dropped;

@@ -29,10 +29,10 @@
 struct timeline {
 	const char *name;
 	const char *only_disk;
-	bool named;
 	uint64_t interval_ns;
 	merge_cost_fn merge_cost;
 	struct slice slice;
+	bool named;
 	bool dated;
 
 	bool cut_off;

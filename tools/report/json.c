@@ -9,7 +9,7 @@
 
 static json_t *slowdown_json(const struct spell *slowdown)
 {
-	bool bounded = op_sizes(slowdown->class.op) > slowdown->class.size + 1;
+	bool bounded = slowdown->class.size < op_sizes(slowdown->class.op) - 1;
 	const struct moment *last = slowdown->last;
 	json_t *object = json_object();
 

@@ -2,10 +2,9 @@
 /* While loaded, keeps a disk's queue quiesced, frozen, or shut as for a suspend. */
 #include <linux/blk-mq.h>
 #include <linux/module.h>
-#include <linux/version.h>
 
 /* One task freezes and another thaws, of which lockdep must be told. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#ifdef CONFIG_LOCKDEP
 #define blk_freeze_queue_start blk_freeze_queue_start_non_owner
 #define blk_mq_unfreeze_queue blk_mq_unfreeze_queue_non_owner
 #endif

@@ -36,7 +36,7 @@ static long long now_ns(void)
 }
 
 /* One copy, so that a trial runs the instructions that the idler does. */
-static __attribute__((noipa)) void spin_until(long long end)
+static __attribute__((noinline)) void spin_until(long long end)
 {
 	/* An emulator counts a nop, but spends no time on it. */
 	for (; spins < end; spins++)

@@ -5,6 +5,7 @@
  *
  *	FUZZ_FROM=1000 FUZZ_ROUNDS=100000 build/unit/test_capture_fuzz
  */
+#include <err.h>
 #include <locale.h>
 #include <sanitizer/common_interface_defs.h>
 #include <stdlib.h>
@@ -215,7 +216,8 @@ static json_t *load_sample(void)
 	json_t *lines = json_array(), *line;
 	FILE *file = fopen(SAMPLE, "r");
 
-	assert_non_null(file);
+	if (!file)
+		err(1, SAMPLE);
 	while ((line = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL)))
 		json_array_append_new(lines, line);
 	fclose(file);
@@ -240,16 +242,19 @@ TEST(damaged_captures_do_no_harm)
 	struct timeline pair[2] = { { .name = SAMPLE } };
 	unsigned long rounds = setting("FUZZ_ROUNDS", ROUNDS), accepted = 0, i;
 	FILE *real_out = stdout, *real_err = stderr;
+	FILE *nowhere = fopen("/dev/null", "w");
 	json_t *sample = load_sample();
 
 	assert_int_equal(capture_load(pair), 0);
-	stdout = stderr = fopen("/dev/null", "w");
+	if (!nowhere)
+		err(1, "/dev/null");
+	stdout = stderr = nowhere;
 	for (i = 0; i < rounds; i++) {
 		round_number = setting("FUZZ_FROM", 0) + i;
 		srand48((long)(round_number * 2654435761UL));
 		accepted += is_accepted(pair, sample);
 	}
-	fclose(stdout);
+	fclose(nowhere);
 	stdout = real_out;
 	stderr = real_err;
 	timeline_free(pair);
