@@ -4,7 +4,7 @@
 #include <linux/module.h>
 
 /* One task freezes and another thaws, of which lockdep must be told. */
-#ifdef CONFIG_LOCKDEP
+#ifdef HAVE_NON_OWNER_FREEZE
 #define blk_freeze_queue_start blk_freeze_queue_start_non_owner
 #define blk_mq_unfreeze_queue blk_mq_unfreeze_queue_non_owner
 #endif
