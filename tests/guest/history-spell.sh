@@ -24,7 +24,7 @@ run() {
 	disk=$(make_scsi_disk ndelay=1000000 fake_rw=1)
 	pause 2
 	blklat record --history &
-	pause 1
+	wait_until grep -qs window_ns -r /run/blklat
 	usual_minute
 	from=$EPOCHSECONDS
 	read_for 25000 30
