@@ -36,7 +36,7 @@ a_hung_disk() {
 # link_errors NAME FROM TO RATE: so many a second, in those seconds of 1000
 link_errors() {
 	make_capture "$1" 1000 1 "select(. > $2 and . <= $3) | . as \$n |"'
-		{ name: "nvme0n1", link: ($link | .window_ns = 1e9 | .pcie.hops[0] +=
+		{ name: "nvme0n1", link: ($link | .window_ns = 1000000000 | .pcie.hops[0] +=
 			{ errors: { corrected: (($n - '"$2) * $4"') },
 			  rise: { corrected: '"$4"' } }) }'
 }
@@ -80,7 +80,7 @@ a_run_that_crawls() {
 }
 
 a_slow_interval_of_ten_minutes() {
-	make_capture long 12 600 'reads("nvme0n1"; 3e6; if . == 6 then 320 else 288 end)'
+	make_capture long 12 600 'reads("nvme0n1"; 3000000; if . == 6 then 320 else 288 end)'
 	expect_json "$(blklat report --json long.jsonl)" \
 		'.captures[0].disks[1].slowdowns | map(.first)' '[5]'
 }
