@@ -9,7 +9,7 @@ check_keep() {
 	touch ring/{notes,history-1.jsonl}
 	ln -s notes 'ring/history-0000000000-00000000-0+0.jsonl'
 	EVERY=0.05 start ring --keep 24K
-	for _ in {1..8}; do
+	for _ in {1..20}; do
 		reads 1
 		expect_between "$(cat ring/* | wc -c)" 1 24576 "bytes kept"
 	done
