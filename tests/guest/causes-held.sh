@@ -33,13 +33,24 @@ writeback() {
 		"$(beside_reader "$disk" "$(buffered "$disk" 300)")"
 }
 
+# Each write ends while blklat has the one CPU, and wakes a writer that cannot take it.
+woken_writer() {
+	local disk
+
+	disk=$(timed_disk 1 max_sectors=32)
+	echo 500 >"/sys/block/$disk/queue/wbt_lat_usec"
+	expect_named 'info held-above: Even fast reads take 1.* \(wbt_lat_usec=500\)' \
+		"$disk" "$(beside_reader "$disk" "chrt --idle 0 $(buffered "$disk" 60)")"
+}
+
 dirty_limit() {
 	local disk
 
-	disk=$(timed_disk 20 max_sectors=64)
+	# So slow that the writer spends its time waiting, and not copying.
+	disk=$(timed_disk 80 max_sectors=64)
 	echo 8000000 >/proc/sys/vm/dirty_bytes
 	expect_named 'info held-above: dd waited at the dirty limit \(vm.dirty_bytes=8000000\)' \
-		"$disk" "$(buffered "$disk" 300)"
+		"$disk" "$(buffered "$disk" 150)"
 	expect_nothing "writes that stay below it" "$disk" \
 		"for i in 1 2 3 4 5 6; do $(buffered "$disk" 2); sleep 0.7; done"
 	echo 20 >/proc/sys/vm/dirty_ratio
@@ -73,6 +84,7 @@ buffered_limit() {
 
 run() {
 	writeback
+	woken_writer
 	dirty_limit
 	stacked_limit
 	buffered_limit

@@ -61,6 +61,17 @@ static void find_waits(struct sample *sample, struct account *account)
 	globfree(&tasks);
 }
 
+/*
+ * A wait can end on the very tick that wakes us, or while we have the CPU. The
+ * writer or flusher is then runnable, but its stack still shows the wait.
+ */
+static bool may_show_wait(const struct account *account, char state)
+{
+	return state == 'D' || account->rise[WRITTEN] ||
+	       (state == 'R' &&
+		(account->dirty || account->parent == KTHREADD));
+}
+
 /* Most processes do no I/O, and their state costs more than their counts. */
 static bool is_at_rest(const struct sample *sample, const struct account *known,
 		       const uint64_t *totals)
@@ -110,9 +121,8 @@ static void read_process(struct sample *sample, int pid)
 	account->discarding = false;
 	account->owner.id = pid;
 	COPY_TEXT(account->owner.name, name + 1);
-	/* A writer's pause can end on the very tick that wakes us. */
-	if (sample->stacks < MAX_STACKS &&
-	    (state == 'D' || account->rise[WRITTEN]) && sample->ledger->opened)
+	if (sample->stacks < MAX_STACKS && may_show_wait(account, state) &&
+	    sample->ledger->opened)
 		find_waits(sample, account);
 	if (sample->ledger->names && sample->ledger->opened &&
 	    (account->rise[READ] || account->rise[WRITTEN] ||
