@@ -44,10 +44,14 @@ run() {
 	done
 	writes="./writer if=/dev/zero of=/dev/$disk bs=1M status=none"
 	reads="of=/dev/null bs=64k iflag=direct status=none"
+	# Bytes that are in flight at an interval's end are credited less exactly.
+	next_interval=': >mark; until [ run.jsonl -nt mark ]; do sleep 0.1; done'
 
 	# The open disk keeps its pages dirty after their writer has gone.
-	expect_json "$(owners "$disk" "exec 3</dev/$disk; $writes count=24; sleep 2.5; sync /dev/$disk")" \
+	expect_json "$(owners "$disk" "exec 3</dev/$disk; $writes count=24; sleep 1.5; $next_interval; sync /dev/$disk")" \
 		'.writer | [.written, .buffered, .unsure]' '[24,24,0]'
+	expect_json "$(owners "$disk" "$next_interval; printf %6291456s x >/dev/$disk; printf %3145728s x >/dev/$other")" \
+		'[(map(.written) | add), (map(.buffered) | add)]' '[6,6]'
 	expect_json "$(owners "$disk" "for i in \$(seq 30); do $writes oflag=direct count=2; sleep 0.05; done")" \
 		'.writer | [.written > 52, .written <= 60, .buffered]' '[true,true,0]' \
 		'del(.writer) | map(.written) | add // 0 | . < 8' true

@@ -316,6 +316,8 @@ static void credit_process(struct sample *sample, struct account *account,
 		owner.amounts[AMOUNT_UNSURE] +=
 			min_u64(*amount, excess(sample->moved[op], here));
 	}
+	owner.amounts[AMOUNT_BUFFERED] = min_u64(owner.amounts[AMOUNT_BUFFERED],
+						 owner.amounts[AMOUNT_WRITTEN]);
 	if (account->discarding)
 		owner.amounts[AMOUNT_DISCARDED] =
 			disk->ops[BLKLAT_OP_DISCARD].bytes / sample->discarders;
