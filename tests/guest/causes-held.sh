@@ -24,7 +24,7 @@ writeback() {
 	target=/sys/block/$disk/queue/wbt_lat_usec
 	echo 1000 >"$target"
 	expect_named 'info held-above: Even fast reads take 3.* \(wbt_lat_usec=1000\)' \
-		"$disk" "$(beside_reader "$disk" "$(buffered "$disk" 50)")"
+		"$disk" "$(beside_reader "$disk" "$(buffered "$disk" 80)")"
 	expect_named 'info held-above: .* held writes to 1.. at a time' "$disk" \
 		"dd if=/dev/$disk of=/dev/null bs=4k count=1500 iflag=direct status=none & $(buffered "$disk" 300)"
 	expect_nothing "a writer alone" "$disk" "$(buffered "$disk" 400)"
@@ -40,7 +40,7 @@ woken_writer() {
 	disk=$(timed_disk 1 max_sectors=32)
 	echo 500 >"/sys/block/$disk/queue/wbt_lat_usec"
 	expect_named 'info held-above: Even fast reads take 1.* \(wbt_lat_usec=500\)' \
-		"$disk" "$(beside_reader "$disk" "chrt --idle 0 $(buffered "$disk" 60)")"
+		"$disk" "$(beside_reader "$disk" "chrt --idle 0 $(buffered "$disk" 90)")"
 }
 
 dirty_limit() {
