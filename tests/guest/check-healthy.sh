@@ -24,11 +24,15 @@ run() {
 		'.disks[0].ops.read.count' $(($(disk_stat "$disk" reads) - reads)) \
 		'.disks[0].ops.read.total.max_ns > 1e9' true
 
+	# The debug kernel's checks add some tenths of a millisecond between two reads.
+	least_iops=40
+	[[ $KERNEL != debug ]] || least_iops=38
 	# With no disk named, one that holds nothing is passed over.
 	expect_exit 0 blklat check --load --json
 	expect_json "$OUT" '.disks[].name' "$disk" \
 		"$SEVERITIES - [\"info\"]" '[]' \
-		'.disks[0].load.random | [(.iops | round), (.percentiles_ns["50"] / 1e6 | round)]' '[40,25]'
+		".disks[0].load.random.iops | round | . >= $least_iops and . <= 40" true \
+		'.disks[0].load.random.percentiles_ns["50"] / 1e6 | round' 25
 	expect_exit 2 blklat check --load "$empty"
 	expect_match "$ERR" "cannot read $empty"
 
