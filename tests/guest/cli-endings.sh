@@ -73,6 +73,7 @@ run() {
 	disk=$(make_null_disk memory_backed=1 size=32)
 	a_hangup
 	failed_writes
-	unconnected_nbd
+	# The debug kernel is built without nbd.
+	[[ $KERNEL == debug ]] || unconnected_nbd
 	an_overlay
 }
