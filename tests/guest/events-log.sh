@@ -9,8 +9,10 @@ SLOW_ONES='[.events[] | select(.kind == "slow")]'
 FINDINGS='.disks[0].findings[] | .severity + ":" + .id'
 
 one_stall_among_many() {
-	local tick_ms times json
+	local tick_ms times json slack=1
 
+	# The debug kernel's own work can come between two reads for several milliseconds.
+	[[ $KERNEL != debug ]] || slack=9
 	# scsi_debug counts delays of a second or more in ticks.
 	tick_ms=$(($(io-script "/dev/$disk" $DEBUG/delay=10 read=0) / 10000000))
 	mapfile -t times < <(io-script "/dev/$disk" "$FAST" read=0,5000 \
@@ -22,7 +24,8 @@ one_stall_among_many() {
 		"$SLOW_ONES | length" 1 \
 		"${SLOW_ONES}[0] | [.disk, .op, .sector, .bytes]" "[\"$disk\",\"read\",77776,4096]" \
 		"${SLOW_ONES}[0].device_ns | . >= 3e9 and . <= ${times[1]}" true \
-		"${SLOW_ONES}[0] | .queue_ns < 1e6 and .idle_ns < 1e7" true \
+		"${SLOW_ONES}[0].queue_ns < ${slack}e6" true \
+		"${SLOW_ONES}[0].idle_ns < ${slack}e7" true \
 		"${SLOW_ONES}[0] | [.others_completed, .pattern]" '[false,"stall"]' \
 		"${SLOW_ONES}[0].time | .[:19] + \"Z\" | fromdate | . >= $began and . <= $EPOCHSECONDS" true \
 		'.events[] | select(.kind == "stuck") | .sector' 77776 \
