@@ -159,6 +159,28 @@ void disk_sum_sizes(struct disk *disk)
 	}
 }
 
+static void defer_sum(struct hist *now, const struct hist *before)
+{
+	if (now->count == before->count)
+		now->sum_ns = before->sum_ns;
+}
+
+void disk_defer_sums(struct disk *now, const struct disk *before)
+{
+	enum blklat_op op;
+
+	for_each_op(op) {
+		const struct op_stats *old = &before->ops[op];
+		struct op_stats *stats = &now->ops[op];
+
+		for (size_t i = 0; i < BLKLAT_SIZES; i++)
+			defer_sum(&stats->sizes[i].device,
+				  &old->sizes[i].device);
+		defer_sum(&stats->queue, &old->queue);
+		defer_sum(&stats->total, &old->total);
+	}
+}
+
 static void op_subtract(struct op_stats *now, const struct op_stats *before)
 {
 	for (size_t i = 0; i < BLKLAT_SIZES; i++) {

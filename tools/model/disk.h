@@ -222,6 +222,11 @@ bool disk_is_dormant(const struct disk *disk);
 bool disk_is_unused(const struct disk *disk);
 
 void disk_sum_sizes(struct disk *disk);
+/*
+ * A reading can hold a request's time but not yet its count, and a window with
+ * no count has no sum. So take such time out of @now, for the next to find.
+ */
+void disk_defer_sums(struct disk *now, const struct disk *before);
 /* Turn @now into the window since @before, an earlier reading of the same id. */
 void disk_subtract(struct disk *now, const struct disk *before,
 		   uint64_t elapsed_ns);

@@ -45,18 +45,17 @@ static void place_events(struct snapshot *snapshot, struct disk *disk)
 /* Those of an idle disk do not matter, and those of a stuck one may be locked. */
 static void read_queue(struct disk *disk, const struct disk *before)
 {
-	bool known = before && before->id == disk->id;
-
-	if (known)
+	if (before)
 		disk->queue = before->queue;
 	if (!disk->trouble.stuck && !disk->trouble.resetting_ns &&
-	    (!known || disk_requests(disk) != disk_requests(before)))
+	    (!before || disk_requests(disk) != disk_requests(before)))
 		sysfs_read_queue(disk);
 }
 
 static int take_reading(const struct live *live, struct snapshot *snapshot)
 {
 	const struct selected *selected;
+	const struct disk *before;
 	struct disk *disk;
 	int error = module_read(snapshot, &live->selection, live->parts,
 				&live->latest);
@@ -71,9 +70,13 @@ static int take_reading(const struct live *live, struct snapshot *snapshot)
 		sysfs_read_identity(disk);
 		if (snapshot->event_count && disk->trouble.slow)
 			place_events(snapshot, disk);
+		before = snapshot_find(&live->latest, disk->name);
+		if (before && before->id != disk->id)
+			before = NULL;
+		if (before)
+			disk_defer_sums(disk, before);
 		if (live->parts & PART_CAUSES)
-			read_queue(disk,
-				   snapshot_find(&live->latest, disk->name));
+			read_queue(disk, before);
 	}
 	for (size_t i = 0; i < snapshot->event_count; i++)
 		snapshot_place_event(snapshot, &snapshot->events[i]);

@@ -80,6 +80,30 @@ TEST(busy_time_is_unknown_if_either_end_is)
 	snapshot_free(&window);
 }
 
+TEST(time_that_is_read_before_its_count_is_not_lost)
+{
+	struct snapshot readings[3] = {}, window;
+	struct op_stats *reads[3];
+
+	for (size_t i = 0; i < 3; i++) {
+		reads[i] = add_reader(&readings[i], "sda", 1, 10 + i / 2)->ops;
+		hist_merge(&reads[i]->queue, &reads[i]->device);
+		hist_merge(&reads[i]->total, &reads[i]->device);
+	}
+	reads[1]->sizes[0].device.sum_ns += NS_PER_MS;
+	reads[1]->queue.sum_ns += NS_PER_MS;
+	reads[1]->total.sum_ns += NS_PER_MS;
+	disk_defer_sums(readings[1].disks, readings[0].disks);
+	disk_defer_sums(readings[2].disks, readings[1].disks);
+	window = between(&readings[1], &readings[2]);
+
+	assert_reads(&window, "sda", 1);
+	assert_int_equal(window.disks->ops->queue.sum_ns, NS_PER_MS);
+	assert_int_equal(window.disks->ops->total.sum_ns, NS_PER_MS);
+	snapshot_free(&window);
+	snapshot_free(&readings[0]);
+}
+
 TEST(windows_add_up_by_name_in_natural_order)
 {
 	struct snapshot first = {}, second = {};
@@ -103,6 +127,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(no_window_subtracts_across_a_restart),
 		cmocka_unit_test(busy_time_is_unknown_if_either_end_is),
+		cmocka_unit_test(
+			time_that_is_read_before_its_count_is_not_lost),
 		cmocka_unit_test(windows_add_up_by_name_in_natural_order),
 	};
 
