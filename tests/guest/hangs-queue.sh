@@ -106,13 +106,19 @@ a_long_discard() {
 
 # It is older than the latest search that found the other, and is news all the same.
 one_behind_a_stuck_one() {
+	local first
+
 	echo 1 >"/sys/block/$disk/device/queue_depth"
+	# 21 s, so that the first outlasts modprobe even if the clock leaps.
+	echo $(($(<$DEBUG/delay) * 7)) >$DEBUG/delay
 	afresh
 	start_reader 800
+	first=$!
 	start_reader 8000
 	pause 2
 	modprobe hold_queue "disk=/dev/$disk"
-	pause 3
+	wait "$first"
+	pause 2
 	expect_json "$(blklat events --json "$disk")" "$STUCK | map(.place) | sort[]" "blocked driver"
 	echo 1 >$DEBUG/delay
 	rmmod hold_queue
