@@ -49,14 +49,14 @@ scheduler_switch() {
 	window "$disk"
 	deep_fio --name=switch "--filename=/dev/$disk" --number_ios=1500 &
 	fio=$!
-	wait_until grep -qv '^ *0 *0$' "/sys/block/$disk/inflight"
+	wait_until has_read "$disk" "${CLOSED[$disk.reads]}"
 	while is_running "$fio"; do
 		echo "${SCHEDULERS[++turn % 4]}" >"/sys/block/$disk/queue/scheduler"
 		pause 0.02
 	done
 	wait "$fio"
 	window "$disk"
-	echo "$turn switches"
+	expect_between "$turn" 1 100000 "switches under load"
 	expect_as_stat "$disk"
 }
 
