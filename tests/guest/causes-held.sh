@@ -25,7 +25,8 @@ writeback() {
 	echo 1000 >"$target"
 	expect_named 'info held-above: Even fast reads take 3.* \(wbt_lat_usec=1000\)' \
 		"$disk" "$(beside_reader "$disk" "$(buffered "$disk" 80)")"
-	expect_named 'info held-above: .* held writes to 1.. at a time' "$disk" \
+	# The floor is one write, but the mean includes the gaps between writes.
+	expect_named 'info held-above: .* held writes to (0\.[89]|1\..) at a time' "$disk" \
 		"dd if=/dev/$disk of=/dev/null bs=4k count=1500 iflag=direct status=none & $(buffered "$disk" 300)"
 	expect_nothing "a writer alone" "$disk" "$(buffered "$disk" 400)"
 	echo 12000 >"$target"
