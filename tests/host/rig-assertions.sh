@@ -36,6 +36,7 @@ check_values() {
 	fails 'expect_exit 0' 'wants a status and a command'
 	fails 'expect_exit "" true' 'wants a status and a command'
 	fails 'wait_until' 'wants a command'
+	passes '(exit 3) & pause 0.01; expect_exit 3 wait $!'
 }
 
 check_patterns() {

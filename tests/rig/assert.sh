@@ -6,6 +6,8 @@
 : "${CHECKS:=/tmp/.checks}"
 # Read now, since a scenario may hide the checkout.
 STRICT_KEYS=$(<"$SRC/tests/rig/strict-keys.awk")
+# A pipe that stays empty. Opened now, since <(:) replaces a scenario's $!.
+exec {PAUSE_FD}<> <(:)
 
 passed() {
 	echo ok >>"$CHECKS"
@@ -157,7 +159,6 @@ expect_json() {
 
 # pause SECS: as sleep, without the cost of starting a program
 pause() {
-	[[ ${PAUSE_FD-} ]] || exec {PAUSE_FD}<> <(:)
 	read -rt "$1" -u "$PAUSE_FD" || true
 }
 
