@@ -55,7 +55,8 @@ run() {
 	expect_json "$(owners "$disk" "for i in \$(seq 30); do $writes oflag=direct count=2; sleep 0.05; done")" \
 		'.writer | [.written > 52, .written <= 60, .buffered]' '[true,true,0]' \
 		'del(.writer) | map(.written) | add // 0 | . < 8' true
-	expect_json "$(owners "$disk" "exec 3</dev/$other; ./reader if=/dev/zero of=/dev/$other bs=1M count=40 status=none; $writes oflag=direct count=8; sleep 1.2")" \
+	# The other disk is flushed on exit, so a sample must begin and end before then.
+	expect_json "$(owners "$disk" "exec 3</dev/$other; ./reader if=/dev/zero of=/dev/$other bs=1M count=40 status=none; $writes oflag=direct count=8; $next_interval; $next_interval")" \
 		'[.writer.written >= 7, (del(.writer) | map(.written) | add < 2)]' '[true,true]'
 	expect_json "$(owners "$disk" "./reader if=/dev/$other $reads count=600 & ./odd* if=/dev/$disk $reads count=600; wait")" \
 		'.["odd\u001b[1m) 7"] | .read > 34 and .unsure > 30' true
