@@ -29,6 +29,7 @@ watched_as_any_user() {
 run() {
 	unreaped_process
 	watched_as_any_user
+	expect_exit 1 grep -w cx16 /proc/cpuinfo
 	expect_eq "$(driver_of plain device/device)" nvme
 	expect_eq "$(driver_of sd device)" mmcblk
 	expect_eq "$(driver_of uas device/../../..)" uas
