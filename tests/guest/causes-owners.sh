@@ -46,9 +46,11 @@ run() {
 	reads="of=/dev/null bs=64k iflag=direct status=none"
 	# Bytes that are in flight at an interval's end are credited less exactly.
 	next_interval=': >mark; until [ run.jsonl -nt mark ]; do sleep 0.1; done'
+	# The first sample to be written may have begun earlier; the second cannot have.
+	fresh_sample="$next_interval; $next_interval"
 
 	# The open disk keeps its pages dirty after their writer has gone.
-	expect_json "$(owners "$disk" "exec 3</dev/$disk; $writes count=24; sleep 1.5; $next_interval; sync /dev/$disk")" \
+	expect_json "$(owners "$disk" "exec 3</dev/$disk; $writes count=24; $fresh_sample; sync /dev/$disk")" \
 		'.writer | [.written, .buffered, .unsure]' '[24,24,0]'
 	expect_json "$(owners "$disk" "$next_interval; printf %6291456s x >/dev/$disk; printf %3145728s x >/dev/$other")" \
 		'[(map(.written) | add), (map(.buffered) | add)]' '[6,6]'
@@ -56,7 +58,7 @@ run() {
 		'.writer | [.written > 52, .written <= 60, .buffered]' '[true,true,0]' \
 		'del(.writer) | map(.written) | add // 0 | . < 8' true
 	# The other disk is flushed on exit, so a sample must begin and end before then.
-	expect_json "$(owners "$disk" "exec 3</dev/$other; ./reader if=/dev/zero of=/dev/$other bs=1M count=40 status=none; $writes oflag=direct count=8; $next_interval; $next_interval")" \
+	expect_json "$(owners "$disk" "exec 3</dev/$other; ./reader if=/dev/zero of=/dev/$other bs=1M count=40 status=none; $writes oflag=direct count=8; $fresh_sample")" \
 		'[.writer.written >= 7, (del(.writer) | map(.written) | add < 2)]' '[true,true]'
 	expect_json "$(owners "$disk" "./reader if=/dev/$other $reads count=600 & ./odd* if=/dev/$disk $reads count=600; wait")" \
 		'.["odd\u001b[1m) 7"] | .read > 34 and .unsure > 30' true
