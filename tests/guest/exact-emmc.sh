@@ -52,7 +52,7 @@ boot_partitions() {
 }
 
 run() {
-	wait_until test -b /dev/mmcblk0boot1
+	wait_until can_open mmcblk0boot1
 	counts
 	model_and_link
 	boot_partitions

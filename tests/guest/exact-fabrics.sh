@@ -25,7 +25,7 @@ connect_to() {
 	echo 4420 >$PORT/addr_trsvcid
 	ln -s $SUBSYSTEM $PORT/subsystems/
 	echo $address,queue_size=16,nr_io_queues=1,reconnect_delay=1 >/dev/nvme-fabrics
-	wait_until test -b /dev/nvme0n1
+	wait_until can_open nvme0n1
 	# It cannot be opened until its partition scan is over.
 	direct read nvme0n1 4k 1
 }

@@ -91,7 +91,7 @@ emmc_bad_sectors() {
 run() {
 	scsi=$(make_scsi_disk delay=0)
 	emmc=$(disk_by_serial sd)
-	wait_until test -b "/dev/${emmc}boot1"
+	wait_until can_open "${emmc}boot1"
 	window "$scsi" "$emmc"{,boot0,boot1}
 	partial_completions
 	busy_host

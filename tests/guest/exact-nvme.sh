@@ -129,7 +129,7 @@ run() {
 	single=$(disk_by_serial single)
 	wait_until find_paths
 	head=${paths[0]%c*}n
-	wait_until test -b "/dev/${head}1" -a -b "/dev/${head}2"
+	wait_until can_open "${head}2"
 	window "$single" "${paths[@]}"
 	lost_interrupt
 	late_answer

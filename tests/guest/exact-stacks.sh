@@ -16,7 +16,7 @@ run() {
 	# Four LUNs on one host, whose two queues have one set of tags.
 	make_scsi_disk max_luns=4 submit_queues=2 host_max_queue=16 \
 		ndelay=200000 >/dev/null
-	wait_until test -b /dev/sdd
+	wait_until can_open sdd
 	shared=(sda sdb)
 	paths=(sdc sdd)
 	linear=$(make_null_disk)

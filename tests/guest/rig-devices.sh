@@ -26,6 +26,18 @@ watched_as_any_user() {
 	rm "$WATCHED"/*
 }
 
+# An offline disk refuses an open as one does that the kernel is still adding.
+found_only_if_it_opens() {
+	local disk
+
+	disk=$(make_scsi_disk)
+	expect_match "$disk" '^sd[a-z]$'
+	echo offline >"/sys/block/$disk/device/state"
+	expect_exit 1 first_disk "/sys/block/$disk"
+	echo running >"/sys/block/$disk/device/state"
+	expect_eq "$(first_disk "/sys/block/$disk")" "$disk" "the disk, running again"
+}
+
 run() {
 	unreaped_process
 	watched_as_any_user
@@ -35,7 +47,7 @@ run() {
 	expect_eq "$(driver_of uas device/../../..)" uas
 	expect_eq "$(driver_of usb-storage device/../../..)" usb-storage
 	expect_eq "$(driver_of virtio device)" virtio_blk
-	expect_match "$(make_scsi_disk)" '^sd[a-z]$'
+	found_only_if_it_opens
 	expect_eq "$(<"/sys/block/$(make_null_disk size=8)/size")" 16384
 	expect_eq "$(as_user id -u)" 65534
 	expect_exit 0 as_user blklat --help

@@ -52,12 +52,18 @@ remove_scsi_disks() {
 	wait_until rmmod scsi_debug
 }
 
+# can_open DISK: the kernel shows a new disk in /dev and /sys before it opens
+can_open() {
+	[[ -b /dev/$1 ]] && true 2>/dev/null <"/dev/$1"
+}
+
 # first_disk GLOB: print the first match's name, once it can be opened
 first_disk() {
 	local path
 
 	for path in $1; do
-		[[ -b /dev/${path##*/} && -d /sys/block/${path##*/}/mq ]] || continue
+		[[ -d /sys/block/${path##*/}/mq ]] || continue
+		can_open "${path##*/}" || continue
 		echo "${path##*/}"
 		return
 	done
@@ -78,12 +84,13 @@ find_serial() {
 	local disk file serial
 
 	for disk in /sys/block/*; do
-		[[ -b /dev/${disk##*/} && -d $disk/queue ]] || continue
+		[[ -d $disk/queue ]] || continue
 		# Where virtio, NVMe and USB keep it.
 		for file in "$disk"/{,device/,device/../../../../}serial; do
 			[[ -f $file ]] || continue
 			read -r serial <"$file" || true
-			[[ $serial == "$1" ]] && echo "${disk##*/}" && return
+			[[ $serial == "$1" ]] && can_open "${disk##*/}" &&
+				echo "${disk##*/}" && return
 		done
 	done
 	return 1
