@@ -129,6 +129,7 @@ run() {
 	single=$(disk_by_serial single)
 	wait_until find_paths
 	head=${paths[0]%c*}n
+	wait_until can_open "${head}1"
 	wait_until can_open "${head}2"
 	window "$single" "${paths[@]}"
 	lost_interrupt

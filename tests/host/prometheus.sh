@@ -14,7 +14,7 @@ take_readings() {
 	modprobe scsi_debug add_host=0
 	printf %s "$MODEL" >/sys/module/scsi_debug/parameters/inq_product
 	echo 1 >/sys/bus/pseudo/drivers/scsi_debug/add_host
-	wait_until test -b /dev/sda
+	wait_until can_open sda
 	blklat metrics -o before.prom
 
 	dd if=/dev/nvme0n1 of=/dev/null bs=4k count=1500 iflag=direct status=none

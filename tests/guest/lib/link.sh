@@ -90,7 +90,7 @@ find_again() {
 	pcie_path "$1"
 	echo 1 >"/sys/bus/pci/devices/${PCIE[-1]}/remove"
 	echo 1 >/sys/bus/pci/rescan
-	wait_until test -e "/sys/block/$1/mq"
+	wait_until can_open "$1"
 }
 
 # Unload the module, and keep the next command from loading it again.
