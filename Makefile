@@ -13,7 +13,8 @@ CFLAGS ?= -O2 -g
 MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 
 LIBRARIES := libnl-genl-3.0 smartcols mount jansson ncursesw
-CLI_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Itools \
+CLI_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 \
+	-Iinclude -Itools \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) | sed 's/-I/-isystem /g')
 CLI_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes \
 	-Wformat=2 -Wno-format-nonliteral -Wno-format-truncation \

@@ -87,7 +87,7 @@ static void read_owner(struct fields from, struct owners *owners)
 			       .limit = field_count(from, "limit") };
 
 	FIELD_TEXT(from, "name", owner.name);
-	FIELD_TEXT(from, "cgroup", owner.cgroup);
+	owner.cgroup = field_string(from, "cgroup");
 	for (size_t i = 0; i < AMOUNTS; i++)
 		owner.amounts[i] = field_count(from, amount_keys[i]);
 	if (owner.kind < OWNER_KINDS)
@@ -145,6 +145,8 @@ static void read_queue(struct fields from, struct queue *queue)
 	if (!from.object)
 		return;
 	COPY_TEXT(queue->scheduler, field_string(from, "scheduler"));
+	COPY_TEXT(queue->read_ahead_device,
+		  field_string(from, "read_ahead_device"));
 	for (size_t i = 0; i < QUEUE_SETTINGS; i++) {
 		queue->values[i] = field_number(from, queue_setting_names[i],
 						INT64_MAX, UNKNOWN);
@@ -284,6 +286,10 @@ static void read_event(struct snapshot *window, struct fields from)
 	FIELD_TEXT(from, "disk", event.disk);
 	FIELD_TEXT(from, "where", event.where);
 	field_flag(from, "present", &event.present);
+	field_flag(from, "own", &event.own);
+	/* The format's default, from when no other place was searched. */
+	if (event.kind == BLKLAT_EVENT_KIND_STUCK && event.place == UNKNOWN)
+		event.place = BLKLAT_PLACE_DRIVER;
 	if (event.kind < EVENT_KINDS)
 		*APPEND(window->events, window->event_count) = event;
 }

@@ -166,6 +166,7 @@ static json_t *queue_facts(const struct queue *queue)
 	json_t *facts = json_object();
 
 	set_text(facts, "scheduler", queue->scheduler);
+	set_text(facts, "read_ahead_device", queue->read_ahead_device);
 	for (size_t i = 0; i < QUEUE_SETTINGS; i++)
 		if (queue->known[i])
 			json_set(facts, queue_setting_names[i],
@@ -283,6 +284,8 @@ static json_t *event_entry(const struct event *event)
 			json_set(entry, field->key,
 				 json_figure(FIGURE_AT(event, field)));
 	set_count(entry, "errno", event->error);
+	if (event->own)
+		json_set(entry, "own", json_true());
 	if (event->kind == BLKLAT_EVENT_KIND_DISK)
 		json_set(entry, "present", json_boolean(event->present));
 	if (event->kind != BLKLAT_EVENT_KIND_LINK)

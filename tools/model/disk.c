@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +21,7 @@ _Static_assert(ARRAY_SIZE(op_count_names) == OP_COUNTS + 1,
 
 #define FIGURE(name, kind, attr) \
 	{ #name, offsetof(struct trouble, name), kind, BLKLAT_A_DISK_##attr }
+#define DERIVED(name, kind) { #name, offsetof(struct trouble, name), kind, 0 }
 #define TIME(name, attr)                                                    \
 	{ #name "_time", offsetof(struct trouble, name##_ns), TROUBLE_TIME, \
 	  BLKLAT_A_DISK_##attr##_TIME }
@@ -28,6 +30,8 @@ const struct trouble_field trouble_fields[] = {
 	FIGURE(slow, TROUBLE_COUNT, SLOW),
 	FIGURE(stalls, TROUBLE_COUNT, STALLS),
 	FIGURE(longest_stall_ns, TROUBLE_PEAK, LONGEST_STALL_NS),
+	DERIVED(own_stalls, TROUBLE_COUNT),
+	DERIVED(longest_own_stall_ns, TROUBLE_PEAK),
 	FIGURE(stuck, TROUBLE_AT_END, STUCK),
 	FIGURE(oldest_stuck_ns, TROUBLE_AT_END, OLDEST_STUCK_NS),
 	FIGURE(stuck_place, TROUBLE_AT_END, STUCK_PLACE),
@@ -35,7 +39,7 @@ const struct trouble_field trouble_fields[] = {
 	FIGURE(longest_reset_ns, TROUBLE_PEAK, LONGEST_RESET_NS),
 	FIGURE(resetting_ns, TROUBLE_AT_END, RESETTING_NS),
 	FIGURE(drops, TROUBLE_COUNT, DROPS),
-	{ "away", offsetof(struct trouble, away), TROUBLE_AT_END, 0 },
+	DERIVED(away, TROUBLE_AT_END),
 	TIME(last_slow, LAST_SLOW),
 	TIME(last_long, LAST_LONG),
 	TIME(last_stall, LAST_STALL),
@@ -133,6 +137,16 @@ uint64_t disk_throttled_s(const struct disk *disk)
 		       last[LOG_THROTTLINGS] > first[LOG_THROTTLINGS]);
 }
 
+struct label disk_node(const char *name)
+{
+	char subsystem[11], namespace[11];
+
+	if (sscanf(name, "nvme%10[0-9]c%*[0-9]n%10[0-9]", subsystem,
+		   namespace) == 2)
+		return label("nvme%sn%s", subsystem, namespace);
+	return label("%s", name);
+}
+
 bool disk_is_dormant(const struct disk *disk)
 {
 	return !disk->enabled && !disk->window_ns;
@@ -203,6 +217,7 @@ static void trouble_subtract(struct disk *now, const struct trouble *before)
 
 	trouble->slow -= before->slow;
 	trouble->stalls -= before->stalls;
+	trouble->own_stalls = trouble->longest_own_stall_ns = 0;
 	if (trouble->longest_stall_ns > before->longest_stall_ns &&
 	    trouble->stalls)
 		return;

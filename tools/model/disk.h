@@ -42,6 +42,8 @@ struct op_stats {
  * @slow: requests past the threshold
  * @stalls: times the disk completed nothing for that long while one waited
  * @longest_stall_ns: of those; 0 with none
+ * @own_stalls: those of them that blklat caused, by asking for a sensor
+ * @longest_own_stall_ns: of those
  * @stuck: waiting past the threshold at the window's end
  * @oldest_stuck_ns: of those; 0 with none
  * @stuck_place: where that one waits: an enum blklat_place
@@ -59,6 +61,8 @@ struct trouble {
 	uint64_t slow;
 	uint64_t stalls;
 	uint64_t longest_stall_ns;
+	uint64_t own_stalls;
+	uint64_t longest_own_stall_ns;
 	uint64_t stuck;
 	uint64_t oldest_stuck_ns;
 	uint64_t stuck_place;
@@ -216,6 +220,8 @@ bool disk_link_errors(const struct disk *disk, uint64_t *before,
 		      uint64_t *after);
 /* How long the drive's log says that it throttled in this window, or UNKNOWN. */
 uint64_t disk_throttled_s(const struct disk *disk);
+/* The name in /dev: a multipath disk's path, nvme0c1n1, has only its head's. */
+struct label disk_node(const char *name);
 /* Switched off and never on in this window, as loop devices are. */
 bool disk_is_dormant(const struct disk *disk);
 /* Shown only if named: dormant, or unconnected with nothing to tell. */

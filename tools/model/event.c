@@ -24,9 +24,6 @@ const struct place *place_of(uint64_t number)
 		{ "other", "outside the driver" },
 	};
 
-	/* Older modules and captures give none, and know only the driver. */
-	if (number == UNKNOWN)
-		return places;
 	return &places[min_u64(number, ARRAY_SIZE(places) - 1)];
 }
 

@@ -21,6 +21,7 @@ struct event_link_state {
  * @idle_ns: how long the disk had been idle before a slow request
  * @silent_ns: how much of its device time the disk completed nothing else
  * @brief: that silence was within the threshold, so no stall
+ * @own: it waited in a stall that blklat's own command to the drive caused
  * @place: where a stuck request waits: an enum blklat_place
  * @error: an errno
  * @present: whether a disk came or went
@@ -40,6 +41,7 @@ struct event {
 	uint64_t idle_ns;
 	uint64_t silent_ns;
 	bool brief;
+	bool own;
 	uint64_t place;
 	uint32_t error;
 

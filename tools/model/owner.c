@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "base/units.h"
 #include "model/owner.h"
 
@@ -22,7 +23,7 @@ static struct owner *find(const struct owners *owners, const struct owner *like)
 		    /* Each boot gives out the same inodes. */
 		    (owner->kind > OWNER_CGROUP || has_pid(owner) ||
 		     !(strcmp(owner->name, like->name) ||
-		       strcmp(owner->cgroup, like->cgroup))))
+		       strcmp(owner->cgroup, like->cgroup ?: ""))))
 			return owner;
 	return NULL;
 }
@@ -51,6 +52,7 @@ static void add_one(struct owners *sum, struct owner more)
 
 	for (size_t i = 0; i < AMOUNTS; i++)
 		more.amounts[i] += owner->amounts[i];
+	more.cgroup = intern(more.cgroup);
 	*owner = more;
 }
 
@@ -81,6 +83,30 @@ void owners_add(struct owners *sum, const struct owner *more, size_t count)
 	sum->count = count;
 }
 
+bool owners_have_names(const struct owners *owners)
+{
+	const struct owner *owner;
+
+	for_each_owner(owner, owners)
+		if (*owner->name || *owner->cgroup)
+			return true;
+	return false;
+}
+
+void owners_drop_names(struct owners *owners)
+{
+	struct owner *owner;
+	size_t kept = 0;
+
+	for_each_owner(owner, owners) {
+		owner->name[0] = '\0';
+		owner->cgroup = "";
+		if (owner->kind > OWNER_CGROUP)
+			owners->list[kept++] = *owner;
+	}
+	owners->count = kept;
+}
+
 uint64_t owners_amount(const struct owners *owners, const struct owner *like,
 		       enum amount amount)
 {
@@ -91,7 +117,7 @@ uint64_t owners_amount(const struct owners *owners, const struct owner *like,
 
 const char *owner_name(struct words *words, const struct owner *owner)
 {
-	const char *unit = basename(owner->cgroup);
+	const char *unit = basename(owner->cgroup ?: "");
 
 	if (owner->kind == OWNER_PROCESS)
 		words_say(words, "%s (%s%s%s)", owner->name,

@@ -33,7 +33,8 @@ enum amount {
 
 /*
  * @id is a pid, 0 for the lesser processes of one name, or a cgroup's inode. A
- * limit has the names of who met it, or "".
+ * limit has the names of who met it, or "". @cgroup is its whole path, from
+ * intern(); it may be NULL only in an owner that is not in a list yet.
  */
 struct owner {
 	enum owner_kind kind;
@@ -41,7 +42,7 @@ struct owner {
 	uint64_t limit;
 	uint64_t amounts[AMOUNTS];
 	char name[32];
-	char cgroup[160];
+	const char *cgroup;
 };
 
 /* The few largest of each kind, largest first. Zeroed, it is empty. */
@@ -58,6 +59,10 @@ uint64_t owner_weight(const struct owner *owner);
 /* Over half of its I/O may have gone to other disks. */
 bool owner_is_unsure(const struct owner *owner);
 void owners_add(struct owners *sum, const struct owner *more, size_t count);
+/* Whether any is a process or a cgroup, or says who met a limit. */
+bool owners_have_names(const struct owners *owners);
+/* Leave only the limits, with nothing of who met them. */
+void owners_drop_names(struct owners *owners);
 /* Of the one that is the same owner as @like; 0 if there is none. */
 uint64_t owners_amount(const struct owners *owners, const struct owner *like,
 		       enum amount amount);

@@ -22,9 +22,14 @@ enum queue_setting {
 /* Each is the name of its file in sysfs, and its key in a capture. */
 extern const char *const queue_setting_names[QUEUE_SETTINGS];
 
-/* Zeroed, nothing is known. */
+/*
+ * Zeroed, nothing is known. Files are read ahead by the device that they are on,
+ * so QUEUE_READ_AHEAD_KB is that of @read_ahead_device, a dm, md or multipath
+ * device over the disk; or if that is "", the disk's own.
+ */
 struct queue {
 	char scheduler[16];
+	char read_ahead_device[DISK_NAME_SIZE];
 	bool known[QUEUE_SETTINGS];
 	uint64_t values[QUEUE_SETTINGS];
 };

@@ -2,8 +2,10 @@
 /* Which cgroup did a disk's I/O, and whether its io.max or io.latency held it. */
 #include <dirent.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "base/units.h"
 #include "source/accounts.h"
 #include "source/select.h"
@@ -24,6 +26,19 @@ static uint64_t held_ns(const uint64_t *rise, size_t count, uint64_t limit,
 	return (uint64_t)fmin(ns, 1.5 * (double)window_ns + each_ns);
 }
 
+/* The line of @device in one of a cgroup's io files, to free; or NULL. */
+static char *line_of(const char *path, const char *file, const char *device)
+{
+	char *text = sysfs_read_whole("%s/%s", path, file), *rest = text, *line;
+
+	while ((line = strsep(&rest, "\n")))
+		if (!strcmp(strsep(&line, " "), device))
+			break;
+	line = line ? must(strdup(line)) : NULL;
+	free(text);
+	return line;
+}
+
 /* A limit on a dm or md device holds back the disks beneath it. */
 static void read_limits(struct sample *sample, const struct account *account,
 			const char *path, const char *device, const char *name)
@@ -31,18 +46,16 @@ static void read_limits(struct sample *sample, const struct account *account,
 	static const char *const keys[] = { "rbps=", "wbps=", "riops=",
 					    "wiops=", "target=" };
 	SCOPED(selection, beneath) = {};
-	char text[4096] = "\n";
+	char *max = line_of(path, "io.max", device);
+	char *latency = line_of(path, "io.latency", device);
 	struct owner limit;
 	struct disk *disk;
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
 		limit = account->owner;
 		limit.kind = LIMIT_RBPS + i;
-		if (!i || limit.kind == LIMIT_LATENCY)
-			sysfs_read_all(text + 1, sizeof(text) - 1, "%s/io.%s",
-				       path, i ? "latency" : "max");
 		limit.limit = figure_after(
-			strstr(text, label("\n%s ", device).text), keys[i]);
+			limit.kind == LIMIT_LATENCY ? latency : max, keys[i]);
 		if (!limit.limit)
 			continue;
 		selection_add_device(&beneath, name, "");
@@ -58,6 +71,8 @@ static void read_limits(struct sample *sample, const struct account *account,
 				owners_add(&disk->owners, &limit, 1);
 		}
 	}
+	free(max);
+	free(latency);
 }
 
 static void read_device(struct sample *sample, const char *path, uint64_t inode,
@@ -85,7 +100,7 @@ static void read_device(struct sample *sample, const char *path, uint64_t inode,
 	    !sysfs_name(name, "/sys/dev/block/%s", device))
 		return;
 	if (sample->ledger->names)
-		COPY_TEXT(owner.cgroup, path + strlen(CGROUPS));
+		owner.cgroup = intern(path + strlen(CGROUPS));
 	disk = snapshot_find(sample->window, name);
 	if (disk && is_leaf && sample->ledger->names)
 		owners_add(&disk->owners, &owner, 1);
@@ -98,13 +113,16 @@ static void read_device(struct sample *sample, const char *path, uint64_t inode,
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as cgroups are nested */
 static bool read_cgroup(struct sample *sample, const char *path, uint64_t inode)
 {
-	char text[4096], *rest = text, *line;
+	char *text = inode ? sysfs_read_whole("%s/io.stat", path) : NULL;
+	char *rest = text, *line;
 	bool is_leaf = true;
 	struct dirent *entry;
 	DIR *children;
 
-	if (inode && !sysfs_read_all(text, sizeof(text), "%s/io.stat", path))
+	if (inode && (!text || !*text)) {
+		free(text);
 		return false;
+	}
 	children = opendir(path);
 	while (children && (entry = readdir(children))) {
 		WORDS(child);
@@ -116,8 +134,9 @@ static bool read_cgroup(struct sample *sample, const char *path, uint64_t inode)
 	}
 	if (children)
 		closedir(children);
-	while (inode && (line = strsep(&rest, "\n")))
+	while ((line = strsep(&rest, "\n")))
 		read_device(sample, path, inode, line, is_leaf);
+	free(text);
 	return true;
 }
 

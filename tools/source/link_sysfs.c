@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/deadline.h"
+#include "base/print.h"
 #include "source/link.h"
 #include "source/sysfs.h"
 
@@ -202,9 +204,15 @@ static void read_usb(struct link *link, char *device)
 	usb->machine_max_kbps = best_root_hub_kbps("/sys/bus/usb/devices");
 }
 
+struct link_call {
+	char disk[PATH_MAX];
+	struct link link;
+};
+
 /* The nearest bus decides: a card's link is mmc, whatever its host is on. */
-static void read_link(struct link *link, const char *disk)
+static void read_nearest_bus(void *data)
 {
+	struct link_call *call = data;
 	static const struct {
 		const char *name;
 		void (*read)(struct link *link, char *device);
@@ -213,13 +221,25 @@ static void read_link(struct link *link, const char *disk)
 		      { "usb", read_usb } };
 	char device[PATH_MAX] = "";
 
-	link->sysfs_only = true;
-	for (char *at = realpath(disk, device); at && at[1]; at = dirname(at))
+	for (char *at = realpath(call->disk, device); at && at[1]; at = dirname(at))
 		for (size_t i = 0; i < ARRAY_SIZE(buses); i++)
 			if (says(at, "subsystem", buses[i].name)) {
-				buses[i].read(link, at);
+				buses[i].read(&call->link, at);
 				return;
 			}
+}
+
+/* While a device is being reset, its descriptors and registers are locked. */
+static void read_link(struct disk *disk, const char *path)
+{
+	struct link_call call = { .link.sysfs_only = true };
+
+	COPY_TEXT(call.disk, path);
+	if (!deadline_call(path, PATIENCE_DRIVE_NS, read_nearest_bus, &call,
+			   sizeof(call)))
+		fail("sysfs did not answer for %s, so its link is unknown",
+		     disk->name);
+	disk->link = call.link;
 }
 
 void sysfs_read_links(struct snapshot *snapshot,
@@ -240,7 +260,7 @@ void sysfs_read_links(struct snapshot *snapshot,
 		/* Not counted, but not dormant as an unused loop device is. */
 		disk->window_ns = number_in(path, "size") > 0 ? UNKNOWN : 0;
 		disk->slow_ns = UNKNOWN;
-		read_link(&disk->link, path);
+		read_link(disk, path);
 	}
 	globfree(&queues);
 	snapshot_sort(snapshot);

@@ -2,8 +2,11 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/intern.h"
 #include "base/print.h"
 #include "source/live.h"
+#include "source/own_stalls.h"
+#include "source/queue.h"
 #include "source/sensors.h"
 #include "source/sysfs.h"
 
@@ -42,14 +45,13 @@ static void place_events(struct snapshot *snapshot, struct disk *disk)
 	globfree(&parts);
 }
 
-/* Those of an idle disk do not matter, and those of a stuck one may be locked. */
+/* Those of an idle disk do not matter. */
 static void read_queue(struct disk *disk, const struct disk *before)
 {
 	if (before)
 		disk->queue = before->queue;
-	if (!disk->trouble.stuck && !disk->trouble.resetting_ns &&
-	    (!before || disk_requests(disk) != disk_requests(before)))
-		sysfs_read_queue(disk);
+	if (!before || disk_requests(disk) != disk_requests(before))
+		queue_read(disk);
 }
 
 static int take_reading(const struct live *live, struct snapshot *snapshot)
@@ -99,6 +101,7 @@ int live_open(struct live *live, char *const *disks, unsigned int parts)
 	error = take_reading(live, &first);
 	if (error)
 		return module_explain(error);
+	own_stalls_mark(&first, 0);
 	live->latest = first;
 	if (parts & PART_CAUSES)
 		owners_sample(&live->ledger, &first);
@@ -132,9 +135,22 @@ uint64_t live_watch_supply(struct live *live)
 	return live->supply_due_ns;
 }
 
+static void ask_drive(const struct live *live, struct disk *disk, bool for_log)
+{
+	struct period asked = { .from_ns = wall_clock_ns() };
+
+	sensors_read_temperature(disk);
+	if (for_log)
+		sensors_read_log(disk);
+	asked.to_ns = wall_clock_ns();
+	/* One that gives no answer at all has hung by itself. */
+	if (disk->temperature.state != SENSOR_SILENT)
+		own_stalls_note(&live->latest, disk, asked);
+}
+
 /*
  * At a run's ends, ask all. Between them, only disks at work: one that is idle
- * may sleep, and one that is stuck hangs.
+ * may sleep, and one that is stuck hangs. Spare one that stalls when asked.
  */
 static void read_sensors(struct live *live, struct snapshot *window, bool all)
 {
@@ -150,13 +166,11 @@ static void read_sensors(struct live *live, struct snapshot *window, bool all)
 
 	for_each_disk(disk, window) {
 		if (!(live->parts & PART_HEAT) ||
-		    !(all ||
-		      (due && disk_requests(disk) && !disk->trouble.stuck)))
+		    !(all || (due && disk_requests(disk) &&
+			      !disk->trouble.stuck && !own_stalls_caused(disk))))
 			continue;
-		sensors_read_temperature(disk);
-		if (all)
-			sensors_read_log(disk);
-		else
+		ask_drive(live, disk, all);
+		if (!all)
 			live->heat_due_ns = window->clock_ns + HEAT_EVERY_NS;
 	}
 }
@@ -261,8 +275,13 @@ int live_next_quietly(struct live *live, struct snapshot *window)
 	window->event_count = now.event_count;
 	now.events = NULL;
 	now.event_count = 0;
+	own_stalls_mark(window, live->latest.time_ns);
 	snapshot_free(&live->latest);
 	live->latest = now;
+	if (live->forgets) {
+		ledger_keep_names(&live->ledger);
+		intern_sweep();
+	}
 	if (live->parts & PART_CAUSES)
 		owners_sample(&live->ledger, window);
 	read_sensors(live, window, live->ending);

@@ -14,6 +14,7 @@
  * struct live - a reader of the module
  * @parts: see enum part; it may be changed between readings
  * @survives_unload: a module that has gone gives empty windows, not an error
+ * @forgets: no window is kept past the next, so its names can be freed
  * @ending: the next window is the last of a run
  * @supply: what the alarm has shown since the latest window
  * @supply_due_ns: when to read it next, on the monotonic clock, as is @heat_due_ns
@@ -23,6 +24,7 @@ struct live {
 	struct selection selection;
 	unsigned int parts;
 	bool survives_unload;
+	bool forgets;
 	bool ending;
 	struct host supply;
 	uint64_t supply_due_ns;

@@ -252,6 +252,11 @@ int module_explain(int error)
 	switch (error) {
 	case -ENOENT:
 		return explain_missing_module();
+	case -EOPNOTSUPP:
+		fail("the loaded module is too old for blklat %s to read",
+		     BLKLAT_VERSION);
+		return remedy(
+			"Load the one that came with this program: \"sudo rmmod blklat && sudo modprobe blklat\". That clears its counts.");
 	case -EPROTO:
 		fail("the loaded module is of a version that blklat %s cannot read",
 		     BLKLAT_VERSION);

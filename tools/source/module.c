@@ -30,27 +30,31 @@ static int dump(struct netlink *netlink, int command, int attr, uint64_t value)
 
 static int read_info(struct netlink *netlink, struct snapshot *snapshot)
 {
-	const char *version = snapshot->host.module_version;
 	int error = netlink_send(
 		netlink, netlink_request(netlink, BLKLAT_CMD_INFO_GET, 0));
-	static bool warned;
 
 	if (error)
-		return error == -EOPNOTSUPP ? -EPROTO : error;
+		return error;
 	if (!netlink->reply_count ||
 	    !decode_info(snapshot, netlink->replies[0]))
 		return -EPROTO;
+	return 0;
+}
+
+static void warn_of_other_version(const char *version)
+{
+	static bool warned;
+
 	if (!warned && strcmp(version, BLKLAT_VERSION) != 0)
 		warned = fail(
 			"the loaded module is version %s, but this program is %s. Install both from one release, then run \"sudo rmmod blklat\" or reboot.",
 			version, BLKLAT_VERSION);
-	return 0;
 }
 
 /* A drive that was chosen is followed under whatever name it returns. */
 static bool is_followed(const struct reading *reading, const struct disk *disk)
 {
-	return disk->first_id && snapshot_find_drive(reading->before, disk);
+	return snapshot_find_drive(reading->before, disk);
 }
 
 static int list_gone(struct reading *reading)
@@ -80,8 +84,7 @@ static int list_gone(struct reading *reading)
 		if (before->instance == now->instance &&
 		    !snapshot_find_drive(now, gone))
 			*APPEND(now->gone, now->gone_count) = *gone;
-	/* An older module keeps none. */
-	return error == -EOPNOTSUPP || error == -EINTR ? 0 : error;
+	return error == -EINTR ? 0 : error;
 }
 
 static int list_disks(struct reading *reading)
@@ -219,6 +222,8 @@ int module_read(struct snapshot *snapshot, const struct selection *selection,
 
 	if (error)
 		snapshot_free(snapshot);
+	else
+		warn_of_other_version(snapshot->host.module_version);
 	if (error == -ENOENT && parts & PART_OR_SYSFS) {
 		sysfs_read_links(snapshot, selection);
 		error = 0;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/intern.h"
 #include "source/accounts.h"
 
 uint64_t figure_after(const char *text, const char *key)
@@ -72,6 +73,16 @@ void owners_sample(struct ledger *ledger, struct snapshot *window)
 	sample_processes(&sample);
 	sample_cgroups(&sample);
 	ledger->opened = true;
+}
+
+void ledger_keep_names(const struct ledger *ledger)
+{
+	const struct account *account;
+
+	for_each_account(account, &ledger->processes)
+		intern(account->owner.cgroup);
+	for_each_account(account, &ledger->cgroups)
+		intern(account->owner.cgroup);
 }
 
 void ledger_free(struct ledger *ledger)

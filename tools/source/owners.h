@@ -22,6 +22,8 @@ struct ledger {
 
 /* Give @window's disks their owners. The first call only notes the counts. */
 void owners_sample(struct ledger *ledger, struct snapshot *window);
+/* Have those that it holds outlast the next intern_sweep(). */
+void ledger_keep_names(const struct ledger *ledger);
 void ledger_free(struct ledger *ledger);
 
 #endif

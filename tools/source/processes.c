@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Which process did a disk's I/O, from /proc and the kernel's reports of exits. */
 #include <dirent.h>
+#include <limits.h>
 #include <linux/acct.h>
 #include <linux/taskstats.h>
 #include <math.h>
@@ -9,6 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/deadline.h"
+#include "base/intern.h"
 #include "source/accounts.h"
 #include "source/sysfs.h"
 
@@ -33,6 +36,40 @@ enum {
 	STAT_FIELDS
 };
 
+/* @text is as long as the caller says. */
+struct file_call {
+	char path[sizeof(struct label)];
+	size_t size;
+	char text[2 * PATH_MAX];
+};
+
+static void read_in_child(void *data)
+{
+	struct file_call *call = data;
+
+	sysfs_read_all(call->text, call->size, "%s", call->path);
+}
+
+/*
+ * Most of a process's files wait for its exec lock, which it can hold for as long
+ * as a disk hangs. Returns false if it did not answer; @text is "" if it is gone.
+ */
+static bool read_of(int pid, const char *file, char *text, size_t size)
+{
+	static struct file_call call;
+	struct label directory = label("/proc/%d", pid);
+	bool answered;
+
+	COPY_TEXT(call.path, label("%s/%s", directory.text, file).text);
+	call.size = size;
+	call.text[0] = '\0';
+	answered = deadline_call(directory.text, PATIENCE_KERNEL_NS,
+				 read_in_child, &call,
+				 offsetof(struct file_call, text) + size);
+	copy_text(text, size, call.text);
+	return answered;
+}
+
 /* Only its stack tells these waits apart, and nothing counts a task's discards. */
 static void find_waits(struct sample *sample, struct account *account)
 {
@@ -47,8 +84,9 @@ static void find_waits(struct sample *sample, struct account *account)
 	sysfs_glob(&tasks, "/proc/%d/task/*", (int)account->key);
 	for (size_t i = 0; i < tasks.gl_pathc && i < MAX_STACKS / 4; i++) {
 		sample->stacks++;
-		sysfs_read_all(stack, sizeof(stack), "%s/stack",
-			       tasks.gl_pathv[i]);
+		read_of((int)account->key,
+			label("task/%s/stack", basename(tasks.gl_pathv[i])).text,
+			stack, sizeof(stack));
 		account->discarding |= strstr(stack, "_trim_fs") ||
 				       strstr(stack, "issue_discard") ||
 				       strstr(stack, "ioc_trim") ||
@@ -83,6 +121,23 @@ static bool is_at_rest(const struct sample *sample, const struct account *known,
 	       accounts_find(&sample->ledger->processes, known->parent);
 }
 
+static const char *read_cgroup_of(int pid)
+{
+	char text[2 * PATH_MAX], *line;
+
+	read_of(pid, "cgroup", text, sizeof(text));
+	line = strstr(text, "0::/");
+	return line ? intern(strsep(&line, "\n") + strlen("0::")) : NULL;
+}
+
+static void carry_unchanged(struct sample *sample, const struct account *known)
+{
+	if (known)
+		accounts_carry_over(&sample->processes,
+				    &sample->ledger->processes, known->key,
+				    known->totals);
+}
+
 static void read_process(struct sample *sample, int pid)
 {
 	const struct account *known =
@@ -92,18 +147,18 @@ static void read_process(struct sample *sample, int pid)
 	struct account *account;
 	size_t i;
 
-	if (!sysfs_read_all(text, sizeof(text), "/proc/%d/io", pid))
+	if (!read_of(pid, "io", text, sizeof(text)))
+		carry_unchanged(sample, known);
+	if (!*text)
 		return;
 	totals[READ] = figure_after(text, "read_bytes:");
 	totals[WRITTEN] = figure_after(text, "write_bytes:");
 	totals[CHARACTERS] = figure_after(text, "rchar:");
-	if (is_at_rest(sample, known, totals)) {
-		accounts_carry_over(&sample->processes,
-				    &sample->ledger->processes, pid,
-				    known->totals);
+	if (is_at_rest(sample, known, totals) ||
+	    !read_of(pid, "stat", text, sizeof(text))) {
+		carry_unchanged(sample, known);
 		return;
 	}
-	sysfs_read_all(text, sizeof(text), "/proc/%d/stat", pid);
 	name = strchr(text, '(');
 	end = strrchr(text, ')');
 	if (!name || !end)
@@ -126,10 +181,9 @@ static void read_process(struct sample *sample, int pid)
 		find_waits(sample, account);
 	if (sample->ledger->names && sample->ledger->opened &&
 	    (account->rise[READ] || account->rise[WRITTEN] ||
-	     account->discarding) &&
-	    sysfs_read_all(text, sizeof(text), "/proc/%d/cgroup", pid) &&
-	    (name = strstr(text, "0::/")))
-		COPY_TEXT(account->owner.cgroup, strsep(&name, "\n") + 3);
+	     account->discarding))
+		account->owner.cgroup = read_cgroup_of(pid) ?:
+						account->owner.cgroup;
 }
 
 /* The kernel reports each task as it exits, so that a brief one has a name too. */

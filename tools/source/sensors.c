@@ -1,24 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <endian.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/nvme_ioctl.h>
-#include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/deadline.h"
 #include "base/units.h"
 #include "source/sensors.h"
 #include "source/sysfs.h"
 
-#define TIME_LIMIT_MS 2000
 #define NVME_GET_LOG_PAGE 0x02
 #define NVME_LOG_SMART 0x02
 
+/* @path is the directory of these @files, or with none an NVMe controller. */
 struct readings {
+	char path[PATH_MAX];
+	const char *const *files;
 	bool valid;
 	long long values[LOG_FIGURES];
 };
@@ -44,8 +45,11 @@ static bool read_smart(long long *values, const char *node)
 		.data_len = sizeof(log),
 		.cdw10 = (ARRAY_SIZE(log) - 1) << 16 | NVME_LOG_SMART,
 	};
+	int controller = open(node, O_RDONLY);
+	int status = ioctl(controller, NVME_IOCTL_ADMIN_CMD, &command);
 
-	if (ioctl(open(node, O_RDONLY), NVME_IOCTL_ADMIN_CMD, &command))
+	close(controller);
+	if (status)
 		return false;
 	/* By the byte at which the specification has each. */
 	values[LOG_CRITICAL_WARNING] = ((uint8_t *)log)[0];
@@ -58,49 +62,23 @@ static bool read_smart(long long *values, const char *node)
 	return true;
 }
 
-static void answer_parent(int pipe, const char *path, const char *const *files)
+static void read_in_child(void *data)
 {
-	struct readings readings = {};
+	struct readings *readings = data;
 
-	/* A child that hangs must not keep our caller's pipes open. */
-	close(STDIN_FILENO);
-	close(STDOUT_FILENO);
-	close(STDERR_FILENO);
-
-	readings.valid = files ? read_files(readings.values, path, files) :
-				 read_smart(readings.values, path);
-	_exit(write(pipe, &readings, sizeof(readings)) < 0);
+	readings->valid = readings->files ?
+				  read_files(readings->values, readings->path,
+					     readings->files) :
+				  read_smart(readings->values, readings->path);
 }
 
-/* @path is the directory of these @files, or with none an NVMe controller. */
-static enum sensor_state read_in_child(struct readings *readings,
-				       const char *path,
-				       const char *const *files)
+static enum sensor_state ask(struct readings *readings, const char *path,
+			     const char *const *files)
 {
-	struct pollfd answer = { .events = POLLIN };
-	bool answered;
-	int ends[2];
-	pid_t child;
-
-	if (pipe2(ends, O_CLOEXEC))
-		return SENSOR_UNREAD;
-	child = fork();
-	if (!child)
-		answer_parent(ends[1], path, files);
-	close(ends[1]);
-
-	answer.fd = ends[0];
-	answered = poll(&answer, 1, TIME_LIMIT_MS) == 1 &&
-		   read(ends[0], readings, sizeof(*readings)) ==
-			   sizeof(*readings);
-	close(ends[0]);
-	if (child < 0)
-		return SENSOR_UNREAD;
-
-	/* One that sleeps in the driver cannot die yet, so it is not awaited. */
-	kill(child, SIGKILL);
-	waitpid(child, NULL, answered ? 0 : WNOHANG);
-	if (!answered)
+	COPY_TEXT(readings->path, path);
+	readings->files = files;
+	if (!deadline_call(path, PATIENCE_DRIVE_NS, read_in_child, readings,
+			   sizeof(*readings)))
 		return SENSOR_SILENT;
 	return readings->valid ? SENSOR_READ : SENSOR_ABSENT;
 }
@@ -118,7 +96,7 @@ void sensors_read_temperature(struct disk *disk)
 	if (sysfs_glob(&found, SYS_BLOCK "/%s/device/{,hwmon/}hwmon[0-9]*",
 		       disk->name))
 		temperature->state =
-			read_in_child(&readings, found.gl_pathv[0], files);
+			ask(&readings, found.gl_pathv[0], files);
 	globfree(&found);
 	if (temperature->state != SENSOR_READ)
 		return;
@@ -154,7 +132,7 @@ void sensors_read_log(struct disk *disk)
 	} else if (disk->temperature.state != SENSOR_SILENT &&
 		   sysfs_exists(SYS_BLOCK "/%s/device/cntlid", disk->name) &&
 		   sysfs_name(text, SYS_BLOCK "/%s/device", disk->name)) {
-		read_in_child(&readings, label("/dev/%s", text).text, NULL);
+		ask(&readings, label("/dev/%s", text).text, NULL);
 	}
 	log->readings = readings.valid;
 	memcpy(log->first, readings.values, sizeof(log->first));
@@ -174,7 +152,7 @@ void sensors_read_supply(struct host *host)
 	for_each(hwmon, found.gl_pathv, found.gl_pathc) {
 		sysfs_read(name, sizeof(name), "%s/name", *hwmon);
 		if (!strcmp(name, "rpi_volt"))
-			host->supply = read_in_child(&readings, *hwmon, files);
+			host->supply = ask(&readings, *hwmon, files);
 	}
 	globfree(&found);
 	host->undervoltage = readings.values[0];

@@ -2,7 +2,7 @@
 /*
  * Temperatures and a Raspberry Pi's undervoltage alarm, from hwmon. Asking a
  * drive sends it a command, which wakes it and blocks while it hangs. So each
- * reading is made by a child process, and given up on after two seconds.
+ * reading is given up on after two seconds.
  */
 #ifndef BLKLAT_SOURCE_SENSORS_H
 #define BLKLAT_SOURCE_SENSORS_H

@@ -37,6 +37,24 @@ size_t sysfs_read_all(char *text, size_t size, const char *format, ...)
 	return length;
 }
 
+char *sysfs_read_whole(const char *format, ...)
+{
+	char path[PATH_MAX], *text = NULL;
+	size_t size = 0;
+	FILE *file;
+
+	FORMAT_PATH(path, format);
+	file = fopen(path, "re");
+	if (!file)
+		return NULL;
+	if (getdelim(&text, &size, '\0', file) < 0) {
+		free(text);
+		text = must(strdup(""));
+	}
+	fclose(file);
+	return text;
+}
+
 bool sysfs_read(char *text, size_t size, const char *format, ...)
 {
 	char path[PATH_MAX];
@@ -137,24 +155,4 @@ void sysfs_read_identity(struct disk *disk)
 			   files[i].model);
 		return;
 	}
-}
-
-void sysfs_read_queue(struct disk *disk)
-{
-	struct queue *queue = &disk->queue;
-	char offered[128];
-	long long value;
-
-	for (size_t i = 0; i < QUEUE_SETTINGS; i++) {
-		bool found = sysfs_read_number(
-			&value, SYS_BLOCK "/%s/%s/%s", disk->name,
-			i == QUEUE_DEPTH ? "device" : "queue",
-			queue_setting_names[i]);
-
-		queue->known[i] = found && value >= 0;
-		queue->values[i] = value;
-	}
-	sysfs_read(offered, sizeof(offered), SYS_BLOCK "/%s/queue/scheduler",
-		   disk->name);
-	sscanf(strchrnul(offered, '['), "[%15[^]]", queue->scheduler);
 }

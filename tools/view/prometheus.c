@@ -230,8 +230,6 @@ static void write_trouble(struct sink *sink, const struct disk *disk)
 
 	if (!disk->enabled)
 		trouble.stuck = trouble.oldest_stuck_ns = UNKNOWN;
-	if (!disk->first_id)
-		trouble.resets = trouble.drops = UNKNOWN;
 	figure(sink, "blklat_slow_threshold_seconds", disk->slow_ns,
 	       "The time past which a request is slow.");
 	figure(sink, "blklat_slow_requests_total", trouble.slow,
