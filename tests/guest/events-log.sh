@@ -125,7 +125,7 @@ a_flood() {
 	kill -STOP $follower
 	blklat set "$disk" --slow 100us
 	reads=$(disk_stat "$disk" reads)
-	stalls=$(blklat hist --json "$disk" | jq .disks[0].trouble.stalls)
+	stalls=$(json_value stalls blklat hist --json "$disk")
 	io-script "/dev/$disk" $DEBUG/ndelay=1000000 read=24,3000
 	reads=$(($(disk_stat "$disk" reads) - reads))
 	remove_null_disk "$marker"

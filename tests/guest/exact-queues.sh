@@ -61,7 +61,7 @@ scheduler_switch() {
 }
 
 rows_bytes() {
-	blklat hist --json "$1" | jq .disks[0].memory.rows_bytes
+	json_value rows_bytes blklat hist --json "$1"
 }
 
 has_rows() {

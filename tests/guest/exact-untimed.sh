@@ -42,14 +42,14 @@ at_switch_on() {
 }
 
 slots_exceed() {
-	(($(blklat hist --json "$1" | jq .disks[0].memory.slots_bytes) > $2))
+	(($(json_value slots_bytes blklat hist --json "$1") > $2))
 }
 
 # The monitor regrows the slots while the read is held, or else before it starts.
 try_regrowth() {
 	local slots
 
-	slots=$(blklat hist --json "$disk" | jq .disks[0].memory.slots_bytes)
+	slots=$(json_value slots_bytes blklat hist --json "$disk")
 	hold_next held read
 	# With no program to start, the read is almost always first.
 	{

@@ -19,7 +19,7 @@ afresh() {
 # expect_stuck COUNT PLACE WORDS: since $began, and logged once
 expect_stuck() {
 	expect_json "$(blklat events --json "$disk")" \
-		".disks[0].trouble | [.stuck, .oldest_stuck_ns > 2e9, .oldest_stuck_ns / 1e9 < now - $began]" \
+		".disks[0].trouble | [.stuck, .oldest_stuck_ns > 2e9, .oldest_stuck_ns / 1e9 < $EPOCHREALTIME - $began]" \
 		"[$1,true,true]" \
 		.disks[0].trouble.stuck_place "$2" \
 		"$STUCK | map(.place) | unique[]" "$2" "$STUCK | length <= $1" true

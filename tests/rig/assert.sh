@@ -14,15 +14,34 @@ passed() {
 	echo "ok: ${1//$'\n'/\\n}" >&2
 }
 
-failed() {
+# Set LINE to that of the scenario, which may have called through a library.
+find_line() {
 	local depth=1
 
 	while [[ ${BASH_SOURCE[depth]-} == */tests/@(rig|guest/lib)/* ]]; do
 		depth=$((depth + 1))
 	done
+	LINE=${DEFERRED_AT-${BASH_LINENO[depth - 1]}}
+}
+
+failed() {
+	local LINE
+
+	find_line
 	echo failed >>"$CHECKS"
-	echo "FAILED at line ${BASH_LINENO[depth - 1]}: $1" >&2
+	echo "FAILED at line $LINE: $1" >&2
 	(($# == 1)) || printf '    %s\n' "${@:2}" >&2
+}
+
+# on_host COMMAND...: from a guest's scenario, run it on the host, in $SHARE,
+# once the guest has ended. It may be a function of the scenario, and must assert.
+on_host() {
+	local LINE
+
+	[[ ${DEFERRED-} ]] || { "$@"; return; }
+	find_line
+	echo deferred >>"$CHECKS"
+	printf '%s\0' "$LINE" $# "$@" >>"$DEFERRED"
 }
 
 # fail MESSAGE: end the scenario
@@ -125,9 +144,13 @@ expect_exit() {
 
 # expect_json JSON FILTER EXPECTED [FILTER EXPECTED]...
 # EXPECTED is what "jq -cr FILTER" prints, its lines joined by spaces. Each key
-# and index that a filter looks up must be there, unless a "?" follows it. One
-# jq does them all, since each takes a good part of a second to start.
+# and index that a filter looks up must be there, unless a "?" follows it. jq
+# takes a guest a good part of a second to start, so it runs on the host.
 expect_json() {
+	on_host compare_json "$@"
+}
+
+compare_json() {
 	local json=$1 log=$CHECKS.$BASHPID filters=() program results index
 
 	shift

@@ -13,7 +13,7 @@ unload_blklat() {
 }
 
 try_unload_blklat() {
-	[[ ! -d /sys/module/blklat ]] || rmmod blklat 2>/dev/null
+	[[ ! -d /sys/module/blklat ]] || busybox rmmod blklat 2>/dev/null
 }
 
 # make_null_disk [ATTRIBUTE=VALUE...]: print the name of a new null_blk disk
@@ -129,14 +129,15 @@ in_flight() {
 	((reads + writes == $2))
 }
 
+# json_value KEY COMMAND...: the first number or word under that key in its
+# output, without the cost of starting jq
+json_value() {
+	[[ $("${@:2}") =~ \"$1\":\"?([^\",}]+) ]] || fail "'${*:2}' gives no $1"
+	echo "${BASH_REMATCH[1]}"
+}
+
 # as_user COMMAND...: run it as nobody, with no capability
 as_user() {
-	# The checkout may be in a home directory that others cannot enter.
-	if [[ -L /run/rig/bin ]]; then
-		rm /run/rig/bin
-		cp -r "$BUILD/bin" /run/rig/bin
-		chmod -R a+rX /run/rig/bin
-	fi
 	setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
 }
 

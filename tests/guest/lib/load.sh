@@ -6,9 +6,6 @@
 # shellcheck source=tests/guest/lib/window.sh
 . "$SRC/tests/guest/lib/window.sh"
 
-# Removing a disk or a probe waits for several grace periods.
-KERNEL_ARGS+=(rcupdate.rcu_expedited=1)
-
 # Requests a second. They leave an emulated CPU time for the scenario.
 LOAD_IOPS=100
 [[ ${KERNEL-} != debug ]] || LOAD_IOPS=25
@@ -91,5 +88,5 @@ keep_busy() {
 }
 
 disk_id() {
-	blklat hist --json "$1" | jq -r .disks[0].id
+	json_value id blklat hist --json "$1"
 }

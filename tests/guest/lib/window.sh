@@ -10,18 +10,11 @@ STAT_FIELDS=(reads read_merges read_sectors _ writes write_merges write_sectors
 # Add the kernel's counters and blklat's to the array named, as "DISK.KEY".
 read_counters() {
 	local -n counters=$1
-	local key value disk values index
+	local disk values index listed
 
 	blklat hist --json "${@:2}" >hist.json
-	while read -r key value; do
-		counters["$key"]=$value
-	done < <(jq -r '.disks[] | .name as $disk | .ops | to_entries[]
-		| "\($disk).\(.key)" as $op | .value
-		| { count, bytes, errors, requeues, timeouts, failovers, untimed,
-		    timed: .device.count, queued: .queue.count,
-		    totalled: .total.count, max_ns: .device.max_ns }
-		  + ([.sizes[]?.device.count] | with_entries(.key |= "size\(.)"))
-		| to_entries[] | "\($op).\(.key) \(.value // 0)"' hist.json)
+	listed=$(list-counters <hist.json)
+	eval "counters+=($listed)"
 	for disk in "${@:2}"; do
 		read -ra values <"/sys/block/$disk/stat"
 		for index in "${!STAT_FIELDS[@]}"; do
