@@ -15,26 +15,26 @@ check_readers() {
 	victim="$(reads 12 bs=4k) & sleep 4"
 	deep="fio --name=deep --thread --filename=/dev/$disk --direct=1 --rw=randread"
 	deep+=" --ioengine=libaio --iodepth=8 --runtime=4 --output=/dev/null"
-	expect_named 'info crowded: 4 KiB reads .* reads by dd \(pid.*IOReadBandwidthMax' \
-		"$disk" "$victim; $(reads 4 bs=8M); wait"
-	expect_named 'info crowded: 4 KiB reads .* while fio \(pid [0-9]+\) sent more of the same' \
-		"$disk" "$victim; $deep; wait"
-	expect_nothing "a deeper queue that takes over" "$disk" "$(reads 4 bs=4k); $deep; $(reads 4 bs=4k); true"
+	stage large-reader "$disk" "$victim; $(reads 4 bs=8M); wait \$!"
+	stage deep-reader "$disk" "$victim; $deep; wait \$!"
+	stage deeper-queue-takes-over "$disk" "$(reads 4 bs=4k); $deep; $(reads 4 bs=4k)"
 }
 
 check_trim() {
 	local trim
 
-	trim="$(reads 10 bs=4k) & sleep 3; blkdiscard -f -p 1M -l 200M /dev/$disk 2>/dev/null; wait"
-	expect_nothing "a trim that the disk has room for" "$disk" "$trim"
+	trim="$(reads 10 bs=4k) & sleep 3; blkdiscard -f -p 1M -l 200M /dev/$disk 2>/dev/null; wait \$!"
+	stage trim-with-room "$disk" "$trim"
 	echo 1 >"/sys/block/$disk/device/queue_depth"
-	CAUSES=crowded expect_named 'info crowded: 4 KiB reads .* discards .*fstrim.timer' "$disk" "$trim"
+	stage trim "$disk" "$trim"
 	echo 2 >"/sys/block/$disk/device/queue_depth"
 }
 
 check_buffered() {
-	local database="timeout 14 dd if=/dev/zero of=mnt/db bs=4k oflag=direct conv=notrunc status=none"
+	local database
 
+	database=$(for_seconds 14 \
+		"dd if=/dev/zero of=mnt/db bs=4k oflag=direct conv=notrunc status=none")
 	mkfs.ext4 -q -E nodiscard,lazy_itable_init=0,lazy_journal_init=0 "/dev/$disk"
 	mkdir mnt
 	mount "/dev/$disk" mnt
@@ -43,11 +43,12 @@ check_buffered() {
 	# At this depth, writeback throttling would leave the database a slot.
 	echo 0 >"/sys/block/$disk/queue/wbt_lat_usec"
 	make_cgroup backup.service
-	expect_named 'info crowded: 4 KiB writes .* writes by .*backup.service.*IOWriteBandwidthMax= on backup.service.*dirty_bytes' \
-		"$disk" "$database & sleep 4
-			($(inside backup.service) dd if=/dev/zero of=mnt/big bs=1M count=120 conv=fsync status=none); wait"
+	sync -f mnt
+	stage buffered-writer "$disk" "$database & sleep 4
+			($(inside backup.service) dd if=/dev/zero of=mnt/big bs=1M count=120 conv=fsync status=none); wait \$!"
 	rm mnt/big
-	expect_nothing "that writer alone" "$disk" \
+	sync -f mnt
+	stage buffered-writer-alone "$disk" \
 		"dd if=/dev/zero of=mnt/big bs=1M count=120 conv=fsync status=none"
 	umount mnt
 }
@@ -59,7 +60,7 @@ top_shows() {
 check_top() {
 	tmux -u new-session -d -x 80 -y 24 "blklat top $disk"
 	wait_until top_shows 'q quit'
-	sh -c "$(reads 10 bs=4k) & sleep 3; $(writes 4 bs=8M); wait"
+	sh -c "$(reads 10 bs=4k) & sleep 3; $(writes 4 bs=8M); wait \$!"
 	wait_until top_shows 'crowded: '
 	expect_match "$(tr -s ' \n' ' ' <<<"$SCREEN")" \
 		'crowded: 4 KiB reads went from .* between [0-9:]{8} and .* by dd .* took the disk at'

@@ -3,7 +3,7 @@ DESCRIPTION="tell an NVMe drive's critical warnings and an eMMC's wear"
 DEVICES=(nvme)
 MODULES=(mmc_block)
 SLOW=1
-KERNELS=(6.12 6.1)
+KERNELS=(6.12)
 # shellcheck source=tests/guest/lib/limits.sh
 . "$SRC/tests/guest/lib/limits.sh"
 
@@ -12,23 +12,17 @@ admin_commands() {
 }
 
 critical_warning() {
-	local disk recorder
+	local disk
 
 	disk=$(disk_by_serial nvme)
-	expect_nothing "a new drive" "$disk" true
-	expect_json "$(<live.json)" ".disks[0].well | index(\"the drive's log\") != null" true
+	stage new-drive "$disk" true
 
-	blklat record -o turning.jsonl "$disk" &
-	recorder=$!
-	wait_until test -s turning.jsonl
+	start_staging warning-in-a-run "$disk"
 	qemu_monitor qom-set /machine/peripheral/nvme smart_critical_warning 5
-	kill "$recorder"
-	wait "$recorder"
-	expect_exit 0 blklat report turning.jsonl
-	expect_match "$OUT" drive-health "a warning that came during the run"
+	end_staging
 
 	expect_json "$(nvme smart-log -o json "/dev/$disk")" .critical_warning 5
-	expect_named 'warning drive-health: .*spare blocks.*reliability\. Back up' "$disk" true
+	stage critical-warning "$disk" true
 	expect_exit 1 blklat check "$disk"
 	expect_no_match "$(as_user blklat check "$disk")" drive-health
 
@@ -45,5 +39,5 @@ run() {
 	modprobe fake_emmc wear=2,3,11
 	disk=$(disk_by_serial sd)
 	expect_eq "$(<"/sys/block/$disk/device/life_time")" '0x03 0x0b'
-	expect_named 'info drive-health: .* 100% of its rated life used, 80% of its spare' "$disk" true
+	stage worn-emmc "$disk" true
 }

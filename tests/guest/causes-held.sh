@@ -3,9 +3,15 @@ DESCRIPTION="name writeback throttling, the dirty limit and io.max on a dm devic
 ICOUNT=1
 SLOW=1
 MODULES=(dm_mod)
-NOT_KERNELS=(debug)
+# What holds a task is told by the names of the kernel's functions.
+KERNELS=(6.12 6.1 7.x)
 # shellcheck source=tests/guest/lib/limits.sh
 . "$SRC/tests/guest/lib/limits.sh"
+
+# It adds nothing to what the others show of a kernel.
+stage_once() {
+	[[ $KERNEL != 6.12 ]] || stage "$@"
+}
 
 # buffered DISK MIB
 buffered() {
@@ -14,7 +20,7 @@ buffered() {
 
 # beside_reader DISK COMMAND
 beside_reader() {
-	echo "dd if=/dev/$1 of=/dev/null bs=4k iflag=direct status=none & $2; kill \$!"
+	echo "dd if=/dev/$1 of=/dev/null bs=4k iflag=direct status=none & $2; kill \$!; wait"
 }
 
 writeback() {
@@ -23,14 +29,12 @@ writeback() {
 	disk=$(timed_disk 3 max_sectors=64)
 	target=/sys/block/$disk/queue/wbt_lat_usec
 	echo 1000 >"$target"
-	expect_named 'info held-above: Even fast reads take 3.* \(wbt_lat_usec=1000\)' \
-		"$disk" "$(beside_reader "$disk" "$(buffered "$disk" 80)")"
-	# The floor is one write, but the mean includes the gaps between writes.
-	expect_named 'info held-above: .* held writes to (0\.[89]|1\..) at a time' "$disk" \
-		"dd if=/dev/$disk of=/dev/null bs=4k count=1500 iflag=direct status=none & $(buffered "$disk" 300)"
-	expect_nothing "a writer alone" "$disk" "$(buffered "$disk" 400)"
+	stage wbt "$disk" "$(beside_reader "$disk" "$(buffered "$disk" 80)")"
+	stage_once wbt-brief-reader "$disk" \
+		"dd if=/dev/$disk of=/dev/null bs=4k count=1500 iflag=direct status=none & $(buffered "$disk" 300); wait \$!"
+	stage_once wbt-writer-alone "$disk" "$(buffered "$disk" 400)"
 	echo 12000 >"$target"
-	expect_nothing "a target that reads meet" "$disk" \
+	stage_once wbt-target-met "$disk" \
 		"$(beside_reader "$disk" "$(buffered "$disk" 300)")"
 }
 
@@ -40,8 +44,7 @@ woken_writer() {
 
 	disk=$(timed_disk 1 max_sectors=32)
 	echo 500 >"/sys/block/$disk/queue/wbt_lat_usec"
-	expect_named 'info held-above: Even fast reads take 1.* \(wbt_lat_usec=500\)' \
-		"$disk" "$(beside_reader "$disk" "chrt --idle 0 $(buffered "$disk" 90)")"
+	stage wbt-woken-writer "$disk" "$(beside_reader "$disk" "chrt --idle 0 $(buffered "$disk" 90)")"
 }
 
 dirty_limit() {
@@ -50,12 +53,11 @@ dirty_limit() {
 	# So slow that the writer spends its time waiting, and not copying.
 	disk=$(timed_disk 80 max_sectors=64)
 	echo 8000000 >/proc/sys/vm/dirty_bytes
-	expect_named 'info held-above: dd waited at the dirty limit \(vm.dirty_bytes=8000000\)' \
-		"$disk" "$(buffered "$disk" 150)"
-	expect_nothing "writes that stay below it" "$disk" \
+	stage dirty-limit "$disk" "$(buffered "$disk" 150)"
+	stage_once below-dirty-limit "$disk" \
 		"for i in 1 2 3 4 5 6; do $(buffered "$disk" 2); sleep 0.7; done"
 	echo 20 >/proc/sys/vm/dirty_ratio
-	expect_nothing "a saturated disk, at the usual limit" "$disk" "$(buffered "$disk" 400)"
+	stage_once usual-dirty-limit "$disk" "$(buffered "$disk" 400)"
 }
 
 stacked_limit() {
@@ -65,10 +67,9 @@ stacked_limit() {
 	dmsetup create --noudevsync upper --table "0 200000 linear /dev/$disk 0"
 	writes="dd if=/dev/zero of=/dev/dm-0 bs=4k oflag=direct status=none"
 	make_cgroup batch dm-0 wiops=40
-	expect_named 'info held-above: Writes ran into the io.max of batch \(wiops=40\)' \
-		"$disk" "$(inside batch) $writes count=200"
+	stage stacked-io-max "$disk" "$(inside batch) $writes count=200"
 	make_cgroup batch dm-0 wiops=1300
-	expect_nothing "three quarters of the limit" "$disk" "$(inside batch) $writes count=4000"
+	stage_once below-stacked-io-max "$disk" "$(inside batch) $writes count=4000"
 	expect_no_match "$(blklat check --load --json "$disk")" 'held-above|queue-settings'
 }
 
@@ -79,8 +80,7 @@ buffered_limit() {
 	disk=$(timed_disk 1)
 	make_cgroup copy "$disk" wbps=5000000
 	echo 8000000 >/proc/sys/vm/dirty_bytes
-	expect_named 'info held-above: Writes ran into the io.max of copy \(wbps=5000000\)' \
-		"$disk" "$(inside copy) $(buffered "$disk" 20)"
+	stage buffered-io-max "$disk" "$(inside copy) $(buffered "$disk" 20)"
 }
 
 run() {

@@ -2,7 +2,7 @@
 DESCRIPTION="credit I/O to the right process and disk, also once it has exited"
 ICOUNT=1
 SLOW=1
-NOT_KERNELS=(debug)
+KERNELS=(6.12 6.1 7.x)
 # shellcheck source=tests/guest/lib/limits.sh
 . "$SRC/tests/guest/lib/limits.sh"
 
@@ -26,13 +26,11 @@ latency_target() {
 		mv stat $CGROUPS/db.service/io.stat
 		pause 0.3
 	done &
-	./writer if=/dev/zero of="/dev/$1" bs=4k oflag=direct status=none &
-	writer=$!
-	expect_nothing "a target that holds nobody" "$1" 'sleep 2.5'
+	writer="./writer if=/dev/zero of=/dev/$1 bs=4k oflag=direct status=none &"
+	stage idle-io-latency "$1" "$writer sleep 2.5; kill \$!; wait"
 	echo '[<0>] blkcg_iolatency_throttle+0x1/0x2' >stack
-	mount --bind stack "/proc/$writer/task/$writer/stack"
-	expect_named 'info held-above: writer was held back for the io.latency target \(2 ms\) of db.service' \
-		"$1" 'sleep 2.5'
+	stage io-latency "$1" \
+		"$writer mount --bind stack /proc/\$!/task/\$!/stack; sleep 2.5; kill \$!; wait"
 }
 
 run() {
@@ -60,9 +58,9 @@ run() {
 	# The other disk is flushed on exit, so a sample must begin and end before then.
 	expect_json "$(owners "$disk" "exec 3</dev/$other; ./reader if=/dev/zero of=/dev/$other bs=1M count=40 status=none; $writes oflag=direct count=8; $fresh_sample")" \
 		'[.writer.written >= 7, (del(.writer) | map(.written) | add < 2)]' '[true,true]'
-	expect_json "$(owners "$disk" "./reader if=/dev/$other $reads count=600 & ./odd* if=/dev/$disk $reads count=600; wait")" \
+	expect_json "$(owners "$disk" "./reader if=/dev/$other $reads count=600 & ./odd* if=/dev/$disk $reads count=600; wait \$!")" \
 		'.["odd\u001b[1m) 7"] | .read > 34 and .unsure > 30' true
-	expect_json "$(owners "$disk" "./reader if=/dev/$other $reads count=600 & ./odd* if=/dev/$disk $reads bs=4k count=700; wait")" \
+	expect_json "$(owners "$disk" "./reader if=/dev/$other $reads count=600 & ./odd* if=/dev/$disk $reads bs=4k count=700; wait \$!")" \
 		'has("reader")' false
 	expect_no_match "$(blklat report run.jsonl)" $'\e'
 

@@ -2,7 +2,7 @@
 DESCRIPTION="on a disk with slow places, tell a region from a step; healthy loads get no cause"
 ICOUNT=1
 KERNELS=(6.12)
-MODULES=(loop dm-delay)
+MODULES=(loop dm-mod)
 SLOW=1
 TIME_LIMIT=900
 # shellcheck source=tests/guest/lib/spells.sh
@@ -10,13 +10,13 @@ TIME_LIMIT=900
 
 # patchy_disk FROM_MIB TO_MIB: 512 MiB that take 8 ms, and 80 ms in that range
 patchy_disk() {
-	local under from=$(($1 * 2048)) to=$(($2 * 2048))
+	local fast slow from=$(($1 * 2048)) to=$(($2 * 2048))
 
-	under=/dev/$(make_null_disk)
+	fast=/dev/$(timed_disk 8 max_sectors=2048) slow=/dev/$(timed_disk 80 max_sectors=2048)
 	dmsetup create --noudevsync "patchy$1" <<-EOF
-		0 $from delay $under 0 8
-		$from $((to - from)) delay $under $from 80
-		$to $((1048576 - to)) delay $under $to 8
+		0 $from linear $fast 0
+		$from $((to - from)) linear $slow $from
+		$to $((1048576 - to)) linear $fast $to
 	EOF
 	dmsetup mknodes
 	disk=$(losetup --find --show --partscan --direct-io=on "/dev/mapper/patchy$1")
@@ -33,27 +33,25 @@ check_places() {
 	patchy_disk 100 116
 	addpart "/dev/$disk" 3 2048 500000
 	for depth in 1 4; do
-		expect_named 'info slow-region: Sectors 2(0[4-9]|1[0-2])[0-9]{3} to 2(29|3[0-7])[0-9]{3}, .* in partition 3' \
-			"$disk" "$(job --rw=randread --iodepth=$depth)"
+		stage "region-at-depth-$depth" "$disk" "$(job --rw=randread --iodepth=$depth)"
 	done
-	expect_nothing "a single pass" "$disk" "$(reads 20 bs=256k count=800)"
+	stage region-passed-once "$disk" "$(reads 20 bs=256k count=800)"
 
 	patchy_disk 120 500
-	expect_named 'info step-down: 256 KiB reads .* after 1(1[5-9]|2[0-5]) MiB.*another offset' \
-		"$disk" "$(reads 14 bs=256k); true"
+	stage step-down-of-reads "$disk" "$(reads 14 bs=256k)"
 }
 
 check_healthy() {
 	disk=$(timed_disk 8 hw_queue_depth=4)
-	expect_nothing steady "$disk" "$(job --rw=randread --rate_iops=50)"
-	expect_nothing saturated "$disk" "$(job --rw=randwrite --iodepth=64)"
-	expect_nothing mixed "$disk" "$(job --rw=randrw --bsrange=4k-512k --iodepth=8)"
-	expect_nothing bursty "$disk" \
+	stage steady "$disk" "$(job --rw=randread --rate_iops=50)"
+	stage saturated "$disk" "$(job --rw=randwrite --iodepth=64)"
+	stage mixed "$disk" "$(job --rw=randrw --bsrange=4k-512k --iodepth=8)"
+	stage bursty "$disk" \
 		"$(job --rw=randrw --bssplit=4k/70:1m/30 --iodepth=16 --thinktime=2s --thinktime_blocks=400)"
-	expect_nothing "less demand" "$disk" \
+	stage less-demand "$disk" \
 		"$(job --rw=write --bs=64k --runtime=5 --name=less --stonewall --rw=write --bs=64k --rate_iops=20)"
 	expect_json "$(blklat check --load --json "$disk")" \
-		"[.disks[0].findings[].id | select(test(\"$CAUSES|unexplained\"))]" '[]'
+		"[.disks[0].findings[].id | select(test(\"held-above|queue-settings|crowded|step-down|slow-region|unexplained\"))]" '[]'
 }
 
 run() {

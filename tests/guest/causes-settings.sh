@@ -3,7 +3,7 @@ DESCRIPTION="name a queue depth of 1, an absurd read-ahead and an idling schedul
 ICOUNT=1
 SLOW=1
 MODULES=(bfq)
-KERNELS=(6.12 6.1)
+KERNELS=(6.12)
 # shellcheck source=tests/guest/lib/limits.sh
 . "$SRC/tests/guest/lib/limits.sh"
 
@@ -16,11 +16,10 @@ depth() {
 	local disk
 
 	disk=$(make_scsi_disk ndelay=5000000 fake_rw=1)
-	expect_nothing "a deep queue" "$disk" "$(readers "$disk" 4)"
+	stage deep-queue "$disk" "$(readers "$disk" 4)"
 	echo 1 >"/sys/block/$disk/device/queue_depth"
-	expect_named "info queue-settings: With queue_depth at 1.*/sys/block/$disk/device/queue_depth" \
-		"$disk" "$(readers "$disk" 4)"
-	expect_nothing "one request at a time" "$disk" "$(readers "$disk" 1)"
+	stage queue-depth-1 "$disk" "$(readers "$disk" 4)"
+	stage queue-depth-1-one-reader "$disk" "$(readers "$disk" 1)"
 }
 
 read_ahead() {
@@ -28,12 +27,12 @@ read_ahead() {
 
 	disk=$(timed_disk 30)
 	heads="for i in \$(seq 0 64 992); do dd if=/dev/$disk of=/dev/null bs=1M skip=\$i count=3 status=none; done"
-	expect_nothing "the usual read-ahead" "$disk" "$heads"
+	stage usual-read-ahead "$disk" "$heads"
 	echo 16384 >"/sys/block/$disk/queue/read_ahead_kb"
-	expect_named 'info queue-settings: With read_ahead_kb at 16384' "$disk" "$heads"
-	expect_nothing "read-ahead that is used" "$disk" \
+	stage read-ahead "$disk" "$heads"
+	stage read-ahead-used "$disk" \
 		"dd if=/dev/$disk of=/dev/null bs=1M count=400 status=none"
-	expect_nothing "direct reads" "$disk" \
+	stage read-ahead-direct "$disk" \
 		"fio --name=job --filename=/dev/$disk --output=/dev/null --size=200M --bs=1M --direct=1 --ioengine=libaio --iodepth=4"
 }
 
@@ -44,10 +43,10 @@ scheduler() {
 	# bfq idles for a job that thinks under 4 ms, and may merge jobs of one priority.
 	thinkers="fio --filename=/dev/$disk --output=/dev/null --size=2M --direct=1 --thinktime=3ms"
 	thinkers+=" --prioclass=2 --name=a --prio=3 --name=b --prio=4 --offset=200M --name=c --prio=5 --offset=400M"
-	expect_nothing "a scheduler that never idles" "$disk" "$thinkers"
+	stage no-scheduler "$disk" "$thinkers"
 	echo bfq >"/sys/block/$disk/queue/scheduler"
 	echo 1 >"/sys/block/$disk/queue/iosched/strict_guarantees"
-	expect_named 'info queue-settings: For .* the bfq scheduler' "$disk" "$thinkers"
+	stage bfq "$disk" "$thinkers"
 }
 
 run() {

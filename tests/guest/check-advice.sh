@@ -4,6 +4,8 @@ DEVICES=(nvme "nvme:held,blkdebug" sd uas)
 KERNELS=(6.12)
 SLOW=1
 TIME_LIMIT=600
+# shellcheck source=tests/guest/lib/staging.sh
+. "$SRC/tests/guest/lib/staging.sh"
 
 # checked STATUS ARGUMENT...: the text, on one line, in $TEXT
 checked() {
@@ -55,9 +57,8 @@ slow_fsync() {
 
 	disk=$(make_scsi_disk delay=0 ndelay=10000000)
 	blklat set "$disk" --slow 1h >/dev/null
-	checked 0 "$disk" -- fio --name=sync --filename="/dev/$disk" --rw=write \
-		--bs=4k --size=200k --fsync=1 --output=/dev/null
-	expect_match "$TEXT" "^$disk [^.]*slow-flushes.* 49 flushes took"
+	stage slow-flushes "$disk" "fio --name=sync --filename=/dev/$disk --rw=write \
+		--bs=4k --size=200k --fsync=1 --output=/dev/null"
 	expect_match "$(blklat "$disk")" '\[slow-flushes\]'
 	remove_scsi_disks
 }
@@ -66,6 +67,7 @@ a_card_stalls() {
 	local disk
 
 	disk=$(disk_by_serial sd)
+	start_staging card-stall "$disk"
 	dd if=/dev/zero of="/dev/$disk" bs=4k count=4 oflag=direct status=none
 	pause 0.3
 	qemu_monitor "block_set_io_throttle sd-drive 0 0 1024 0 0 0"
@@ -73,9 +75,7 @@ a_card_stalls() {
 	qemu_monitor "block_set_io_throttle sd-drive 0 0 0 0 0 0"
 	expect_json "$(blklat events --json "$disk")" \
 		'.events | map(select(.kind == "slow"))[-1] | [.idle_ns > 1e8, .pattern]' '[true,"stall"]'
-	checked 1 "$disk"
-	expect_match "$TEXT" '\[stalls\]'
-	expect_no_match "$TEXT" 'been waking|spinning|fstrim'
+	end_staging
 }
 
 timeouts_with_aspm() {
@@ -88,14 +88,12 @@ timeouts_with_aspm() {
 	done
 	forget_links
 	echo 1000 >"/sys/block/$disk/queue/io_timeout"
+	start_staging timeouts-with-aspm --no-sensors "$disk"
 	for _ in 1 2; do
 		setpci -s "${PCIE[1]}" COMMAND=0:2
 		io-script "/dev/$disk" read=0
 	done
-	checked 1 "$disk"
-	expect_match "$TEXT" "^$disk 1 problem found .timeouts."
-	expect_match "$TEXT" 'nvme_core.default_ps_max_latency_us=0.*pcie_aspm.policy=performance'
-	expect_no_match "$TEXT" 'fstrim|flash|spinning'
+	end_staging
 	expect_exit 1 blklat check --json "$disk"
 	expect_json "$OUT" '.disks[0].findings[] | select(.id == "stalls") | [.explained_by, .advice]' \
 		'["timeouts",null]'
@@ -107,6 +105,7 @@ usb_in_recovery() {
 	disk=$(disk_by_serial uas)
 	echo 1 >"/sys/block/$disk/device/timeout"
 	qemu_monitor "block_set_io_throttle uas-drive 0 0 22000 0 0 0"
+	start_staging usb-recovery "$disk"
 	fio --name=writes --filename="/dev/$disk" --rw=randwrite --bs=64k --direct=1 \
 		--ioengine=libaio --iodepth=6 --io_size=384k --output=/dev/null &
 	writer=$!
@@ -114,9 +113,7 @@ usb_in_recovery() {
 	pause 3
 	qemu_monitor "block_set_io_throttle uas-drive 0 0 0 0 0 0"
 	wait $writer
-	checked 1 "$disk"
-	expect_match "$TEXT" '\[timeouts\]'
-	expect_no_match "$TEXT" 'drive-bound|faster drive'
+	end_staging
 }
 
 run() {

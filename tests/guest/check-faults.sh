@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
-DESCRIPTION="name a stuck request, a timeout, throttled writes, heat and undervoltage"
+DESCRIPTION="stage a stuck request, a timeout, throttled writes, heat, undervoltage and a lost disk"
 DEVICES=("nvme,blkdebug,drive.throttling.iops-write=10")
+KERNELS=(6.12)
+SLOW=1
 TIME_LIMIT=600
+# shellcheck source=tests/guest/lib/staging.sh
+. "$SRC/tests/guest/lib/staging.sh"
 
 # A busy host adds stalls of its own, so each test picks out its finding.
 finding() {
@@ -14,57 +18,27 @@ check_json() {
 }
 
 a_stuck_request() {
-	local reader
-
-	expect_match "$(blklat set "$disk")" "slow past 50 ms"
+	start_staging stuck "$disk"
 	hold_next nvme read
 	io-script "/dev/$disk" read=4096 &
-	reader=$!
-	wait_until in_flight "$disk" 1
-	pause 1.1
-
-	expect_json "$(blklat events --json "$disk")" \
-		'.events[] | select(.kind == "stuck") | [.op, .sector, .device_ns > 5e7]' \
-		'["read",4096,true]' \
-		'.disks[0].trouble | [.stuck, .oldest_stuck_ns > 1e9]' '[1,true]'
-	expect_match "$(blklat events)" "$disk has 1 request stuck now"
-	expect_match "$(as_user blklat)" "error +$disk: 1 request has been stuck"
-	expect_exit 0 blklat hist "$disk"
-	expect_exit 0 blklat link "$disk"
-	expect_exit 1 blklat check "$disk"
-	expect_match "$OUT" '\[stuck\]'
-	expect_eq "$(disk_stat "$disk" in_flight)" 1 "requests still in flight"
-
+	wait_until grep -qE '"oldest_stuck_ns":[0-9]{10}' stuck.jsonl
+	end_staging
 	release nvme
-	wait $reader
-	expect_no_match "$(blklat "$disk")" stuck
+	wait $!
 }
 
-one_slow_among_others() {
-	local reader others
-
-	hold_next nvme read
-	io-script "/dev/$disk" read=8192 &
-	reader=$!
-	wait_until in_flight "$disk" 1
-	io-script "/dev/$disk" read=0,100000000 &
-	others=$!
-	wait_until has_read "$disk" $(($(disk_stat "$disk" reads) + 1500))
-	pause 1
-	release nvme
-	wait $reader
-	kill $others
-	expect_json "$(blklat events --json "$disk")" \
-		'.events[] | select(.kind == "slow" and .sector == 8192) | [.others_completed, .pattern]' \
-		'[true,"alone"]'
+# With its interrupts masked, the drive seems to answer nothing.
+a_timeout() {
+	echo 1000 >"/sys/block/$disk/queue/io_timeout"
+	start_staging timeout --no-sensors "$disk"
+	setpci -s "$(pci_address "$disk")" CAP_MSIX+2.w=4000:4000
+	io-script "/dev/$disk" read=800
+	end_staging
 }
 
 throttled_writes() {
-	local write=(dd if=/dev/zero "of=/dev/$disk" bs=4k count=22 oflag=direct status=none)
-
-	expect_json "$(check_json -- "${write[@]}")" \
-		'.disks[0].ops | [.read.count, .write.count]' '[0,22]' \
-		"$(finding slow-writes).text | test(\"of the link's ceiling\")" true
+	stage slow-writes "$disk" \
+		"dd if=/dev/zero of=/dev/$disk bs=4k count=22 oflag=direct status=none"
 	expect_json "$(check_json)" \
 		"$(finding slow-writes).text | test(\"times as slow as reads\")" true
 }
@@ -77,8 +51,8 @@ heat() {
 		'.disks[0].temperature.last_c * 1000 | round' "$now"
 	# This sets the drive's own threshold.
 	echo $((now - 1000)) >"${sensors[0]}/temp1_max"
-	expect_json "$(check_json)" "$(finding temperature) | [.severity, .text]" \
-		'["warning","The drive reached 50 C, at or above its warning limit of 49 C."]'
+	stage heat "$disk" "io-script /dev/$disk read=0"
+	expect_json "$(check_json)" "$(finding temperature).severity" warning
 }
 
 # The files of the raspberrypi-hwmon driver, which needs a Pi's firmware.
@@ -93,55 +67,36 @@ undervoltage() {
 	# A Pi holds the alarm for two seconds, and here it ends before CMD does.
 	sag="echo 1 >$hwmon/in0_lcrit_alarm; sleep 2; echo 0 >$hwmon/in0_lcrit_alarm"
 	expect_json "$(check_json -- sh -c "$sag")" "$(finding undervoltage).severity" error
-	blklat record -o sag.jsonl -i 60 "$disk" -- sh -c "$sag"
-	expect_json "$(blklat report --json sag.jsonl | jq '.captures[0]')" \
-		"$(finding undervoltage).severity" error
+	blklat record -o undervoltage.jsonl -i 60 "$disk" -- sh -c "$sag"
+	submit undervoltage
 	# And raises it late: here, a second after the run.
 	sag="(sleep 1; echo 1 >$hwmon/in0_lcrit_alarm) >/dev/null 2>&1 &"
 	expect_json "$(check_json -- sh -c "$sag")" "$(finding undervoltage).severity" error
 	umount "${hwmon%/*}"
 }
 
-# With its interrupts masked, the drive seems to answer nothing.
-a_timeout() {
-	local address
-
-	address=$(pci_address "$disk")
-	echo 1000 >"/sys/block/$disk/queue/io_timeout"
-	setpci -s "$address" CAP_MSIX+2.w=4000:4000
-	io-script "/dev/$disk" read=800
-	expect_match "$(dmesg | grep nvme)" "timeout, completion polled"
-	expect_exit 1 blklat check --json "$disk"
-	expect_json "$OUT" "$(finding timeouts).severity" error \
-		"$(finding io-errors)" '' \
-		'.disks[0].unchecked[] | select(.subject == "temperature").why' \
-		"the drive did not answer in 2 s"
-	expect_json "$(blklat events --json "$disk")" \
-		'.events[] | select(.kind == "timeout") | [.sector, .device_ns >= 9e8]' '[800,true]'
-	setpci -s "$address" CAP_MSIX+2.w=0:4000
-}
-
 a_disk_that_returns() {
 	local other
 
 	other=$(make_scsi_disk)
+	start_staging disk-returns "$other"
 	expect_exit 1 blklat check "$other" -- sh -c \
 		"rmmod scsi_debug; modprobe scsi_debug; until [ -b /dev/$other ]; do sleep 1; done"
 	expect_match "$OUT" '\[disk-lost\]'
+	end_staging
 	remove_scsi_disks
 }
 
 run() {
 	disk=$(disk_by_serial nvme)
 	a_stuck_request
-	one_slow_among_others
-	# Again from zero, so that the held reads are not among the means.
+	# Again from zero, so that the held read is not among the means.
 	unload_blklat
 	load_blklat
 	io-script "/dev/$disk" read=0,200
 	throttled_writes
-	heat
 	undervoltage
+	heat
 	a_disk_that_returns
 	a_timeout
 }

@@ -2,6 +2,9 @@
 DESCRIPTION="a healthy disk, idle or saturated, raises no warning"
 ICOUNT=1
 SLOW=1
+KERNELS=(6.12)
+# shellcheck source=tests/guest/lib/staging.sh
+. "$SRC/tests/guest/lib/staging.sh"
 
 SEVERITIES='[.disks[0].findings[].severity] | unique'
 
@@ -15,23 +18,14 @@ run() {
 	# Each request waits for well over a second, behind 250 others.
 	echo mq-deadline >"/sys/block/$disk/queue/scheduler"
 	echo 256 >"/sys/block/$disk/queue/nr_requests"
-	reads=$(disk_stat "$disk" reads)
-	expect_exit 0 blklat check --json "$disk" -- fio --name=deep --rw=randread \
-		--filename="/dev/$disk" --direct=1 --ioengine=libaio --iodepth=256 \
-		--number_ios=1000
-	expect_json "$OUT" "$SEVERITIES" '["info"]' \
-		'.disks[0].findings[].id' "queued slow-requests" \
-		'.disks[0].ops.read.count' $(($(disk_stat "$disk" reads) - reads)) \
-		'.disks[0].ops.read.total.max_ns > 1e9' true
+	stage long-queue "$disk" "fio --name=deep --rw=randread --filename=/dev/$disk \
+		--direct=1 --ioengine=libaio --iodepth=256 --number_ios=1000"
 
-	# The debug kernel's checks add some tenths of a millisecond between two reads.
-	least_iops=40
-	[[ $KERNEL != debug ]] || least_iops=38
 	# With no disk named, one that holds nothing is passed over.
 	expect_exit 0 blklat check --load --json
 	expect_json "$OUT" '.disks[].name' "$disk" \
 		"$SEVERITIES - [\"info\"]" '[]' \
-		".disks[0].load.random.iops | round | . >= $least_iops and . <= 40" true \
+		'.disks[0].load.random.iops | round' 40 \
 		'.disks[0].load.random.percentiles_ns["50"] / 1e6 | round' 25
 	expect_exit 2 blklat check --load "$empty"
 	expect_match "$ERR" "cannot read $empty"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="check --load only reads, reports what it saw, and stops at Ctrl-C"
+KERNELS=(6.12)
 DEVICES=("nvme,blkdebug,drive.throttling.bps-read=10000000")
 TIME_LIMIT=600
 

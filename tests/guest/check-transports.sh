@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="check on SD, USB and multipath, through a reset, and as a disk is pulled"
+KERNELS=(6.12)
 DEVICES=(nvme sd uas)
 QEMU_ARGS=(-device "nvme-subsys,id=subsystem,nqn=shared"
 	-device "nvme,id=path,serial=shared,subsys=subsystem"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="end on a hangup or a failed write; fold idle nbd disks; see through an overlay"
+KERNELS=(6.12)
 MODULES=(ext4 overlay)
 
 # signalled SIGNAL STATUS COMMAND...: 20 reads, then the signal
@@ -73,7 +74,6 @@ run() {
 	disk=$(make_null_disk memory_backed=1 size=32)
 	a_hangup
 	failed_writes
-	# The debug kernel is built without nbd.
-	[[ $KERNEL == debug ]] || unconnected_nbd
+	unconnected_nbd
 	an_overlay
 }

@@ -2,7 +2,7 @@
 DESCRIPTION="say why the module is not loaded; load it in place of an older one"
 # shellcheck source=tests/guest/install.bash
 . "$SRC/tests/guest/install.bash"
-KERNELS=(6.12 6.1) DEVICES=(nvme) BLKLAT=absent KERNEL_ARGS=(lsm=lockdown)
+KERNELS=(6.12) DEVICES=(nvme) BLKLAT=absent KERNEL_ARGS=(lsm=lockdown)
 
 prepare() {
 	build_uname

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="a capture of fio says what hist says, and Gen2 and Gen3 compare as such"
+KERNELS=(6.12 arm64 armhf)
 DEVICES=(nvme:SECRET42)
 
 check_against_hist() {

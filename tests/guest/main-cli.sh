@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="every form of DISK, windows of time, and each failure's message"
+KERNELS=(6.12 arm64 armhf)
 DEVICES=(nvme virtio)
 MODULES=(ext4 dm-mod loop)
 BLKLAT=absent

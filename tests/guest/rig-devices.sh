@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="the rig's devices and helpers do what other scenarios rely on"
+KERNELS=(6.12 arm64)
 DEVICES=(nvme:plain "nvme:held,blkdebug,switch" sd uas usb-storage virtio)
 SLOW=1
 
