@@ -4,6 +4,11 @@ ifneq ($(filter 2.% 3.% 4.% 5.% 6.0,$(VERSION).$(PATCHLEVEL)),)
 $(error blklat's module needs Linux 6.1 or later; "blklat link" needs none)
 endif
 
+# "make clean" comes here with no configuration at all.
+ifeq ($(CONFIG_MODULES)$(CONFIG_TRACEPOINTS),y)
+$(error blklat's module needs a kernel with CONFIG_TRACEPOINTS, which CONFIG_FTRACE and CONFIG_BLK_DEV_IO_TRACE turn on)
+endif
+
 obj-m := blklat.o
 blklat-y := $(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/kmod/*.c)))
 

@@ -2,6 +2,6 @@
 #ifndef BLKLAT_VERSION_H
 #define BLKLAT_VERSION_H
 
-#define BLKLAT_VERSION "1.1.0"
+#define BLKLAT_VERSION "1.2.0"
 
 #endif

@@ -105,7 +105,7 @@ static int put_stuck(struct sk_buff *skb, struct blklat_disk *disk)
 
 	if (!disk->enabled)
 		return 0;
-	stuck = blklat_stuck_scan(disk);
+	stuck = blklat_stuck_recent(disk);
 	if (nla_put_u32(skb, BLKLAT_A_DISK_STUCK, stuck.count) ||
 	    put_u64(skb, BLKLAT_A_DISK_OLDEST_STUCK_NS, stuck.oldest_ns) ||
 	    (stuck.count &&

@@ -12,9 +12,8 @@ static void mark_time(atomic64_t *boot_ns, u64 now)
 static struct blklat_event request_event(enum blklat_event_kind kind,
 					 struct request *rq,
 					 const struct blklat_slot *slot,
-					 u64 now)
+					 u64 issued, u64 now)
 {
-	u64 issued = blklat_issued_ns(slot, rq);
 	u64 created = blklat_created_ns(rq, issued);
 	u32 left = blk_rq_bytes(rq);
 	u32 bytes = issued ? max(slot->bytes, left) : left;
@@ -33,6 +32,16 @@ static struct blklat_event request_event(enum blklat_event_kind kind,
 	request->idle_ns = BLKLAT_UNKNOWN;
 	request->silent_ns = BLKLAT_UNKNOWN;
 	return event;
+}
+
+/* The same in a probe, where the slot cannot pass to another request. */
+static struct blklat_event probed_event(enum blklat_event_kind kind,
+					struct blklat_disk *disk,
+					struct request *rq, u64 now)
+{
+	const struct blklat_slot *slot = blklat_slot_of(disk, rq);
+
+	return request_event(kind, rq, slot, blklat_issued_ns(slot, rq), now);
 }
 
 /*
@@ -134,8 +143,7 @@ void blklat_event_slow(struct blklat_disk *disk, struct request *rq, u64 issued,
 	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_SLOW, total_ns))
 		return;
 
-	event = request_event(BLKLAT_EVENT_KIND_SLOW, rq,
-			      blklat_slot_of(disk, rq), now);
+	event = probed_event(BLKLAT_EVENT_KIND_SLOW, disk, rq, now);
 	add_context(disk, &event.request, &silence, issued, now);
 	blklat_log_add(disk, &event);
 }
@@ -150,8 +158,7 @@ void blklat_event_error(struct blklat_disk *disk, struct request *rq,
 	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_ERROR, 0))
 		return;
 
-	event = request_event(BLKLAT_EVENT_KIND_ERROR, rq,
-			      blklat_slot_of(disk, rq), now);
+	event = probed_event(BLKLAT_EVENT_KIND_ERROR, disk, rq, now);
 	event.request.error = -blk_status_to_errno(status);
 	/* The part that failed says more than the whole request. */
 	if (blk_rq_bytes(rq)) {
@@ -170,8 +177,7 @@ void blklat_event_timeout(struct blklat_disk *disk, struct request *rq)
 	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_TIMEOUT, 0))
 		return;
 
-	event = request_event(BLKLAT_EVENT_KIND_TIMEOUT, rq,
-			      blklat_slot_of(disk, rq), now);
+	event = probed_event(BLKLAT_EVENT_KIND_TIMEOUT, disk, rq, now);
 	blklat_log_add(disk, &event);
 }
 
@@ -179,13 +185,18 @@ void blklat_event_stuck(struct blklat_disk *disk, struct request *rq,
 			const struct blklat_slot *slot, enum blklat_place place,
 			u64 age_ns, bool issued)
 {
+	u64 issued_ns = blklat_issued_ns(slot, rq);
+	/* After the slot, so that no stamp in hand is later than this. */
+	u64 now = ktime_get_ns();
 	struct blklat_event event;
 
-	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_STUCK, 0))
+	/* Since the search saw it, it has been issued or its tag used again. */
+	if (issued_ns + age_ns > now ||
+	    !blklat_log_admits(disk, BLKLAT_EVENT_KIND_STUCK, 0))
 		return;
 
-	event = request_event(BLKLAT_EVENT_KIND_STUCK, rq, slot,
-			      ktime_get_ns());
+	event = request_event(BLKLAT_EVENT_KIND_STUCK, rq, slot, issued_ns,
+			      now);
 	event.request.place = place;
 	/* The scan knows an age even for a request that we did not see start. */
 	if (issued)

@@ -7,6 +7,7 @@
 #include <linux/mmc/card.h>
 #include <linux/mmc/host.h>
 #include <linux/mmc/mmc.h>
+#include <linux/property.h>
 #include <linux/slab.h>
 
 #include "link_bus.h"
@@ -27,6 +28,7 @@ struct mmc_sample {
 struct mmc_link {
 	struct blklat_link link;
 	struct mmc_card *card;
+	bool knows_actual_clock;
 	struct mmc_sample settled;
 	struct mmc_sample latest;
 };
@@ -63,8 +65,24 @@ static u32 signal_mv_of(unsigned int voltage)
 	return voltage == MMC_SIGNAL_VOLTAGE_180 ? 1800 : 1200;
 }
 
-static struct mmc_sample take_sample(struct mmc_host *host)
+/*
+ * Rockchip's dwcmshc sets its clock at the source, and then works out the actual
+ * one from a divider that does nothing: asked for 150 MHz, it says 100.
+ */
+static bool knows_actual_clock(struct mmc_host *host)
 {
+	const char *compatible;
+
+	if (!mmc_dev(host) || device_property_read_string(
+				      mmc_dev(host), "compatible", &compatible))
+		return true;
+	return !strstarts(compatible, "rockchip,") ||
+	       !strstr(compatible, "-dwcmshc");
+}
+
+static struct mmc_sample take_sample(const struct mmc_link *mmc)
+{
+	struct mmc_host *host = mmc->card->host;
 	/* A torn copy does no harm: it will not be seen twice. */
 	struct mmc_ios ios = data_race(host->ios);
 
@@ -77,7 +95,9 @@ static struct mmc_sample take_sample(struct mmc_host *host)
 		.width = 1U << ios.bus_width,
 		.signal_mv = signal_mv_of(ios.signal_voltage),
 		.clock_hz = ios.clock,
-		.actual_clock_hz = READ_ONCE(host->actual_clock),
+		.actual_clock_hz = mmc->knows_actual_clock ?
+					   READ_ONCE(host->actual_clock) :
+					   0,
 	};
 }
 
@@ -103,7 +123,7 @@ static struct blklat_link_state state_of(const struct mmc_sample *sample)
 static void mmc_poll(struct blklat_link *link, bool busy)
 {
 	struct mmc_link *mmc = to_mmc(link);
-	struct mmc_sample now = take_sample(mmc->card->host);
+	struct mmc_sample now = take_sample(mmc);
 	bool lasted = now.clock_hz && same_link(&now, &mmc->latest);
 
 	mmc->latest = now;
@@ -244,6 +264,7 @@ struct blklat_link *blklat_mmc_link(struct device *dev)
 		return ERR_PTR(-ENOMEM);
 	mmc->link.ops = &mmc_ops;
 	mmc->card = container_of(dev, struct mmc_card, dev);
-	mmc->settled = take_sample(mmc->card->host);
+	mmc->knows_actual_clock = knows_actual_clock(mmc->card->host);
+	mmc->settled = take_sample(mmc);
 	return &mmc->link;
 }

@@ -14,6 +14,10 @@
 
 /* A queue moves if its oldest request is another at least this often. */
 #define MOVING_NS NSEC_PER_SEC
+/* The monitor searches twice as often, but not while a disk is switched off. */
+#define RESULT_LASTS_NS NSEC_PER_SEC
+/* What was stuck may be what has just ended. A reader can ask again this often. */
+#define RECHECK_NS (5 * NSEC_PER_MSEC)
 
 /**
  * struct scan - one search of one disk
@@ -168,10 +172,10 @@ static unsigned int tasks_shut_out(struct request_queue *q, bool drained)
 }
 
 /* Just after the module is loaded, all that completes is untimed. */
-static u64 last_progress_ns(const struct scan *scan)
+static u64 last_progress_ns(struct blklat_disk *disk, u64 now)
 {
-	const struct blklat_stats *stats = &scan->disk->stats;
-	struct blklat_stuck_watch *watch = &scan->disk->stuck;
+	const struct blklat_stats *stats = &disk->stats;
+	struct blklat_stuck_watch *watch = &disk->stuck;
 	enum blklat_op op;
 	u64 untimed = 0;
 
@@ -179,7 +183,7 @@ static u64 last_progress_ns(const struct scan *scan)
 		untimed += atomic64_read(&stats->counts[op][BLKLAT_UNTIMED]);
 	if (untimed != watch->untimed) {
 		watch->untimed = untimed;
-		watch->untimed_ns = scan->now;
+		watch->untimed_ns = now;
 	}
 	return max(blklat_stats_last_done_ns(stats), watch->untimed_ns);
 }
@@ -210,7 +214,7 @@ static bool queue_moves(const struct scan *scan, u64 last_done, u64 patience)
 static void set_limits(struct scan *scan)
 {
 	struct blklat_stuck_watch *watch = &scan->disk->stuck;
-	u64 last_done = last_progress_ns(scan);
+	u64 last_done = last_progress_ns(scan->disk, scan->now);
 	u64 patience = atomic64_read(&scan->disk->slow_ns), before;
 
 	/* A discard may hold up all else too, for as long as it rightly takes. */
@@ -302,7 +306,7 @@ static void report_tasks(struct scan *scan)
 		blklat_event_shut_out(scan->disk, place, scan->now - since);
 }
 
-struct blklat_stuck blklat_stuck_scan(struct blklat_disk *disk)
+void blklat_stuck_scan(struct blklat_disk *disk)
 {
 	struct request_queue *q = disk->gendisk->queue;
 	struct blklat_stuck_watch *watch = &disk->stuck;
@@ -343,5 +347,23 @@ struct blklat_stuck blklat_stuck_scan(struct blklat_disk *disk)
 		watch->logged_made_ns =
 			max(watch->logged_made_ns, scan.made_before);
 	}
-	return scan.found;
+	watch->found = scan.found;
+	watch->searched_ns = scan.now;
+}
+
+struct blklat_stuck blklat_stuck_recent(struct blklat_disk *disk)
+{
+	struct blklat_stuck_watch *watch = &disk->stuck;
+	u64 now = ktime_get_ns(), age_ns = now - watch->searched_ns;
+	struct blklat_stuck stuck = watch->found;
+
+	if (age_ns > RESULT_LASTS_NS ||
+	    (stuck.count && age_ns > RECHECK_NS &&
+	     last_progress_ns(disk, now) > watch->searched_ns)) {
+		blklat_stuck_scan(disk);
+		return watch->found;
+	}
+	if (stuck.count)
+		stuck.oldest_ns += age_ns;
+	return stuck;
 }

@@ -15,6 +15,8 @@ struct blklat_stuck {
 
 /**
  * struct blklat_stuck_watch - what one search leaves for the next
+ * @found: its result
+ * @searched_ns: its time
  * @logged_issued_ns: stuck requests issued before this time have been logged
  * @logged_made_ns: so have those that were not issued, and made before this
  * @head: stands for the oldest request that had been issued
@@ -26,6 +28,8 @@ struct blklat_stuck {
  * @untimed_ns: when that number was last found to have risen
  */
 struct blklat_stuck_watch {
+	struct blklat_stuck found;
+	u64 searched_ns;
 	u64 logged_issued_ns;
 	u64 logged_made_ns;
 	u64 head;
@@ -38,7 +42,9 @@ struct blklat_stuck_watch {
 
 struct blklat_disk;
 
-/* Needs the disks' lock. Logs the requests that have become stuck. */
-struct blklat_stuck blklat_stuck_scan(struct blklat_disk *disk);
+/* Both need the disks' lock. This one logs the requests that have become stuck. */
+void blklat_stuck_scan(struct blklat_disk *disk);
+/* For a dump: any user can ask for one, and must not set the pace of searches. */
+struct blklat_stuck blklat_stuck_recent(struct blklat_disk *disk);
 
 #endif

@@ -97,7 +97,7 @@ stuck, links that changed, NVMe resets, and disks that came or went.
 *-f*, *--follow*
 	Go on, and show events as they happen.
 
-## check [DISK...] [--load [-o FILE [--force]] [--markdown]] [--json] [-- CMD...]
+## check [DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--json] [-- CMD...]
 
 Whether a disk is healthy and as fast as its link allows, and if not, why. It
 judges what the disk has done since the module was loaded, or while _CMD_ runs.
@@ -111,6 +111,9 @@ judges what the disk has done since the module was loaded, or while _CMD_ runs.
 
 *--markdown*
 	Print the load's figures as a table to post, a row for each disk.
+
+*--names*
+	Let _FILE_ and the table name other programs that used the disk.
 
 ## top [DISK...] [-i SECS]
 
@@ -150,7 +153,8 @@ intervals, for the time that _CMD_ runs, or until SIGINT, SIGTERM or SIGHUP.
 	Never ask a drive for its temperature or its log.
 
 *--names*
-	As root, keep the names of the busiest processes and cgroups.
+	As root, keep the names of the busiest processes and cgroups. _FILE_ then has
+	mode 0600.
 
 ## report [FILE...] [--since T] [--until T] [--disk NAME] [--json | --markdown | --html OUT]
 
@@ -159,8 +163,9 @@ _FILE_ of - is standard input, and a directory is a history.
 
 *--since* _T_, *--until* _T_
 	Only the intervals from _T_, or up to it; with no _FILE_, of the history. _T_
-	is a local time such as 03:00, 03:00:15, "yesterday 23:00" or
-	"2026-01-31 03:00", one in RFC 3339, or an age such as 90m.
+	is a local time such as 03:00, 3am, today, "yesterday 23:00" or
+	"2026-01-31 03:00:15", one in RFC 3339, or an age such as now, 90m, 1h30m or
+	"2 hours ago".
 
 *--disk* _NAME_
 	Only that disk. Otherwise a comparison takes the busiest of each capture.
@@ -170,7 +175,8 @@ _FILE_ of - is standard input, and a directory is a history.
 
 *--html* _OUT_
 	Write a self-contained page with charts to _OUT_, which may be -, a new file
-	or an earlier page. Any other file is left alone.
+	or an earlier page. Any other file is left alone. A page that names programs
+	has mode 0600.
 
 ## metrics [DISK...] [-o FILE]
 
@@ -195,7 +201,7 @@ last until the disk goes or the module is unloaded.
 # SIGNALS
 
 SIGINT, SIGTERM and SIGHUP are passed on to _CMD_, whose end is awaited. If
-standard output fails, *blklat* says so and stops, and _CMD_ gets SIGTERM.
+it has not ended 3 seconds later and a disk hangs, it is left behind. If standard output fails, *blklat* says so and stops, and _CMD_ gets SIGTERM.
 
 # EXIT STATUS
 
@@ -218,6 +224,9 @@ Findings do not change the status of *report*.
 
 *NO_COLOR*
 	If set and not empty, output has no colour.
+
+*SUDO_UID*, *SUDO_GID*
+	Under sudo, the owner of a capture or page that *blklat* writes.
 
 *LC_ALL*, *LC_CTYPE*, *LANG*
 	Outside a UTF-8 locale, output is ASCII.

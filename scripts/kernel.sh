@@ -60,8 +60,17 @@ is_hopeless() {
 	"$hopeless" && [ "$KDIR" = "$OWN_KDIR" ]
 }
 
+refuse_without_tracepoints() {
+	config=$KDIR/include/config/auto.conf
+	[ -e "$config" ] || return 0
+	! grep -q '^CONFIG_TRACEPOINTS=y' "$config" || return 0
+	advice='Use a kernel that has it. To build one, set CONFIG_FTRACE=y and CONFIG_BLK_DEV_IO_TRACE=y, which turn it on.'
+	refuse "the module needs CONFIG_TRACEPOINTS, which $(target_release) was built without."
+}
+
 refuse_unfit_kernel() {
 	refuse_old_kernel
+	refuse_without_tracepoints
 	! is_hopeless || refuse "the module cannot be built here for $RELEASE."
 }
 

@@ -7,8 +7,6 @@ DESTDIR=${DESTDIR-}
 PREFIX=${PREFIX-/usr/local}
 PREFIX=${PREFIX%/}
 MANIFEST=$PREFIX/share/blklat/manifest
-NEWLINE='
-'
 
 # check_destination TARGET
 check_destination() {
@@ -37,17 +35,56 @@ make_parents() {
 	fi
 }
 
-start_manifest() {
+# An install first puts each file beside its place, under a name with this ending,
+# and lists it in $STAGED. So one that runs out of room changes nothing.
+DRAFT=.blklat-new
+
+start_staging() {
+	STAGED=$1
 	mkdir -p "$DESTDIR/"
-	parents=$(make_parents "$MANIFEST")
-	echo "${parents:+$parents$NEWLINE}$MANIFEST" >"$DESTDIR$MANIFEST"
+	make_parents "$MANIFEST" >"$STAGED"
 }
 
 # put FILE PATH [MODE]
 put() {
-	make_parents "$2" >>"$DESTDIR$MANIFEST"
-	echo "$2" >>"$DESTDIR$MANIFEST"
-	install -T -m "${3:-644}" "$1" "$DESTDIR$2"
+	make_parents "$2" >>"$STAGED"
+	echo "$2" >>"$STAGED"
+	install -T -m "${3:-644}" "$1" "$DESTDIR$2$DRAFT"
+}
+
+# The directories that an earlier install made are still ours to remove.
+stage_manifest() {
+	echo "$MANIFEST" >>"$STAGED"
+	{
+		cat "$STAGED"
+		[ ! -e "$DESTDIR$MANIFEST" ] || grep '/$' "$DESTDIR$MANIFEST" || true
+	} | LC_ALL=C sort -u >"$DESTDIR$MANIFEST$DRAFT"
+}
+
+discard_staged() {
+	tac "$STAGED" | while read -r path; do
+		case $path in
+		*/) remove_path "$path" ;;
+		*) remove_path "$path$DRAFT" ;;
+		esac
+	done
+}
+
+# Put each file in its place, and remove what only an earlier install had.
+commit_staged() {
+	if [ -e "$DESTDIR$MANIFEST" ]; then
+		leave_dkms
+		in_kernel=$(installed_in_kernel)
+		tac "$DESTDIR$MANIFEST" | grep -vxFf "$STAGED" | while read -r path; do
+			remove_path "$path"
+		done
+		[ "$DESTDIR" ] || [ -z "$in_kernel" ] ||
+			grep -q "^/lib/modules/$in_kernel/" "$STAGED" ||
+			index_modules "$in_kernel"
+	fi
+	grep -v '/$' "$STAGED" | while read -r path; do
+		mv -fT "$DESTDIR$path$DRAFT" "$DESTDIR$path"
+	done
 }
 
 # forget_in_dkms VERSION
@@ -70,11 +107,18 @@ manifest_part() {
 	sed -n "s|^$1\([^/]*\)$2\$|\1|p" "$DESTDIR$MANIFEST"
 }
 
-remove_installed() {
-	in_dkms=$(manifest_part /usr/src/blklat- /dkms.conf)
-	in_kernel=$(manifest_part /lib/modules/ /updates/blklat.ko)
+installed_in_kernel() {
+	manifest_part /lib/modules/ /updates/blklat.ko
+}
 
+leave_dkms() {
+	in_dkms=$(manifest_part /usr/src/blklat- /dkms.conf)
 	[ "$DESTDIR" ] || [ -z "$in_dkms" ] || forget_in_dkms "$in_dkms"
+}
+
+remove_installed() {
+	leave_dkms
+	in_kernel=$(installed_in_kernel)
 	tac "$DESTDIR$MANIFEST" | while read -r path; do
 		remove_path "$path"
 	done

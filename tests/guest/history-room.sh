@@ -24,7 +24,7 @@ check_slow_reader() {
 	wait_until compgen -G "race/history-0000000001*" >/dev/null
 	reads 9
 	kill -STOP "$recorder"
-	oldest=$(find race -type f | sort | head -n 1)
+	oldest=$(find race -name 'history-*' | sort | head -n 1)
 	echo x >>"$oldest"
 	mkfifo pipe
 	exec 3<>pipe

@@ -48,9 +48,11 @@ check_times() {
 	refused "nothing is kept.*$range" night --since 90m
 	refused "in the future.*$range" night --since 2037-01-01
 	refused 'not later' night --since 01:00 --until 01:00
-	for time in '' 3 24:00 2021-02-30 '01:00 pm' -5m 9999-01-01; do
+	for time in '' 3 24:00 2021-02-30 '13:00 pm' +5m 1h30 9999-01-01; do
 		refused 'is not a time' night --since "$time"
 	done
+	refused 'is ambiguous.*2026-12-31' night --since 31-12-26
+	has_reads 60 night --since 1am --until '2021-10-31T02:00:00'
 
 	capture $(($(date -d 'yesterday 23:00' +%s) - T0)) 30 >late
 	has_reads 5 late --since 'yesterday 23:20' --until 23:25
@@ -128,6 +130,20 @@ check_damage() {
 	refused 'no history.*systemctl enable --now blklat-history' empty --since 1h
 }
 
+check_many_parts() {
+	local first n
+
+	part many 0 1 0 0 1
+	first=$(<"$PART")
+	for ((n = 1; n < 2100; n++)); do
+		printf -v PART 'many/history-%010d-%08x-%d000+0.jsonl' $n $((n + 1)) $T0
+		echo "$first" >"$PART"
+	done
+	for n in 1024 32; do
+		(ulimit -n $n && has_reads 2100 many)
+	done
+}
+
 # Each brief writer outdoes the steady reader, and two boots share an inode.
 check_owners() {
 	capture 0 40 | jq -c 'if .window_ns then (input_line_number as $n | .disks[0].owners = [
@@ -155,5 +171,6 @@ run() {
 	check_no_leaks
 	check_reboots
 	check_damage
+	check_many_parts
 	check_owners
 }

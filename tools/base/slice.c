@@ -1,75 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <string.h>
-#include <time.h>
-
 #include "base/print.h"
 #include "base/slice.h"
+#include "base/when.h"
 
-#define DAY_S 86400
 /* The history's newest interval is still under way. */
 #define UNNOTICED_NS (15 * NS_PER_S)
-
-/* What the local clock shows, counted as if it were UTC's. */
-static time_t clock_face(uint64_t wall_ns)
-{
-	struct tm parts;
-
-	return timegm(localtime_r(&(time_t){ wall_ns / NS_PER_S }, &parts));
-}
-
-/* Where daylight saving begins or ends, a clock shows a time never or twice. */
-static const char *when_shown(time_t face, uint64_t *wall_ns)
-{
-	struct tm parts;
-	time_t seconds;
-	int times = 0;
-
-	for (int saving = 0; saving <= 1; saving++) {
-		gmtime_r(&face, &parts)->tm_isdst = saving;
-		seconds = mktime(&parts);
-		if (parts.tm_isdst != saving || timegm(&parts) != face)
-			continue;
-		*wall_ns = seconds > 0 ? seconds * NS_PER_S : 0;
-		times++;
-	}
-	if (times == 2)
-		return "is ambiguous, as the clocks went back; give an age, or a time like 2026-10-25T02:30:00+02:00";
-	return times ? NULL : "did not occur, as the clocks went forward";
-}
-
-/* Returns what is wrong with @text, or NULL. */
-static const char *parse_when(const char *text, uint64_t base_ns, uint64_t *ns)
-{
-	static const char *const formats[] = {
-		"%F %T",	"%F %R",     "%F", "yesterday %T",
-		"yesterday %R", "yesterday", "%T", "%R",
-	};
-	time_t now = clock_face(wall_clock_ns()), base = clock_face(base_ns);
-	const char *const *format, *rest;
-	struct tm parts;
-	time_t face;
-
-	if (parse_duration(text, 0, ns)) {
-		*ns = excess(wall_clock_ns(), *ns);
-		return NULL;
-	}
-	for_each(format, formats, ARRAY_SIZE(formats)) {
-		face = **format == 'y' ? now - DAY_S : base;
-		gmtime_r(&(time_t){ face - face % DAY_S }, &parts);
-		rest = strptime(text, *format, &parts);
-		face = timegm(&(struct tm[]){ parts }[0]);
-		if (!rest || *rest || gmtime(&face)->tm_mday != parts.tm_mday ||
-		    face >= (time_t)(INT64_MAX / NS_PER_S))
-			continue;
-		if (strlen(*format) == 2 && strchr(text, ':') && face < base &&
-		    face + DAY_S <= now)
-			face += DAY_S;
-		return when_shown(face, ns);
-	}
-	if (parse_time(text, ns))
-		return NULL;
-	return "is not a time like 03:00, \"yesterday 23:00\" or \"2026-01-31 03:00:15\", nor an age like 90m";
-}
 
 void slice_resolve(struct slice *slice, uint64_t base_ns)
 {

@@ -10,21 +10,21 @@
 
 #include "base/units.h"
 
-/* Those that are shown come first, each with the figure at which it ends. */
+/* Each is shown up to the figure @below, and may also be typed as any of @others. */
 static const struct time_unit {
 	const char *name;
 	uint64_t ns;
 	double below;
+	const char *others[5];
 } time_units[] = {
-	{ "ns", 1, 999.5 },
-	{ "us", NS_PER_US, 999.5 },
-	{ "ms", NS_PER_MS, 999.5 },
-	{ "s", NS_PER_S, 599.5 },
-	{ "min", 60 * NS_PER_S, 119.5 },
-	{ "h", 3600 * NS_PER_S, 71.95 },
-	{ "d", 86400 * NS_PER_S, 1e9 },
-	{ "m", 60 * NS_PER_S, 0 },
-	{ "\xc2\xb5s", NS_PER_US, 0 },
+	{ "ns", 1, 999.5, { "nsec" } },
+	{ "us", NS_PER_US, 999.5, { "usec", "\xc2\xb5s", "\xce\xbcs" } },
+	{ "ms", NS_PER_MS, 999.5, { "msec" } },
+	{ "s", NS_PER_S, 599.5, { "sec", "secs", "second", "seconds" } },
+	{ "min", 60 * NS_PER_S, 119.5, { "m", "mins", "minute", "minutes" } },
+	{ "h", 3600 * NS_PER_S, 71.95, { "hr", "hrs", "hour", "hours" } },
+	{ "d", 86400 * NS_PER_S, 1e9, { "day", "days" } },
+	{ "w", 604800 * NS_PER_S, 0, { "week", "weeks" } },
 };
 
 struct label label(const char *format, ...)
@@ -180,30 +180,77 @@ struct label elapsed(uint64_t ns)
 		     part.text);
 }
 
-bool parse_duration(const char *text, uint64_t bare_unit_ns, uint64_t *ns)
+#define DIGITS "0123456789."
+#define BLANKS " \t"
+
+/* Take a number and the word after it from @text, with the blanks around both. */
+static bool take_quantity(const char **text, double *value, struct label *unit)
 {
-	size_t digits = strspn(text, "0123456789."), i;
-	uint64_t unit_ns = 0;
-	double value;
-	char *name;
+	const char *at = *text + strspn(*text, BLANKS);
+	size_t length = strspn(at, DIGITS);
+	char *end;
 
 	/* strtod() alone would also take signs, exponents, hex and "inf". */
-	value = strtod(text, &name);
-	if (!digits || name != text + digits)
+	*value = strtod(at, &end);
+	if (!length || end != at + length)
 		return false;
-
-	name += *name == ' ';
-	if (!*name)
-		unit_ns = bare_unit_ns;
-	for (i = 0; i < ARRAY_SIZE(time_units); i++)
-		if (!strcasecmp(name, time_units[i].name))
-			unit_ns = time_units[i].ns;
-
-	value = value * (double)unit_ns + 0.5;
-	if (!unit_ns || value >= (double)INT64_MAX)
-		return false;
-	*ns = (uint64_t)value;
+	at = end + strspn(end, BLANKS);
+	length = strcspn(at, DIGITS BLANKS);
+	*unit = label("%.*s", (int)length, at);
+	*text = at + length + strspn(at + length, BLANKS);
 	return true;
+}
+
+static uint64_t time_unit_ns(const char *name)
+{
+	const struct time_unit *unit;
+
+	for_each(unit, time_units, ARRAY_SIZE(time_units)) {
+		if (!strcasecmp(name, unit->name))
+			return unit->ns;
+		for (const char *const *other = unit->others; *other; other++)
+			if (!strcasecmp(name, *other))
+				return unit->ns;
+	}
+	return 0;
+}
+
+bool parse_duration(const char *text, uint64_t bare_unit_ns, uint64_t *ns)
+{
+	uint64_t unit_ns, larger_ns = UNKNOWN;
+	double value, sum_ns = 0.5;
+	struct label unit;
+
+	do {
+		if (!take_quantity(&text, &value, &unit))
+			return false;
+		unit_ns = time_unit_ns(unit.text);
+		if (!*unit.text && !*text && larger_ns == UNKNOWN)
+			unit_ns = bare_unit_ns;
+		sum_ns += value * (double)unit_ns;
+		if (!unit_ns || unit_ns >= larger_ns ||
+		    sum_ns >= (double)INT64_MAX)
+			return false;
+		larger_ns = unit_ns;
+	} while (*text);
+	*ns = (uint64_t)sum_ns;
+	return true;
+}
+
+uint64_t parse_size(const char *text)
+{
+	static const char *const units[] = { "",  "K",	 "M",	"G",
+					     "",  "KiB", "MiB", "GiB",
+					     "B", "KB",	 "MB",	"GB" };
+	struct label unit;
+	double value;
+
+	if (!take_quantity(&text, &value, &unit) || *text || value >= 1e10)
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (!strcasecmp(unit.text, units[i]))
+			return (uint64_t)(value * (1 << (i % 4 * 10)));
+	return 0;
 }
 
 bool parse_time(const char *text, uint64_t *wall_ns)

@@ -24,8 +24,10 @@ struct label time_local(uint64_t wall_ns); /* "2026-01-31 23:59:59" */
 struct label time_of_day(uint64_t wall_ns); /* "23:59:59" */
 struct label elapsed(uint64_t ns); /* from a run's start: "1:05", "2:00:10.5" */
 
-/* Takes "50ms", "1.5 s", "2m"; a bare number only if @bare_unit_ns is not 0. */
+/* Takes "50ms", "2 hours", "1h30m"; a bare number only if @bare_unit_ns is not 0. */
 bool parse_duration(const char *text, uint64_t bare_unit_ns, uint64_t *ns);
+/* Takes "32M", "32 MB" or bytes, in powers of 1024. 0 for anything else. */
+uint64_t parse_size(const char *text);
 /* RFC 3339, with any offset. */
 bool parse_time(const char *text, uint64_t *wall_ns);
 

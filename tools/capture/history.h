@@ -3,7 +3,8 @@
 #ifndef BLKLAT_CAPTURE_HISTORY_H
 #define BLKLAT_CAPTURE_HISTORY_H
 
-#include "capture/recording.h"
+#include "capture/spool.h"
+#include "capture/write.h"
 #include "model/timeline.h"
 
 #define HISTORY_PATH "/run/blklat/history"
@@ -11,12 +12,10 @@
 
 /**
  * struct history - the caller sets the first five members, and zeroes the rest
- * @keep: in bytes, as are the other sizes
- * @last: the latest window, from whose facts a new part starts
- * @parts: oldest first, without the one in @file
- * @used: by @parts; @most_used is its peak
- * @part_size: at which @file ends
- * @error: the latest interval's errno
+ * @keep: in bytes
+ * @last: the latest window, from whose facts a new header is made
+ * @unbroken: the spool has every line since the latest header
+ * @losing: the user has been told of the present gap
  * @events_spent: of each kind's ration
  */
 struct history {
@@ -25,20 +24,19 @@ struct history {
 	bool named;
 	struct snapshot last;
 
-	int directory;
-	struct history_part *parts;
-	size_t part_count;
-	uint64_t used, most_used, part_size;
-	struct recording file;
-	int error;
+	struct capture_writer writer;
+	struct spool spool;
+	bool unbroken, losing;
 	uint64_t events_spent[EVENT_KINDS];
 };
 
-/* Returns 0, or EXIT_UNABLE once it has said why. */
+/* These return 0, or EXIT_UNABLE once they have said why. */
 int history_open(struct history *history);
-/* Empties @window. One that cannot be written is a gap, so this returns 0. */
+/* Empties @window. One that cannot be written is a gap, and no error. */
 int history_add(struct snapshot *window, void *data);
-void history_free(struct history *history);
+/* Only after history_open() has succeeded. */
+int history_close(struct history *history);
+
 /* Read the slice that @timeline names. Returns an errno, ENOENT for no parts. */
 int history_read(struct timeline *timeline);
 

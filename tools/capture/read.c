@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/print.h"
 #include "capture/format.h"
 #include "capture/read.h"
@@ -40,7 +41,9 @@ static void fail_at(const struct timeline *capture, const struct lines *lines,
 
 static int explain_unreadable(const struct timeline *capture, int error)
 {
-	fail("cannot read %s: %s", capture->name, strerror(error));
+	fail("cannot read %s: %s", capture->name, file_error(error));
+	if (error == ETIME)
+		return remedy(FILE_TRY_LATER);
 	return remedy("Name a file that \"blklat record -o FILE\" wrote.");
 }
 
@@ -242,14 +245,18 @@ int capture_read(struct timeline *capture, FILE *file)
 	return status;
 }
 
-void capture_read_part(struct timeline *history, FILE *file, const char *name,
-		       int64_t shift_ns)
+int capture_read_part(struct timeline *history, FILE *file, const char *name,
+		      int64_t shift_ns)
 {
 	SCOPED(lines, lines) = { .file = file, .shift_ns = shift_ns };
+	int status = read_lines(history, &lines);
 
-	if (read_lines(history, &lines) || lines.cause[0] || lines.error)
+	if (lines.error == ETIME)
+		return ETIME;
+	if (status || lines.cause[0] || lines.error)
 		fail("%s is damaged at line %" PRIu64 ", and its rest is a gap",
 		     name, lines.number);
+	return 0;
 }
 
 int capture_load(struct timeline *capture)
@@ -261,7 +268,7 @@ int capture_load(struct timeline *capture)
 		capture->name = "standard input";
 		return capture_read(capture, stdin);
 	}
-	file = fopen(capture->name, "re");
+	file = file_open(capture->name);
 	if (!file)
 		return explain_unreadable(capture, errno);
 	status = capture_read(capture, file);

@@ -10,8 +10,11 @@
 /* Read the file that @capture names; "-" is standard input. Free it either way. */
 int capture_load(struct timeline *capture);
 int capture_read(struct timeline *capture, FILE *file);
-/* Go on with a part of the history, which a crash may have left in any state. */
-void capture_read_part(struct timeline *history, FILE *file, const char *name,
-		       int64_t shift_ns);
+/*
+ * Go on with a part of the history, which a crash may have left in any state.
+ * Returns 0, or quietly ETIME if its disk does not answer.
+ */
+int capture_read_part(struct timeline *history, FILE *file, const char *name,
+		      int64_t shift_ns);
 
 #endif

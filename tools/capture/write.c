@@ -366,6 +366,12 @@ char *capture_line(struct capture_writer *writer, const struct snapshot *window)
 	return finish_line(line);
 }
 
+bool capture_holds(const struct capture_writer *writer, const char *line)
+{
+	return strlen(line) <= CAPTURE_MAX_LINE &&
+	       json_object_size(writer->disks) <= CAPTURE_MAX_DISKS;
+}
+
 void capture_writer_free(struct capture_writer *writer)
 {
 	json_decref(writer->host);

@@ -27,6 +27,8 @@ char *capture_header(struct capture_writer *writer,
 		     bool named);
 char *capture_line(struct capture_writer *writer,
 		   const struct snapshot *window);
+/* Whether a reader will take @line, the latest, and all the disks so far. */
+bool capture_holds(const struct capture_writer *writer, const char *line);
 void capture_writer_free(struct capture_writer *writer);
 json_t *owner_entries(const struct owners *owners);
 

@@ -90,9 +90,13 @@ static int run(const struct args *args)
 {
 	SCOPED(timeline, timeline) = { .named = args->operands[0] };
 	SCOPED(live, live) = {};
+	unsigned int parts = PART_ALL;
 	int status = 0;
 
-	if (check_args(args) || live_open(&live, args->operands, PART_ALL))
+	/* Markdown is for posting. */
+	if (args_flag(args, "markdown") && !args_flag(args, "names"))
+		parts &= ~PART_NAMES;
+	if (check_args(args) || live_open(&live, args->operands, parts))
 		return EXIT_UNABLE;
 
 	if (args->wrapped)
@@ -108,7 +112,7 @@ static int run(const struct args *args)
 
 const struct command check_command = {
 	.name = "check",
-	.usage = "[DISK...] [--load [-o FILE [--force]] [--markdown]] [--json] [-- CMD...]",
+	.usage = "[DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--json] [-- CMD...]",
 	.summary = "is a disk healthy and as fast as its link allows; if not, why",
 	.about = "Judge each disk by what it has done since the module was loaded, or while CMD runs, or in a read benchmark (--load). The exit status is 1 if there is a warning or an error, and 2 if a named disk could not be checked.",
 	.example = "sudo blklat check --load nvme0n1",
@@ -117,6 +121,7 @@ const struct command check_command = {
 		{ "output", 'o', "FILE", "keep the load as a capture, for \"blklat report\"" },
 		{ "force", 0, NULL, "overwrite FILE if it exists" },
 		{ "markdown", 0, NULL, "print the load's figures as a table to post" },
+		{ "names", 0, NULL, "name other busy programs in FILE and the table" },
 		JSON_FLAG,
 	},
 	.wraps = true,

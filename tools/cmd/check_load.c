@@ -125,7 +125,8 @@ static int run_phase(struct loading *loading, enum load_phase phase)
 }
 
 /* With a reader of its own, so that "before" and "after" are this disk's. */
-static int load_one(struct loading *loading, struct disk *chosen)
+static int load_one(struct loading *loading, struct disk *chosen,
+		    unsigned int parts)
 {
 	SCOPED(live, live) = {};
 	int status;
@@ -136,7 +137,7 @@ static int load_one(struct loading *loading, struct disk *chosen)
 		return remedy("Run \"sudo blklat set %s --on\" first.",
 			      chosen->name);
 	}
-	if (live_open(&live, (char *[]){ chosen->name, NULL }, PART_ALL))
+	if (live_open(&live, (char *[]){ chosen->name, NULL }, parts))
 		return EXIT_UNABLE;
 	loading->disk = chosen;
 	loading->live = &live;
@@ -188,8 +189,12 @@ static void add_dead(struct loading *loading, const struct live *live,
 int load_disks(struct timeline *timeline, struct live *live,
 	       const struct args *args)
 {
-	struct loading loading = { .timeline = timeline };
 	const char *path = args_flag(args, "output");
+	struct loading loading = {
+		.timeline = timeline,
+		.recording = { path, args_flag(args, "force"),
+			       .names = args_flag(args, "names") },
+	};
 	struct snapshot start = { .time_ns = live->latest.time_ns,
 				  .clock_ns = live->latest.clock_ns,
 				  .host = live->latest.host,
@@ -197,8 +202,7 @@ int load_disks(struct timeline *timeline, struct live *live,
 	struct disk *disk;
 	int status = 0;
 
-	if (path &&
-	    recording_open(&loading.recording, path, args_flag(args, "force")))
+	if (path && recording_open(&loading.recording))
 		return EXIT_UNABLE;
 	if (path)
 		loading.write_status = recording_start(&loading.recording,
@@ -210,8 +214,11 @@ int load_disks(struct timeline *timeline, struct live *live,
 		/* Not an empty card reader, nor a loop device that awaits a use. */
 		else if (timeline->named ||
 			 (disk->enabled && has_sectors(disk)))
-			status = worse_status(status, load_one(&loading, disk));
+			status = worse_status(status, load_one(&loading, disk,
+							       live->parts));
 	}
-	status = worse_status(status, loading.write_status);
-	return path ? recording_close(&loading.recording, status) : status;
+	if (path)
+		status = worse_status(status,
+				      recording_close(&loading.recording));
+	return worse_status(status, loading.write_status);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -17,20 +18,22 @@ static void put_metrics(FILE *file, const void *data)
 
 static int write_file(const char *path, const struct live *live)
 {
+	int error = file_answers(path, false) ? 0 : ETIME;
 	struct stat old;
-	int error;
 
 	/* As root, the rename would replace even /dev/null. */
-	if (!lstat(path, &old) && !S_ISREG(old.st_mode)) {
+	if (!error && !lstat(path, &old) && !S_ISREG(old.st_mode)) {
 		fail("cannot replace %s: it is not a regular file", path);
 		return remedy(
 			"Name a file such as blklat.prom, or leave out -o to print the metrics.");
 	}
 
-	error = file_replace(path, put_metrics, live);
+	error = error ?: file_replace(path, FILE_FOR_SYSTEM, put_metrics, live);
 	if (!error)
 		return EXIT_FINE;
-	fail("cannot write %s: %s", path, strerror(error));
+	fail("cannot write %s: %s", path, file_error(error));
+	if (error == ETIME)
+		return remedy(FILE_TRY_LATER);
 	return remedy(
 		"Check that its directory exists, that you may create files there, and that there is room.");
 }

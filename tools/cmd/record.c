@@ -1,40 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/print.h"
 #include "capture/history.h"
+#include "capture/recording.h"
 #include "cmd/watch.h"
 
 #define MIN_KEEP (16 << 10)
 
-static int record(struct recording *recording, struct watch *watch,
-		  struct live *live)
+/* Only once the file is open, so that a wait for that is in no interval. */
+static int open_live(struct live *live, const struct args *args,
+		     unsigned int parts)
 {
-	SCOPED(snapshot, start) = live_start(live);
+	int status = live_open(live, args->operands, parts);
 
+	live->survives_unload = true;
+	live->forgets = true;
+	return status;
+}
+
+static int record(struct recording *recording, struct watch *watch,
+		  const struct args *args)
+{
+	unsigned int parts = args_flag(args, "no-sensors") ? PART_QUIET :
+							     PART_ALL;
+	SCOPED(snapshot, start) = {};
+	SCOPED(live, live) = {};
+
+	if (open_live(&live, args,
+		      recording->names ? parts : parts & ~PART_NAMES))
+		return EXIT_UNABLE;
+	start = live_start(&live);
 	if (recording_start(recording, &start, watch->interval_ns,
-			    live->selection.count))
+			    live.selection.count))
 		return EXIT_UNABLE;
 	if (!watch->count && !watch->wrapped && isatty(STDERR_FILENO))
 		fputs("Recording; Ctrl-C ends it.\n", stderr);
-	return watch_run(watch, live);
-}
-
-/* "32M", "32MiB" or bytes; 0 for anything else. */
-static uint64_t parse_size(const char *text)
-{
-	static const char *const units[] = { "",  "K",	 "M",	"G",
-					     "",  "KiB", "MiB", "GiB",
-					     "B", "KB",	 "MB",	"GB" };
-	char *unit;
-	double number = strtod(text, &unit);
-
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
-		if (!strcasecmp(unit, units[i]) && number > 0 && number < 1e10)
-			return (uint64_t)(number * (1 << (i % 4 * 10)));
-	return 0;
+	return watch_run(watch, &live);
 }
 
 static int keep_history(const struct args *args, struct watch *watch)
@@ -53,24 +56,25 @@ static int keep_history(const struct args *args, struct watch *watch)
 	if (history.keep < MIN_KEEP)
 		return args_fail(args,
 				 "--keep needs a size from 16K, such as 32M");
-	if (live_open(&live, args->operands, PART_QUIET | PART_SPARE_IDLE))
-		return EXIT_UNABLE;
-	live.survives_unload = true;
-	history.last = live_start(&live);
 	watch->interval_ns = history.interval_ns;
 	watch->take = history_add;
 	watch->data = &history;
-	status = history_open(&history) ?: watch_run(watch, &live);
-	history_free(&history);
-	return status ?: history.error ? EXIT_UNABLE : watch->wrapped_status;
+	if (history_open(&history))
+		return EXIT_UNABLE;
+	status = open_live(&live, args, PART_QUIET | PART_SPARE_IDLE);
+	if (!status) {
+		history.last = live_start(&live);
+		status = watch_run(watch, &live);
+	}
+	return history_close(&history) ?: status ?: watch->wrapped_status;
 }
 
 static int run(const struct args *args)
 {
 	const char *path = args_flag(args, "output");
-	struct recording recording;
+	struct recording recording = { path, args_flag(args, "force"),
+				       .names = args_flag(args, "names") };
 	struct watch watch;
-	SCOPED(live, live) = {};
 	int status;
 
 	if (watch_from_args(&watch, args))
@@ -82,21 +86,16 @@ static int run(const struct args *args)
 		return args_fail(args, "--keep goes with --history");
 	if (!path)
 		return args_fail(args, "name the file to write with -o FILE");
-	if (live_open(&live, args->operands,
-		      (args_flag(args, "no-sensors") ? PART_QUIET : PART_ALL) &
-			      ~(args_flag(args, "names") ? 0 : PART_NAMES)))
-		return EXIT_UNABLE;
 
-	live.survives_unload = true;
 	watch.interval_ns = watch.interval_ns ?: NS_PER_S;
 	watch.divert_output = !strcmp(path, "-");
 	watch.take = recording_add;
 	watch.data = &recording;
 
-	if (recording_open(&recording, path, args_flag(args, "force")))
+	if (recording_open(&recording))
 		return EXIT_UNABLE;
-	status = record(&recording, &watch, &live);
-	return recording_close(&recording, status) ?: watch.wrapped_status;
+	status = record(&recording, &watch, args);
+	return recording_close(&recording) ?: status ?: watch.wrapped_status;
 }
 
 const struct command record_command = {

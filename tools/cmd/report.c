@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/json.h"
@@ -24,7 +25,7 @@ static bool may_overwrite(const char *path)
 		return true;
 	if (!S_ISREG(status.st_mode) || !status.st_size)
 		return !S_ISBLK(status.st_mode);
-	file = fopen(path, "re");
+	file = file_open(path);
 	if (!file)
 		return false;
 	start[fread(start, 1, sizeof(start) - 1, file)] = '\0';
@@ -37,24 +38,59 @@ static void put_page(FILE *file, const void *report)
 	report_html(file, report);
 }
 
-static int write_page(const struct comparison *report, const char *path)
+static bool has_names(const struct timeline *captures, size_t count)
 {
-	char real[PATH_MAX];
-	const char *target = realpath(path, real) ?: path;
-	struct stat old;
-	int error = 0;
+	const struct timeline *capture;
+	const struct disk *disk;
 
-	if (!strcmp(path, "-"))
-		put_page(stdout, report);
-	else if (!lstat(target, &old) && !S_ISREG(old.st_mode))
-		error = file_fill(fopen(path, "we"), put_page, report);
-	else
-		error = file_replace(target, put_page, report);
-	if (!error)
-		return 0;
-	fail("cannot write %s: %s", path, strerror(error));
+	for_each(capture, captures, count)
+		for_each_disk(disk, &capture->total)
+			if (owners_have_names(&disk->owners))
+				return true;
+	return false;
+}
+
+static int explain_unwritable(const char *path, int error)
+{
+	fail("cannot write %s: %s", path, file_error(error));
+	if (error == ETIME)
+		return remedy(FILE_TRY_LATER);
 	return remedy(
 		"Name a file in a directory that you may write to, and that has room.");
+}
+
+/* A pipe or a device; or a link to a file that this creates. */
+static int fill_special(const char *path, enum file_access access,
+			const struct comparison *report)
+{
+	FILE *file = fopen(path, "we");
+
+	if (file)
+		file_claim(fileno(file), access);
+	return file_fill(file, put_page, report);
+}
+
+static int write_page(const struct comparison *report, const char *path,
+		      bool names)
+{
+	enum file_access access = names ? FILE_FOR_USER_ALONE : FILE_FOR_USER;
+	char real[PATH_MAX];
+	const char *target;
+	struct stat old;
+	int error;
+
+	if (!strcmp(path, "-")) {
+		if (names)
+			file_claim(STDOUT_FILENO, access);
+		put_page(stdout, report);
+		return 0;
+	}
+	target = realpath(path, real) ?: path;
+	if (!lstat(target, &old) && !S_ISREG(old.st_mode))
+		error = fill_special(path, access, report);
+	else
+		error = file_replace(target, access, put_page, report);
+	return error ? explain_unwritable(path, error) : 0;
 }
 
 static int show(const struct timeline *captures, size_t count,
@@ -66,7 +102,7 @@ static int show(const struct timeline *captures, size_t count,
 
 	compare(&report, captures, count);
 	if (page)
-		status = write_page(&report, page);
+		status = write_page(&report, page, has_names(captures, count));
 	else if (args_flag(args, "json"))
 		json_print(report_json(&report));
 	else if (args_flag(args, "markdown"))
@@ -93,8 +129,12 @@ static int load_history(struct timeline *history)
 	if (!error)
 		return 0;
 	fail("cannot read the history in %s: %s", history->name,
-	     strerror(error));
-	return remedy("It holds the names of programs, so use sudo.");
+	     file_error(error));
+	if (error == EACCES)
+		return remedy("It holds the names of programs, so use sudo.");
+	return remedy("%s", error == ETIME ?
+				    FILE_TRY_LATER :
+				    "Check the directory and its disk.");
 }
 
 static int load(struct timeline *capture, const char *path,
@@ -103,7 +143,8 @@ static int load(struct timeline *capture, const char *path,
 	const char *disk = args_flag(args, "disk");
 	struct stat file;
 	bool is_history = !args->operands[0] ||
-			  (!stat(path, &file) && S_ISDIR(file.st_mode));
+			  (file_answers(path, false) && !stat(path, &file) &&
+			   S_ISDIR(file.st_mode));
 
 	*capture = (struct timeline){
 		.name = path,
@@ -138,6 +179,8 @@ static int check_args(const struct args *args)
 	if (formats > 1)
 		return args_fail(
 			args, "give only one of --json, --markdown and --html");
+	if (page && strcmp(page, "-") != 0 && !file_answers(page, false))
+		return explain_unwritable(page, ETIME);
 	if (page && strcmp(page, "-") != 0 && !may_overwrite(page)) {
 		fail("%s exists, and is not a page that blklat wrote", page);
 		return remedy(

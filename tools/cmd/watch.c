@@ -1,18 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/deadline.h"
 #include "base/print.h"
 #include "base/units.h"
 #include "cmd/watch.h"
+#include "source/sysfs.h"
 
 #define MIN_INTERVAL_NS (10 * NS_PER_MS)
 #define MAX_INTERVAL_NS (86400 * NS_PER_S)
+/* For a command to obey a signal, before we look whether a disk prevents that. */
+#define OBEYING_NS (3 * NS_PER_S)
+#define STATUS_NOT_STARTED 127
+
+/**
+ * struct wrapped - the user's command
+ * @pid: 0 if there is none
+ * @exec_error: a pipe with an errno in it if it could not be started
+ * @signal: the latest that it was told to stop by
+ * @obey_by_ns: when it should have, on the monotonic clock, or UNKNOWN
+ */
+struct wrapped {
+	pid_t pid;
+	int exec_error;
+	int signal;
+	uint64_t obey_by_ns;
+};
 
 enum wakening {
 	INTERVAL_OVER,
@@ -50,62 +70,126 @@ int watch_from_args(struct watch *watch, const struct args *args)
 	return 0;
 }
 
-static int start_wrapped(const struct watch *watch, const sigset_t *mask,
-			 pid_t *child)
+static int explain_not_started(const struct watch *watch, int error)
 {
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	int error;
-
-	posix_spawn_file_actions_init(&actions);
-	if (watch->divert_output)
-		posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO,
-						 STDOUT_FILENO);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, mask);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-
-	error = posix_spawnp(child, watch->wrapped[0], &actions, &attributes,
-			     watch->wrapped, environ);
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&actions);
-	if (!error)
-		return 0;
 	fail("cannot run %s: %s", watch->wrapped[0], strerror(error));
 	return remedy(
 		"Check its name and the PATH. For a pipeline, use: -- sh -c '...'");
 }
 
+static int check_started(const struct watch *watch, const struct wrapped *child,
+			 uint64_t wait_ns)
+{
+	struct pollfd news = { .fd = child->exec_error, .events = POLLIN };
+	int error;
+
+	if (poll(&news, 1, (int)(wait_ns / NS_PER_MS)) != 1 ||
+	    read(child->exec_error, &error, sizeof(error)) != sizeof(error))
+		return 0;
+	waitpid(child->pid, NULL, 0);
+	return explain_not_started(watch, error);
+}
+
+/* posix_spawn() would wait, deaf to signals, for a program on a disk that hangs. */
+static int start_wrapped(const struct watch *watch, const sigset_t *mask,
+			 struct wrapped *child)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC))
+		return explain_not_started(watch, errno);
+	child->exec_error = ends[0];
+	child->pid = fork();
+	if (child->pid < 0)
+		return explain_not_started(watch, errno);
+	if (!child->pid) {
+		if (watch->divert_output)
+			dup2(STDERR_FILENO, STDOUT_FILENO);
+		sigprocmask(SIG_SETMASK, mask, NULL);
+		execvp(watch->wrapped[0], watch->wrapped);
+		(void)!write(ends[1], &errno, sizeof(errno));
+		_exit(STATUS_NOT_STARTED);
+	}
+	close(ends[1]);
+	return check_started(watch, child, PATIENCE_DRIVE_NS);
+}
+
+static void tell_to_stop(struct wrapped *child, int signal, bool send)
+{
+	if (send)
+		kill(child->pid, signal);
+	child->signal = signal;
+	child->obey_by_ns =
+		min_u64(child->obey_by_ns, monotonic_ns() + OBEYING_NS);
+}
+
+/* It, or a process that it waits for, may be in a wait that no signal ends. */
+static bool is_held_up(const struct wrapped *child)
+{
+	SCOPED(snapshot, now) = {};
+	const struct disk *disk;
+	char status[256];
+
+	/* Unlike "stat", this file does not wait for the exec lock. */
+	sysfs_read_all(status, sizeof(status), "/proc/%d/status", child->pid);
+	if (strstr(status, "\nState:\tD"))
+		return true;
+	module_read(&now, &(struct selection){}, 0, &(struct snapshot){});
+	for_each_disk(disk, &now)
+		if (disk->trouble.stuck)
+			return true;
+	return false;
+}
+
+/* One that has ended, or that we wait for no longer. */
+static bool is_over(struct watch *watch, struct wrapped *child)
+{
+	int status;
+
+	if (waitpid(child->pid, &status, WNOHANG) == child->pid) {
+		watch->wrapped_status = WIFEXITED(status) ?
+						WEXITSTATUS(status) :
+						128 + WTERMSIG(status);
+		return true;
+	}
+	if (monotonic_ns() < child->obey_by_ns)
+		return false;
+	child->obey_by_ns = UNKNOWN;
+	if (!is_held_up(child))
+		return false;
+	fail("%s (pid %d) has not ended, and may not while a disk hangs; it is left behind",
+	     watch->wrapped[0], child->pid);
+	watch->wrapped_status = 128 + child->signal;
+	return true;
+}
+
 /* @deadline is on the monotonic clock, or UNKNOWN for none. */
 static enum wakening sleep_until(struct watch *watch, const sigset_t *signals,
-				 uint64_t deadline, pid_t child)
+				 uint64_t deadline, struct wrapped *child)
 {
 	struct timespec timeout;
+	uint64_t until, left;
 	siginfo_t info;
-	uint64_t left;
-	int caught, status;
+	int caught;
 
 	for (;;) {
-		if (child && waitpid(child, &status, WNOHANG) == child) {
-			watch->wrapped_status = WIFEXITED(status) ?
-							WEXITSTATUS(status) :
-							128 + WTERMSIG(status);
+		if (child->pid && is_over(watch, child))
 			return WRAPPED_ENDED;
-		}
-		left = excess(deadline, monotonic_ns());
+		until = min_u64(deadline, child->obey_by_ns);
+		left = excess(until, monotonic_ns());
 		timeout.tv_sec = (time_t)(left / NS_PER_S);
 		timeout.tv_nsec = (long)(left % NS_PER_S);
 		caught = sigtimedwait(signals, &info,
-				      deadline == UNKNOWN ? NULL : &timeout);
-		if (caught < 0 && errno == EAGAIN)
+				      until == UNKNOWN ? NULL : &timeout);
+		if (caught < 0 && errno == EAGAIN && until == deadline)
 			return INTERVAL_OVER;
 		if (caught < 0 || caught == SIGCHLD)
 			continue;
-		if (!child)
+		if (!child->pid)
 			return TOLD_TO_STOP;
 		/* Ctrl-C has reached the command already; a hangup need not have. */
-		if (info.si_code != SI_KERNEL || caught == SIGHUP)
-			kill(child, caught);
+		tell_to_stop(child, caught,
+			     info.si_code != SI_KERNEL || caught == SIGHUP);
 	}
 }
 
@@ -119,7 +203,7 @@ static int deliver_window(struct watch *watch, struct live *live)
 }
 
 static int deliver_windows(struct watch *watch, struct live *live,
-			   const sigset_t *signals, pid_t child)
+			   const sigset_t *signals, struct wrapped *child)
 {
 	uint64_t deadline = watch->interval_ns ? monotonic_ns() : UNKNOWN;
 	enum wakening woken;
@@ -135,26 +219,28 @@ static int deliver_windows(struct watch *watch, struct live *live,
 			next = min_u64(live_watch_supply(live), deadline);
 			woken = sleep_until(watch, signals, next, child);
 		} while (woken == INTERVAL_OVER && next < deadline);
+		if (woken == WRAPPED_ENDED && check_started(watch, child, 0))
+			return EXIT_UNABLE;
 		live->ending = woken != INTERVAL_OVER ||
 			       ++windows == watch->count;
 		if (woken != TOLD_TO_STOP || watch->keep_partial)
 			status = deliver_window(watch, live);
 	} while (!status && !live->ending);
 
-	if (!child || woken == WRAPPED_ENDED)
+	if (!child->pid || woken == WRAPPED_ENDED)
 		return status;
 	/* As in a pipeline, it ends when the output has nowhere to go. */
 	if (flush_output() || (status && watch->divert_output))
-		kill(child, SIGTERM);
+		tell_to_stop(child, SIGTERM, true);
 	sleep_until(watch, signals, UNKNOWN, child);
 	return status;
 }
 
 int watch_run(struct watch *watch, struct live *live)
 {
+	struct wrapped child = { .exec_error = -1, .obey_by_ns = UNKNOWN };
 	sigset_t signals, original;
 	struct sigaction hangup;
-	pid_t child = 0;
 	int status = 0;
 
 	/* An inherited SIG_IGN would make the command's end unknowable. */
@@ -171,7 +257,8 @@ int watch_run(struct watch *watch, struct live *live)
 	if (watch->wrapped)
 		status = start_wrapped(watch, &original, &child);
 	if (!status)
-		status = deliver_windows(watch, live, &signals, child);
+		status = deliver_windows(watch, live, &signals, &child);
+	close(child.exec_error);
 	/* One that came as the watch ended must not cost its result. */
 	while (sigtimedwait(&signals, NULL, &(struct timespec){}) > 0)
 		;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
 #include "link/answer.h"
 #include "view/notes.h"
 
@@ -8,14 +10,38 @@ static const char *const result_names[] = {
 	[EXPECT_UNKNOWN] = "unknown",
 };
 
+/* "PCIe Gen 3 x1" is gen3x1, "USB 3.0" is usb3, and "5 Gbps" is 5Gb/s. */
+static struct label run_together(const char *word)
+{
+	struct label joined = {};
+	size_t length = 0;
+
+	word += strspn(word, " ");
+	if (!strncasecmp(word, "pcie", strlen("pcie")))
+		word += strlen("pcie");
+	for (; *word && length < sizeof(joined.text) - 1; word++)
+		if (!strncmp(word, ".0", strlen(".0")))
+			word++;
+		else if (!strcasecmp(word, "ps"))
+			joined.text[length++] = '/';
+		else if (!strchr(" -_", *word))
+			joined.text[length++] = *word;
+	return joined;
+}
+
 bool expect_parse(struct expectation *expect, const char *word)
 {
+	struct label joined = run_together(word);
+
 	for (enum link_type type = LINK_NONE + 1; type < LINK_TYPES; type++) {
-		*expect = (struct expectation){ .word = word, .type = type };
+		*expect = (struct expectation){ .word = joined.text,
+						.type = type };
 		if (transports[type]->parse(expect))
-			return true;
+			break;
+		expect->type = LINK_NONE;
 	}
-	return false;
+	expect->word = word;
+	return expect->type != LINK_NONE;
 }
 
 bool expect_applies(const struct expectation *expect, const struct link *link)

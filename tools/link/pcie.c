@@ -107,14 +107,15 @@ static struct pcie_speed ability(const struct pcie_end *end,
 	return best;
 }
 
-/* A port can advertise more lanes than are wired, so few are no fault in itself. */
+/*
+ * A port can advertise more lanes than are wired, so few are no fault in itself.
+ * So can the device tree: most boards inherit their controller's full width.
+ */
 static const char *why_lane_lost(const struct pcie_hop *ends,
 				 const struct pcie_reading *hop)
 {
 	if (ends->best_width > hop->now.width)
 		return "the link was wider before";
-	if (hop->dt_width > hop->now.width)
-		return "the device tree says that more are wired";
 	/* RxErr is the first kind. */
 	if (ends->errors.kinds[0] ||
 	    (pcie_latched(&ends->above) | pcie_latched(&ends->below)) & 1)

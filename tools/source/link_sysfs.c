@@ -221,7 +221,8 @@ static void read_nearest_bus(void *data)
 		      { "usb", read_usb } };
 	char device[PATH_MAX] = "";
 
-	for (char *at = realpath(call->disk, device); at && at[1]; at = dirname(at))
+	for (char *at = realpath(call->disk, device); at && at[1];
+	     at = dirname(at))
 		for (size_t i = 0; i < ARRAY_SIZE(buses); i++)
 			if (says(at, "subsystem", buses[i].name)) {
 				buses[i].read(&call->link, at);

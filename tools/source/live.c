@@ -166,8 +166,9 @@ static void read_sensors(struct live *live, struct snapshot *window, bool all)
 
 	for_each_disk(disk, window) {
 		if (!(live->parts & PART_HEAT) ||
-		    !(all || (due && disk_requests(disk) &&
-			      !disk->trouble.stuck && !own_stalls_caused(disk))))
+		    !(all ||
+		      (due && disk_requests(disk) && !disk->trouble.stuck &&
+		       !own_stalls_caused(disk))))
 			continue;
 		ask_drive(live, disk, all);
 		if (!all)

@@ -100,6 +100,7 @@ void queue_read(struct disk *disk)
 	COPY_TEXT(call.disk, disk->name);
 	COPY_TEXT(call.under, disk->under);
 	if (deadline_call(label("queue of %s", disk->name).text,
-			  PATIENCE_KERNEL_NS, read_settings, &call, sizeof(call)))
+			  PATIENCE_KERNEL_NS, read_settings, &call,
+			  sizeof(call)))
 		disk->queue = call.queue;
 }

@@ -2,13 +2,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libmount.h>
+#include <limits.h>
 #include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "base/print.h"
 #include "source/link.h"
 #include "source/select.h"
@@ -160,13 +163,43 @@ static const char *upper_directory(struct libmnt_fs *mount, struct words *path)
 	    *value != '/')
 		return NULL;
 	words_add(path, "%.*s", (int)length, value);
-	if (statfs(words_text(path), &upper) ||
-	    upper.f_type == OVERLAYFS_SUPER_MAGIC)
+	if (file_answers(words_text(path), false) &&
+	    (statfs(words_text(path), &upper) ||
+	     upper.f_type == OVERLAYFS_SUPER_MAGIC))
 		return NULL;
 	return words_text(path);
 }
 
-/* For a file system whose device number is no disk's. */
+/* The last mount whose place is the longest start of @path, as that is spelt. */
+static uint64_t mount_by_spelling(const char *path)
+{
+	struct libmnt_table *table = mnt_new_table_from_file(MOUNT_TABLE);
+	struct libmnt_iter *walk = must(mnt_new_iter(MNT_ITER_FORWARD));
+	struct libmnt_fs *mount;
+	uint64_t id = UNKNOWN;
+	char here[PATH_MAX];
+	size_t longest = 0;
+	WORDS(whole);
+
+	if (*path != '/' && getcwd(here, sizeof(here)))
+		words_add(&whole, "%s/", here[1] ? here : "");
+	words_add(&whole, "%s/", strncmp(path, "./", 2) ? path : path + 2);
+	while (!mnt_table_next_fs(table, walk, &mount)) {
+		const char *place = mnt_fs_get_target(mount);
+		size_t length = place[1] ? strlen(place) : 0;
+
+		if (length < longest || strncmp(place, whole.buffer, length) ||
+		    whole.buffer[length] != '/')
+			continue;
+		longest = length;
+		id = mnt_fs_get_id(mount);
+	}
+	mnt_free_iter(walk);
+	mnt_unref_table(table);
+	return id;
+}
+
+/* For a file system whose device number is no disk's, or is not known. */
 /* NOLINTNEXTLINE(misc-no-recursion): an upper directory is on no overlay */
 static int add_mounted(struct selection *selection, const char *path,
 		       uint64_t mount_id)
@@ -200,6 +233,11 @@ static int add_path(struct selection *selection, const char *path)
 	char name[DISK_NAME_SIZE] = "";
 	struct statx file;
 
+	if (!file_answers(path, false)) {
+		fail("%s does not answer, so its disk is told by its name alone, and no link in it is followed",
+		     path);
+		return add_mounted(selection, path, mount_by_spelling(path));
+	}
 	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_MNT_ID,
 		  &file)) {
 		fail("cannot find the disk of %s: %s", path, strerror(errno));

@@ -95,8 +95,7 @@ void sensors_read_temperature(struct disk *disk)
 	/* Where NVMe and drivetemp put theirs. */
 	if (sysfs_glob(&found, SYS_BLOCK "/%s/device/{,hwmon/}hwmon[0-9]*",
 		       disk->name))
-		temperature->state =
-			ask(&readings, found.gl_pathv[0], files);
+		temperature->state = ask(&readings, found.gl_pathv[0], files);
 	globfree(&found);
 	if (temperature->state != SENSOR_READ)
 		return;

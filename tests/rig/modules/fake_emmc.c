@@ -7,6 +7,7 @@
 #include <linux/mmc/mmc.h>
 #include <linux/module.h>
 #include <linux/platform_device.h>
+#include <linux/property.h>
 #include <linux/scatterlist.h>
 
 #define STATUS_READY (R1_READY_FOR_DATA | R1_STATE_TRAN << 9)
@@ -21,6 +22,10 @@ MODULE_PARM_DESC(bad_sectors, "How many sectors fail");
 static u8 wear[3];
 module_param_array(wear, byte, NULL, 0444);
 MODULE_PARM_DESC(wear, "Be a 5.0 card with this pre-EOL and these life times");
+
+static char *compatible;
+module_param(compatible, charp, 0);
+MODULE_PARM_DESC(compatible, "Be this host, and state two thirds of the clock");
 
 /* Version 4, 26 MHz, command classes 0, 2 and 4 to 7, 512-byte blocks. */
 static const u32 csd[4] = { 0xd0270132, 0x0f5903ff, 0xc0000000, 0x0a400000 };
@@ -75,7 +80,7 @@ static void fake_request(struct mmc_host *host, struct mmc_request *mrq)
 
 static void fake_set_ios(struct mmc_host *host, struct mmc_ios *ios)
 {
-	host->actual_clock = ios->clock;
+	host->actual_clock = compatible ? ios->clock / 3 * 2 : ios->clock;
 }
 
 static const struct mmc_host_ops fake_ops = {
@@ -85,9 +90,16 @@ static const struct mmc_host_ops fake_ops = {
 
 static int __init fake_emmc_probe(struct platform_device *pdev)
 {
-	struct mmc_host *host = mmc_alloc_host(0, &pdev->dev);
+	const struct property_entry properties[] = {
+		PROPERTY_ENTRY_STRING("compatible", compatible ?: "fake"), {}
+	};
+	struct mmc_host *host;
 	int err;
 
+	err = device_create_managed_software_node(&pdev->dev, properties, NULL);
+	if (err)
+		return err;
+	host = mmc_alloc_host(0, &pdev->dev);
 	if (!host)
 		return -ENOMEM;
 	if (wear[0]) {

@@ -74,11 +74,14 @@ static enum expect_result check(const char *word, const struct link *link)
 
 static void speed_and_width_are_compared_apart(void **state)
 {
-	static const char *const met[] = { "gen3",   "GEN2",  "x2",	"X1",
-					   "Gen3x2", "8gt/s", "2.5GT/s" };
+	static const char *const met[] = { "gen3",    "GEN2",	"x2",
+					   "X1",      "Gen3x2", "8gt/s",
+					   "2.5GT/s", "Gen 3",	"PCIe Gen-3 x2",
+					   "8.0 GT/s" };
 	/* Gen1 x4 carries less than this link does, and is still not met. */
-	static const char *const unmet[] = { "gen4",   "x4",   "gen1x4",
-					     "16GT/s", "usb3", "sdr104" };
+	static const char *const unmet[] = { "gen4",	"x4",	 "gen1x4",
+					     "16GT/s",	"usb3",	 "sdr104",
+					     "USB 3.0", "5 Gbps" };
 	const struct link link = { HEALTHY(GEN(3, 2)) };
 
 	(void)state;
@@ -111,7 +114,7 @@ static void other_words_are_refused(void **state)
 {
 	static const char *const words[] = { "",      "gen",	"gen0",
 					     "gen7",  "gen3x",	"x0",
-					     "x3",    "gen3 ",	"3",
+					     "x3",    "gen3.",	"3",
 					     "9GT/s", "usb3x1", "hs" };
 	struct expectation expect;
 
