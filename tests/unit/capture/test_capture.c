@@ -26,6 +26,7 @@ static void log_each_kind(struct tape *tape)
 		event->op = kind % OPS;
 		event->sector = 1ULL << 40;
 		event->device_ns = 900 * NS_PER_MS;
+		event->place = BLKLAT_PLACE_DRIVER;
 		event->idle_ns = event->silent_ns = 800 * NS_PER_MS;
 		event->error = 61;
 		event->present = true;
