@@ -178,6 +178,7 @@ static int take_interval(struct timeline *capture, struct replay *replay,
 			 struct fields line)
 {
 	struct lines *lines = line.lines;
+	uint64_t length_ns;
 
 	if (json_object_get(line.object, CAPTURE_KEY)) {
 		fail_at(capture, lines,
@@ -186,14 +187,17 @@ static int take_interval(struct timeline *capture, struct replay *replay,
 	}
 	field_require(line, "window_ns");
 	replay->joined = !capture->dated || is_in_slice(capture, replay, line);
-	replay_line(replay, line,
-		    field_number(line, "window_ns",
-				 INT64_MAX - replay->window.clock_ns, 0));
+	length_ns = field_number(line, "window_ns",
+				 INT64_MAX - replay->window.clock_ns, 0);
+	replay_line(replay, line, length_ns);
 	forget_before(&replay->window, min_u64(capture->slice.asked.from_ns,
 					       capture->start_time_ns));
 	if (replay->joined && !lines->cause[0])
 		timeline_add(capture, &replay->window);
-	if (capture->total.disk_count > CAPTURE_MAX_DISKS)
+	else if (!lines->cause[0])
+		timeline_add_around(capture, &replay->window, length_ns);
+	if (max_u64(capture->total.disk_count, capture->around_count) >
+	    CAPTURE_MAX_DISKS)
 		lines_refuse(lines, "there are more than %d disks",
 			     CAPTURE_MAX_DISKS);
 	return 0;

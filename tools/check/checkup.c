@@ -1,166 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Ask each rule that has what it needs. */
+/* From a timeline to episodes, to causes, to findings. */
 #include <stdlib.h>
 
-#include "check/rules.h"
-
-#define MIN_FOR_PATTERN 20
-
-/* What a rule needs before it is worth asking. */
-enum need {
-	NEEDS_NOTHING,
-	NEEDS_COUNTING,
-	NEEDS_REQUESTS,
-	NEEDS_TIMES,
-	NEEDS_AVERAGES,
-	NEEDS_RUN,
-	NEEDS_EVENTS
-};
-
-/* In the order of blame: the link, recovery, other work, settings, the drive. */
-static const struct rule {
-	const char *subject;
-	enum need need;
-	const char *(*judge)(struct exam *exam);
-} rules[] = {
-	{ "link", NEEDS_NOTHING, rule_link },
-	{ "link errors", NEEDS_NOTHING, rule_link_errors },
-	{ "stuck requests", NEEDS_COUNTING, rule_stuck },
-	{ "errors", NEEDS_REQUESTS, rule_errors },
-	{ "timeouts", NEEDS_COUNTING, rule_timeouts },
-	{ "supply voltage", NEEDS_NOTHING, rule_supply },
-	{ "temperature", NEEDS_NOTHING, rule_temperature },
-	{ "crowding", NEEDS_RUN, rule_crowding },
-	{ "slow regions", NEEDS_EVENTS, rule_region },
-	{ "slow spells", NEEDS_RUN, rule_spells },
-	{ "limits above the disk", NEEDS_RUN, rule_limits },
-	{ "queue settings", NEEDS_AVERAGES, rule_settings },
-	{ "the drive's log", NEEDS_NOTHING, rule_drive },
-	{ "throughput", NEEDS_AVERAGES, rule_throughput },
-	{ "queueing", NEEDS_AVERAGES, rule_queueing },
-	{ "write speed", NEEDS_AVERAGES, rule_writes },
-	{ "flush speed", NEEDS_AVERAGES, rule_flushes },
-	{ "stalls", NEEDS_TIMES, rule_stalls },
-	{ "recurring stalls", NEEDS_EVENTS, rule_period },
-	{ "waking from idle", NEEDS_EVENTS, rule_idle },
-};
-
-const char too_little_io[] = "too little I/O";
-const char iostats_is_off[] = "iostats is off";
-const char no_io_yet[] = "no I/O yet";
-static const char switched_off[] = "it is switched off in blklat";
-static const char untimed[] = "its requests were not timed";
-const char threshold_too_high[] =
-	"the slow threshold is set too high to show them";
-const char not_read[] = "not read";
-const char no_sensor[] = "no sensor";
-const char too_short_a_run[] = "it takes a longer run of your own work";
-
-static void skip_earlier_disks(struct exam *exam)
-{
-	const struct event *event;
-
-	for_each_event(event, exam, BLKLAT_EVENT_KIND_DISK)
-		if (event->present)
-			exam->first_event = event - exam->snapshot->events;
-}
-
-static const char *unmet_need(const struct exam *exam, enum need need)
-{
-	const struct disk *disk = exam->disk;
-
-	if (need >= NEEDS_COUNTING && disk_is_dormant(disk))
-		return switched_off;
-	if (need >= NEEDS_REQUESTS && !disk_requests(disk) &&
-	    !disk_count(disk, OP_ERRORS))
-		return no_io_yet;
-	if (need >= NEEDS_TIMES &&
-	    disk_requests(disk) == disk_count(disk, OP_UNTIMED))
-		return untimed;
-	/* Its wait is busy time, but in no request's figures. */
-	if (need == NEEDS_AVERAGES &&
-	    disk->trouble.oldest_stuck_ns >
-		    min_u64(disk->busy_ns, disk->window_ns) / 4)
-		return "a request has been stuck for much of the time";
-	if (need == NEEDS_RUN && exam->snapshot->since_load)
-		return "causes need a run: \"sudo blklat check -- sleep 30\" while it slows down";
-	if (need >= NEEDS_EVENTS && disk->trouble.slow &&
-	    !exam->snapshot->has_events)
-		return "the event log needs root";
-	return NULL;
-}
-
-/* Why a rule that ran and found nothing may have missed something. */
-static const char *blind_spot(const struct exam *exam, enum need need)
-{
-	const struct disk *disk = exam->disk;
-	uint64_t moved = disk->ops[BLKLAT_OP_READ].device.count +
-			 disk->ops[BLKLAT_OP_WRITE].device.count;
-
-	if (need >= NEEDS_COUNTING && !disk->enabled)
-		return switched_off;
-	if (need >= NEEDS_TIMES &&
-	    disk_count(disk, OP_UNTIMED) > disk_requests(disk) / 2)
-		return "most of its requests were not timed";
-	if (need == NEEDS_AVERAGES &&
-	    find_among(exam->checkup, "crowded step-down"))
-		return "averages would hide the slowdown above";
-	if (need == NEEDS_EVENTS && moved < MIN_FOR_PATTERN)
-		return too_little_io;
-	return need == NEEDS_EVENTS ? why_stalls_hide(disk) : NULL;
-}
-
-const char *why_not_checked(const struct disk *disk)
-{
-	if (!disk->enabled)
-		return switched_off;
-	if (disk_requests(disk) &&
-	    disk_requests(disk) == disk_count(disk, OP_UNTIMED))
-		return untimed;
-	return NULL;
-}
+#include "check/inquiry.h"
 
 struct checkup checkup_disk(const struct timeline *timeline,
 			    const struct disk *disk)
 {
 	struct checkup checkup = {};
-	struct exam exam = { .timeline = timeline,
-			     .track = timeline_track(timeline, disk),
-			     .snapshot = &timeline->total,
-			     .disk = disk,
-			     .checkup = &checkup };
-	const struct rule *rule;
+	SCOPED(exam, exam) = exam_of(timeline, disk);
+	SCOPED(inquiry, inquiry) = { &exam, .checkup = &checkup };
 
-	skip_earlier_disks(&exam);
-	for_each(rule, rules, ARRAY_SIZE(rules)) {
-		size_t before = checkup.finding_count;
-		const char *why = unmet_need(&exam, rule->need) ?:
-					  rule->judge(&exam);
-
-		why = why ?: blind_spot(&exam, rule->need);
-		if (disk->trouble.away && timeline->total.since_load)
-			why = "the disk has gone";
-		if (checkup.finding_count == before)
-			*APPEND(checkup.subjects, checkup.subject_count) =
-				(struct subject){ rule->subject, why };
-	}
-	settle_findings(&exam);
-	answer_safety(&exam);
+	note_unmet_needs(&inquiry);
+	inquire(&inquiry);
+	tell_findings(&inquiry);
+	list_checks(&inquiry);
+	answer_safety(&exam, &checkup);
 	return checkup;
+}
+
+static void wording_free(struct wording *wording)
+{
+	words_clear(&wording->text);
+	words_clear(&wording->symptoms);
+	words_clear(&wording->advice);
 }
 
 void checkup_free(struct checkup *checkup)
 {
 	struct finding *finding;
+	struct words *reason;
 
 	for_each_finding(finding, checkup) {
-		words_clear(&finding->text);
-		words_clear(&finding->advice);
-		words_clear(&finding->symptoms);
+		wording_free(&finding->plain);
+		wording_free(&finding->marked);
 	}
+	for_each(reason, checkup->reasons, checkup->reason_count)
+		words_clear(reason);
 	free(checkup->findings);
 	free(checkup->subjects);
-	words_clear(&checkup->link_errors_why);
+	free(checkup->slowdowns);
+	free(checkup->reasons);
 	words_clear(&checkup->safety);
 }
 
@@ -170,16 +50,56 @@ bool checkup_has_fault(const struct checkup *checkup)
 	       checkup->findings[0].severity > SEVERITY_INFO;
 }
 
-bool timeline_has_fault(const struct timeline *timeline)
+struct judgement judge(const struct timeline *timeline)
+{
+	const struct snapshot *total = &timeline->total;
+	struct judgement judgement = { timeline,
+				       alloc_zeroed(total->disk_count,
+						    sizeof(struct checkup)) };
+
+	for (size_t i = 0; i < total->disk_count; i++)
+		judgement.checkups[i] =
+			checkup_disk(timeline, &total->disks[i]);
+	return judgement;
+}
+
+const struct checkup *checkup_of(const struct judgement *judgement,
+				 const struct disk *disk)
+{
+	return &judgement->checkups[disk - judgement->timeline->total.disks];
+}
+
+bool judgement_has_fault(const struct judgement *judgement)
 {
 	const struct disk *disk;
 
-	for_each_disk(disk, &timeline->total) {
-		CHECKUP(checkup, timeline, disk);
-
-		if (timeline_shows(timeline, disk) &&
-		    checkup_has_fault(&checkup))
+	for_each_disk(disk, &judgement->timeline->total)
+		if (timeline_shows(judgement->timeline, disk) &&
+		    checkup_has_fault(checkup_of(judgement, disk)))
 			return true;
-	}
 	return false;
+}
+
+void judgement_free(struct judgement *judgement)
+{
+	for (size_t i = 0; i < judgement->timeline->total.disk_count; i++)
+		checkup_free(&judgement->checkups[i]);
+	free(judgement->checkups);
+}
+
+const char *finding_id(enum finding_kind kind)
+{
+	return finding_rows[kind].id;
+}
+
+bool finding_names_cause(const struct finding *finding)
+{
+	return finding_rows[finding->kind].names_cause;
+}
+
+const char *severity_name(enum severity severity)
+{
+	static const char *const names[] = { "info", "warning", "error" };
+
+	return names[severity];
 }

@@ -4,6 +4,7 @@
 #define BLKLAT_CHECK_CHECKUP_H
 
 #include "model/timeline.h"
+#include "model/work.h"
 
 enum severity {
 	SEVERITY_INFO,
@@ -11,40 +12,87 @@ enum severity {
 	SEVERITY_ERROR
 };
 
+enum finding_kind {
+#define SYMPTOM(name, ...) FINDING_##name,
+#define CAUSE SYMPTOM
+#define STATE SYMPTOM
+#include "check/findings.def"
+#undef STATE
+#undef CAUSE
+#undef SYMPTOM
+	FINDING_KINDS,
+	NO_FINDING = FINDING_KINDS
+};
+
+/* @symptoms has the text and id of each finding that this one explains. */
+struct wording {
+	struct words text;
+	struct words symptoms;
+	struct words advice;
+};
+
 /**
  * struct finding - one thing that is wrong with a disk, or limits it
  * @id: listed in docs/findings.md, and never changed
- * @text: the evidence
- * @from_ns: when it happened, since 1970; 0, as is @to_ns, for a run's average
- * @explained_by: the id of its cause, or NULL; if set, it has no @advice
- * @symptoms: the text and id of each finding that it explains
+ * @marked: the same words as @plain, with marks around names: see base/names.h
+ * @last_ns: when it last happened, since 1970; 0 if it is of the whole run
+ * @explained_by: the id of its cause, or NULL; if set, it has no advice
  */
 struct finding {
+	enum finding_kind kind;
 	const char *id;
 	enum severity severity;
-	struct words text;
-	struct words advice;
-	uint64_t from_ns;
-	uint64_t to_ns;
+	struct wording plain, marked;
+	uint64_t last_ns;
 	const char *explained_by;
-	struct words symptoms;
 };
 
-/* A subject that gave no finding: it is well, unless @unchecked_why is set. */
+/* A check that gave no finding: it passed, unless @unchecked_why is set. */
 struct subject {
 	const char *name;
 	const char *unchecked_why;
 };
 
-/* The findings are worst first. */
+/**
+ * struct slowdown - moments of a disk's track, from @first to @last
+ * @class: the one that slowed most
+ * @worst_ns: its mean total time in the worst interval
+ * @finding: the one that accounts for it
+ */
+struct slowdown {
+	const struct moment *first, *last;
+	struct class class;
+	uint64_t baseline_ns;
+	uint64_t worst_ns;
+	enum finding_kind finding;
+};
+
+/**
+ * struct checkup - the result for one disk
+ * @findings: worst first
+ * @slowdowns: oldest first; a long one may have a worse one within it
+ * @slow_intervals: how many intervals lie in any of them
+ * @reasons: holds those of the subjects' reasons that had to be worded
+ * @safe: "yes", "no" or "unknown"; NULL if not asked
+ */
 struct checkup {
 	struct finding *findings;
 	size_t finding_count;
 	struct subject *subjects;
 	size_t subject_count;
-	struct words link_errors_why; /* holds that subject's reason */
-	const char *safe; /* "yes", "no" or "unknown"; NULL if not asked */
+	struct slowdown *slowdowns;
+	size_t slowdown_count;
+	uint64_t slow_intervals;
+	struct words *reasons;
+	size_t reason_count;
+	const char *safe;
 	struct words safety;
+};
+
+/* A timeline, judged once. @checkups has one for each disk of its total. */
+struct judgement {
+	const struct timeline *timeline;
+	struct checkup *checkups;
 };
 
 #define for_each_finding(finding, checkup) \
@@ -53,22 +101,33 @@ struct checkup {
 #define for_each_cause(finding, checkup)   \
 	for_each_finding(finding, checkup) \
 		if (!(finding)->explained_by)
+#define for_each_slowdown(slowdown, checkup) \
+	for_each(slowdown, (checkup)->slowdowns, (checkup)->slowdown_count)
 
-/* Declares the checkup of @disk, one of @timeline's total, for this block. */
-#define CHECKUP(name, timeline, disk) \
-	SCOPED(checkup, name) = checkup_disk(timeline, disk)
-
+/* @disk is one of @timeline's total. The result points into @timeline. */
 struct checkup checkup_disk(const struct timeline *timeline,
 			    const struct disk *disk);
 void checkup_free(struct checkup *checkup);
-/* It says why the disk was slow, and not only that it was. */
-bool finding_names_cause(const struct finding *finding);
-/* NULL, unless so little of @disk was seen that no findings means nothing. */
-const char *why_not_checked(const struct disk *disk);
 /* A fault is a warning or an error. */
 bool checkup_has_fault(const struct checkup *checkup);
-/* Of the disks that it shows. */
-bool timeline_has_fault(const struct timeline *timeline);
+
+struct judgement judge(const struct timeline *timeline);
+const struct checkup *checkup_of(const struct judgement *judgement,
+				 const struct disk *disk);
+/* Of the disks that its timeline shows. */
+bool judgement_has_fault(const struct judgement *judgement);
+void judgement_free(struct judgement *judgement);
+
+const char *finding_id(enum finding_kind kind);
+/* It says why the disk was slow, and not only that it was. */
+bool finding_names_cause(const struct finding *finding);
 const char *severity_name(enum severity severity);
+/* NULL, unless so little of @disk was seen that no findings means nothing. */
+const char *why_not_checked(const struct disk *disk);
+
+static inline double slowdown_factor(const struct slowdown *slowdown)
+{
+	return (double)slowdown->worst_ns / (double)slowdown->baseline_ns;
+}
 
 #endif

@@ -3,7 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "check/rules.h"
+#include "check/cause.h"
+
+/* An owner is named if it made this part of the rise. */
+#define LEAST_PART 0.2
 
 struct change {
 	const struct moment *during, *usual;
@@ -28,7 +31,7 @@ static const struct owner *riser(struct change change, enum owner_kind kind,
 					  owner->amounts[change.amount]);
 		double rise = rise_of(change, owner);
 
-		if (owner->kind == kind && rise > least && rise >= rate / 3 &&
+		if (owner->kind == kind && rise > least && rise * FAR >= rate &&
 		    !strncmp(owner->cgroup, cgroup, strlen(cgroup))) {
 			most = owner;
 			least = rise;
@@ -46,14 +49,17 @@ static double rate_of(const struct moment *moment, enum blklat_op op)
 static void advise_limit(struct words *remedy, const struct exam *exam,
 			 const struct owner *owner, bool reads)
 {
-	const char *unit = basename(owner->cgroup),
+	const char *unit = basename(owner->cgroup ?: ""),
 		   *way = reads ? "Read" : "Write";
+	WORDS(name);
 
 	if (strstr(unit, ".service"))
-		words_say(remedy, "Set IO%sBandwidthMax= on %s", way, unit);
+		words_say(remedy, "Set IO%sBandwidthMax= on %s", way,
+			  words_name(&name, "%s", unit));
 	else if (owner->kind == OWNER_CGROUP)
-		words_say(remedy, "Set %s= in /sys/fs/cgroup%s/io.max",
-			  reads ? "rbps" : "wbps", owner->cgroup);
+		words_say(remedy, "Set %s= in %s", reads ? "rbps" : "wbps",
+			  words_name(&name, "/sys/fs/cgroup%s/io.max",
+				     owner->cgroup));
 	else
 		words_say(
 			remedy,
@@ -85,13 +91,15 @@ void name_owner(const struct exam *exam, const struct moment *during,
 						     AMOUNT_DISCARDED };
 	double rise = rate_of(during, op) - rate_of(usual, op);
 	double least = op_moves_data(op) || op == BLKLAT_OP_DISCARD ?
-			       fmax(rise / 5, 0) :
+			       fmax(rise * LEAST_PART, 0) :
 			       INFINITY;
 	const struct owner *group = riser(change, OWNER_CGROUP, "", least);
 	const struct owner *any = riser(change, OWNER_PROCESS, "", least);
 	const struct owner *owner =
 		riser(change, OWNER_PROCESS, group ? group->cgroup : "", least) ?:
 			group;
+	WORDS(name);
+	WORDS(likely);
 
 	if (op == BLKLAT_OP_DISCARD)
 		words_say(
@@ -107,11 +115,12 @@ void name_owner(const struct exam *exam, const struct moment *during,
 		return;
 	}
 	if (!group && owner_is_unsure(owner))
-		words_say(who, "probably");
-	owner_name(who, owner);
+		words_add(who, "probably ");
+	words_name(who, "%s", owner_name(&name, owner));
 	/* One that came and went between two samples has no known cgroup. */
 	if (owner == group && any && !any->cgroup[0])
-		words_say(who, "(probably %s)", any->name);
+		words_say(who, "(probably %s)",
+			  words_name(&likely, "%s", any->name));
 	if (rise_of(change, owner) < rise / 2)
 		words_say(who, "and others");
 }

@@ -1,53 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Facts that the advice of several rules rests on, and the advice that follows. */
-#include <errno.h>
-#include <string.h>
-
-#include "check/rules.h"
+#include "check/facts.h"
+#include "link/transport.h"
 
 #define DAY_NS (86400 * NS_PER_S)
-/* Flash runs short of erased blocks after so much, written so lately. */
-#define HEAVY_BYTES (64ULL << 20)
 #define LATELY_NS (60 * NS_PER_S)
-/* A driver's abort, reset and retry are over within this. */
-#define RECOVERY_NS (60 * NS_PER_S)
-#define STALLS_PER_RECOVERY 10
-/* Two events this close are of one occasion. */
-#define TOGETHER_NS (2 * NS_PER_S)
-
-enum severity unless_old(const struct exam *exam, uint64_t last_ns,
-			 enum severity severity)
-{
-	if (exam->snapshot->since_load &&
-	    excess(exam->snapshot->time_ns, last_ns) > DAY_NS)
-		return SEVERITY_INFO;
-	return severity;
-}
-
-struct label time_since(const struct exam *exam, uint64_t then_ns)
-{
-	uint64_t seconds = excess(exam->snapshot->time_ns, then_ns) / NS_PER_S;
-
-	return duration(max_u64(seconds, 1) * NS_PER_S);
-}
-
-const struct event *next_event(const struct exam *exam,
-			       enum blklat_event_kind kind,
-			       const struct event *after)
-{
-	const struct event *events = exam->snapshot->events;
-	size_t i = after ? (size_t)(after - events) + 1 : exam->first_event;
-
-	for (; i < exam->snapshot->event_count; i++)
-		if (events[i].kind == kind &&
-		    !strcmp(events[i].disk, exam->disk->name))
-			return &events[i];
-	return NULL;
-}
+/* A command that starts with a run has sent its first request by then. */
+#define AT_ONCE_NS NS_PER_S
+/* The shortest standby timer that a drive can be given. */
+#define SPIN_DOWN_NS (5 * NS_PER_S)
+/* The largest drives state up to this, and the kernel waits no longer. */
+#define SPIN_UP_NS (30 * NS_PER_S)
 
 bool is_a_drive(const struct disk *disk)
 {
-	return disk->link.type != LINK_NONE || disk->firmware[0];
+	return disk->link.type != LINK_NONE || disk->firmware[0] ||
+	       disk->model[0];
 }
 
 bool is_flash(const struct disk *disk)
@@ -61,41 +28,35 @@ bool is_rotational(const struct disk *disk)
 	       queue_get(&disk->queue, QUEUE_ROTATIONAL) == 1;
 }
 
-void advise_on_contacts(struct exam *exam)
+bool is_spin_up(const struct disk *disk, uint64_t idle_ns, uint64_t wait_ns)
 {
-	if (is_a_drive(exam->disk))
-		advise(exam, " Check the drive's power and connections.");
+	return is_rotational(disk) && idle_ns >= SPIN_DOWN_NS &&
+	       wait_ns < SPIN_UP_NS;
 }
 
-struct moment lead_up(const struct exam *exam, uint64_t time_ns)
+uint64_t idle_before(const struct exam *exam, const struct episode *wait)
 {
-	const struct moment *moment;
-	struct moment sum = {};
+	const struct disk *disk = exam->disk;
+	const struct moment *at = wait->last;
+	uint64_t idle_ns = 0;
 
-	for_each_moment(moment, exam->track) {
-		if (moment->time_ns + LATELY_NS >= time_ns)
-			moment_add(&sum, moment);
-		if (moment->time_ns >= time_ns)
-			break;
+	if (!at || exam->snapshot->since_load)
+		return excess(disk->window_ns,
+			      disk->busy_ns == UNKNOWN ? 0 : disk->busy_ns);
+	while (at > exam->moments) {
+		if (moment_requests(--at, ALL_OPS))
+			return idle_ns;
+		if (at->time_ns <= wait->from_ns + NS_PER_MS)
+			idle_ns += at->watched_ns;
 	}
-	return sum;
+	if (idle_ns || wait->from_ns < moment_began_ns(at) + AT_ONCE_NS)
+		return UNKNOWN;
+	return 0;
 }
 
-void advise_on_room(struct exam *exam, const struct moment *lately)
+uint64_t long_stall_ns(const struct disk *disk)
 {
-	uint64_t written = moment_bytes(lately, BLKLAT_OP_WRITE);
-	uint64_t discard =
-		queue_get(&exam->disk->queue, QUEUE_DISCARD_MAX_BYTES);
-
-	if (!is_flash(exam->disk) || written < HEAVY_BYTES)
-		return;
-	advise(exam,
-	       " It was written %s in %s, and flash slows down to make room: let it rest, and compare.",
-	       binary_size(written).text, duration(lately->watched_ns).text);
-	if (discard && discard != UNKNOWN &&
-	    !moment_requests(lately, BLKLAT_OP_DISCARD))
-		advise(exam,
-		       " It got no discards in that time, so fstrim may help.");
+	return transports[disk->link.type]->long_stall_ms * NS_PER_MS;
 }
 
 uint64_t slowest_ns(const struct disk *disk, enum blklat_time time, bool bulk)
@@ -114,64 +75,59 @@ uint64_t count_from(const struct hist *hist, uint64_t ns)
 	return hist_count_in(hist, blklat_bucket(ns), BLKLAT_BUCKETS);
 }
 
-bool was_held_up(const struct disk *disk, uint64_t times)
+struct moment sum_of(const struct moment *first, const struct moment *last)
 {
-	return (double)times *
-		       (double)slowest_ns(disk, BLKLAT_TIME_DEVICE, false) >=
-	       (double)min_u64(disk->busy_ns, disk->window_ns) / 4;
+	struct moment sum = {};
+
+	for (; first <= last; first++)
+		moment_add(&sum, first);
+	return sum;
 }
 
-static bool met(const struct exam *exam, const struct event *request,
-		enum blklat_event_kind kind)
+struct moment lead_up(const struct exam *exam, uint64_t time_ns)
 {
-	const struct event *event;
+	const struct moment *moment;
+	struct moment sum = {};
 
-	for_each_event(event, exam, kind)
-		if (event->time_ns <= request->time_ns + TOGETHER_NS &&
-		    event->time_ns + event_total_ns(request) + TOGETHER_NS >=
-			    request->time_ns)
-			return true;
-	return false;
-}
-
-void explain_recovery(struct exam *exam, enum blklat_event_kind kind,
-		      uint64_t times, uint64_t last_ns)
-{
-	uint64_t long_ns =
-		slowest_ns(exam->disk, BLKLAT_TIME_DEVICE, false) / 4;
-	const struct trouble *trouble = &exam->disk->trouble;
-	const struct event *event = next_event(exam, kind, NULL);
-	uint64_t first_ns = event ? event->time_ns : last_ns;
-	uint64_t from_ns = excess(first_ns, RECOVERY_NS);
-	uint64_t to_ns = last_ns + RECOVERY_NS;
-	uint64_t stall_ns = trouble->longest_stall_ns / 4;
-	bool its_waits = true;
-	bool its_errors = next_event(exam, BLKLAT_EVENT_KIND_ERROR, NULL);
-
-	happened(exam, first_ns, last_ns);
-	if (kind == BLKLAT_EVENT_KIND_TIMEOUT && trouble->resets <= times)
-		explains(exam, "resets", from_ns, to_ns);
-	/* A bad sector is the cause of a timeout, and not its result. */
-	for_each_event(event, exam, BLKLAT_EVENT_KIND_ERROR)
-		its_errors &= event->error != ENODATA && met(exam, event, kind);
-	if (its_errors)
-		explains(exam, "io-errors", from_ns, to_ns);
-
-	/* In a deep queue all wait long, so only a long silence is another stall. */
-	for_each_event(event, exam, BLKLAT_EVENT_KIND_SLOW) {
-		if (op_is_bulk(event->op) || met(exam, event, kind))
-			continue;
-		if (stall_ns &&
-		    min_u64(event->silent_ns, event->device_ns) >= stall_ns)
-			return;
-		its_waits &= event->device_ns < long_ns;
+	for_each_own_moment(moment, exam) {
+		if (moment->time_ns + LATELY_NS >= time_ns)
+			moment_add(&sum, moment);
+		if (moment->time_ns >= time_ns)
+			break;
 	}
-	if (trouble->stalls / STALLS_PER_RECOVERY > times)
-		return;
-	explains(exam, "stalls periodic-stalls slow-after-idle", from_ns,
-		 to_ns);
-	if (its_waits)
-		explains(exam, "slow-requests", from_ns, to_ns);
-	if (its_waits && was_held_up(exam->disk, times))
-		explains(exam, AVERAGES, from_ns, to_ns);
+	return sum;
+}
+
+uint64_t bulk_ahead_ns(const struct exam *exam, uint64_t end_ns,
+		       uint64_t wait_ns)
+{
+	uint64_t least_ns = wait_ns - wait_ns / 10;
+	SCOPED(moment, lately) = {};
+	SCOPED(hist, zeroing) = {};
+	SCOPED(hist, bulk) = {};
+
+	if (wait_ns >= HUNG_NS ||
+	    slowest_ns(exam->disk, BLKLAT_TIME_DEVICE, true) < least_ns)
+		return 0;
+	lately = lead_up(exam, end_ns);
+	bulk = moment_hist(&lately, BLKLAT_OP_DISCARD, SERIES_DEVICE);
+	zeroing = moment_hist(&lately, BLKLAT_OP_OTHER, SERIES_DEVICE);
+	hist_merge(&bulk, &zeroing);
+	if (bulk.max_ns < least_ns)
+		return 0;
+	/* Since load, only their like lengths say that the two met. */
+	if (exam->snapshot->since_load &&
+	    !hist_count_in(&bulk, blklat_bucket(least_ns),
+			   blklat_bucket(FAR * wait_ns)))
+		return 0;
+	return bulk.max_ns;
+}
+
+enum severity unless_old(const struct exam *exam, uint64_t last_ns,
+			 enum severity severity)
+{
+	if (exam->snapshot->since_load &&
+	    excess(exam->snapshot->time_ns, last_ns) > DAY_NS)
+		return SEVERITY_INFO;
+	return severity;
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
-#include "check/checkup.h"
 #include "check/json.h"
 #include "model/pace.h"
 
@@ -27,19 +26,20 @@ static json_t *phase_json(const struct track *track, enum blklat_op op,
 {
 	PACE(pace, track, op, phase);
 
-	return json_pack("{ss so sf so so so sf so}", "op", op_name(op),
-			 "mean_bytes",
-			 json_figure(pace.mean_bytes < 0x1p63 ?
-					     (uint64_t)pace.mean_bytes :
-					     UNKNOWN),
-			 "depth", pace.depth, "window_ns",
-			 json_figure(pace.window_ns), "bytes_per_s",
-			 json_figure((uint64_t)fmin(pace.bytes_per_s, 0x1p63)),
-			 "ceiling_share",
-			 pace.ceiling_share < 0 ? json_null() :
-						  json_real(pace.ceiling_share),
-			 "iops", pace.iops, "percentiles_ns",
-			 percentiles_json(&pace.device));
+	return json_pack(
+		"{ss so sf so so so sf so}", "op", op_name(op), "mean_bytes",
+		json_figure(pace.mean_bytes < 0x1p63 ?
+				    (uint64_t)pace.mean_bytes :
+				    UNKNOWN),
+		"depth", work_depth(pace.work), "window_ns",
+		json_figure((uint64_t)fmin(pace.work.ns, 0x1p63)),
+		"bytes_per_s",
+		json_figure((uint64_t)fmin(work_rate(pace.work), 0x1p63)),
+		"ceiling_share",
+		pace.ceiling_share < 0 ? json_null() :
+					 json_real(pace.ceiling_share),
+		"iops", work_iops(pace.work), "percentiles_ns",
+		percentiles_json(&pace.device));
 }
 
 static json_t *phases_json(const struct track *track)
@@ -75,24 +75,24 @@ static json_t *finding_json(const struct finding *finding)
 {
 	return json_pack("{ss ss so so ss?}", "id", finding->id, "severity",
 			 severity_name(finding->severity), "text",
-			 json_text(words_text(&finding->text)), "advice",
-			 json_text(words_text(&finding->advice)),
+			 json_text(words_text(&finding->plain.text)), "advice",
+			 json_text(words_text(&finding->plain.advice)),
 			 "explained_by", finding->explained_by);
 }
 
-static void add_checkup(json_t *object, const struct timeline *timeline,
+static void add_checkup(json_t *object, const struct judgement *judgement,
 			const struct disk *disk)
 {
-	const struct track *track = timeline_track(timeline, disk);
+	const struct track *track = timeline_track(judgement->timeline, disk);
 	json_t *findings = json_array(), *well = json_array();
 	json_t *unchecked = json_array();
-	CHECKUP(checkup, timeline, disk);
+	const struct checkup *checkup = checkup_of(judgement, disk);
 	const struct finding *finding;
 	const struct subject *subject;
 
-	for_each_finding(finding, &checkup)
+	for_each_finding(finding, checkup)
 		json_append(findings, finding_json(finding));
-	for_each(subject, checkup.subjects, checkup.subject_count) {
+	for_each(subject, checkup->subjects, checkup->subject_count) {
 		const char *name = subject->name, *why = subject->unchecked_why;
 
 		if (why)
@@ -104,9 +104,9 @@ static void add_checkup(json_t *object, const struct timeline *timeline,
 	json_set(object, "findings", findings);
 	json_set(object, "not_checked", json_text(why_not_checked(disk) ?: ""));
 	json_set(object, "gen3_safe",
-		 checkup.safe ?
-			 json_pack("{ss so}", "answer", checkup.safe, "text",
-				   json_text(words_text(&checkup.safety))) :
+		 checkup->safe ?
+			 json_pack("{ss so}", "answer", checkup->safe, "text",
+				   json_text(words_text(&checkup->safety))) :
 			 json_null());
 	json_set(object, "well", well);
 	json_set(object, "unchecked", unchecked);
@@ -115,14 +115,16 @@ static void add_checkup(json_t *object, const struct timeline *timeline,
 	json_set(object, "load", load_json(track, disk));
 }
 
-json_t *checkups_json(const struct timeline *timeline, unsigned int more_parts)
+json_t *checkups_json(const struct judgement *judgement,
+		      unsigned int more_parts)
 {
+	const struct timeline *timeline = judgement->timeline;
 	json_t *document = snapshot_json(&timeline->total,
 					 JSON_HISTS | JSON_LINKS | more_parts);
 	json_t *disks = json_object_get(document, "disks"), *object;
 	size_t i;
 
 	json_array_foreach(disks, i, object)
-		add_checkup(object, timeline, &timeline->total.disks[i]);
+		add_checkup(object, judgement, &timeline->total.disks[i]);
 	return document;
 }

@@ -2,10 +2,11 @@
 #ifndef BLKLAT_CHECK_JSON_H
 #define BLKLAT_CHECK_JSON_H
 
-#include "model/timeline.h"
+#include "check/checkup.h"
 #include "view/json.h"
 
 /* Its total as snapshot_json() has it, with histograms, links and findings. */
-json_t *checkups_json(const struct timeline *timeline, unsigned int more_parts);
+json_t *checkups_json(const struct judgement *judgement,
+		      unsigned int more_parts);
 
 #endif

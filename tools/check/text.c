@@ -27,9 +27,9 @@ void finding_print(const struct finding *finding, const char *disk)
 
 	print_tagged(severity_name(finding->severity), tints[finding->severity],
 		     "%s%s%s [%s]", disk ?: "", disk ? ": " : "",
-		     words_text(&finding->text), finding->id);
-	if (finding->symptoms.length)
-		say(TEXT_INDENT, "%s", words_text(&finding->symptoms));
+		     words_text(&finding->plain.text), finding->id);
+	if (finding->plain.symptoms.length)
+		say(TEXT_INDENT, "%s", words_text(&finding->plain.symptoms));
 }
 
 /* As "2 problems found (timeouts, stalls)", of the faults or of the rest. */
@@ -86,7 +86,7 @@ static void print_phase(const struct track *track, enum blklat_op op,
 {
 	PACE(pace, track, op, phase);
 	bool sequential = phase == LOAD_SEQUENTIAL;
-	struct label name = load_label(pace.mean_bytes, pace.depth);
+	struct label name = load_label(pace.mean_bytes, work_depth(pace.work));
 	struct label of_ceiling = { "" };
 
 	if (track_has_load(track))
@@ -95,8 +95,8 @@ static void print_phase(const struct track *track, enum blklat_op op,
 		of_ceiling = label(" (%.0f%% of the link's ceiling)",
 				   100 * pace.ceiling_share);
 	print_tagged(op_name(op), PLAIN, "%s: %s%s, %.0f IOPS", name.text,
-		     throughput(pace.bytes_per_s).text, of_ceiling.text,
-		     pace.iops);
+		     throughput(work_rate(pace.work)).text, of_ceiling.text,
+		     work_iops(pace.work));
 	say(TEXT_INDENT, "in the disk: p50 %s, p99 %s, p99.9 %s, max %s",
 	    duration(hist_percentile_ns(&pace.device, P50)).text,
 	    duration(hist_percentile_ns(&pace.device, P99)).text,
@@ -151,18 +151,19 @@ static void print_subjects(const struct checkup *checkup)
 	}
 }
 
-static void print_checkup(const struct timeline *timeline,
+static void print_checkup(const struct judgement *judgement,
 			  const struct disk *disk)
 {
-	const struct track *track = timeline_track(timeline, disk);
-	CHECKUP(checkup, timeline, disk);
+	const struct track *track = timeline_track(judgement->timeline, disk);
+	const struct checkup *checkup = checkup_of(judgement, disk);
 	const struct finding *finding;
 
-	print_answer(&checkup, disk);
-	for_each_cause(finding, &checkup) {
+	print_answer(checkup, disk);
+	for_each_cause(finding, checkup) {
 		finding_print(finding, NULL);
-		if (finding->advice.length)
-			say(TEXT_INDENT, "%s", words_text(&finding->advice));
+		if (finding->plain.advice.length)
+			say(TEXT_INDENT, "%s",
+			    words_text(&finding->plain.advice));
 	}
 	for (enum blklat_op op = BLKLAT_OP_READ; op_moves_data(op); op++) {
 		if (!pace_has_phases(track, op))
@@ -172,23 +173,21 @@ static void print_checkup(const struct timeline *timeline,
 	}
 	if (track_has_load(track))
 		print_load(disk);
-	print_subjects(&checkup);
+	print_subjects(checkup);
 }
 
 /* After every disk, as it is what a board's owner ran the load for. */
-static void print_safety(const struct timeline *timeline,
-			 const struct disk *disk)
+static void print_safety(const struct checkup *checkup)
 {
-	CHECKUP(checkup, timeline, disk);
-
-	if (!checkup.safe)
+	if (!checkup->safe)
 		return;
 	putchar('\n');
-	say(0, "%s", words_text(&checkup.safety));
+	say(0, "%s", words_text(&checkup->safety));
 }
 
-void checkups_print(const struct timeline *timeline)
+void checkups_print(const struct judgement *judgement)
 {
+	const struct timeline *timeline = judgement->timeline;
 	const struct disk *disk;
 	unsigned int shown = 0;
 
@@ -198,11 +197,10 @@ void checkups_print(const struct timeline *timeline)
 			continue;
 		if (shown++)
 			putchar('\n');
-		print_checkup(timeline, disk);
+		print_checkup(judgement, disk);
 	}
 	for_each_disk(disk, &timeline->total)
-		if (disk->link.board)
-			print_safety(timeline, disk);
+		print_safety(checkup_of(judgement, disk));
 	if (!shown)
 		say(0, "No disk is being counted.");
 }

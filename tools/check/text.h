@@ -7,6 +7,6 @@
 /* One line or a few, with its severity and id; @disk's name too if not NULL. */
 void finding_print(const struct finding *finding, const char *disk);
 
-void checkups_print(const struct timeline *timeline);
+void checkups_print(const struct judgement *judgement);
 
 #endif

@@ -31,15 +31,18 @@ static int insist_on_checked(const struct timeline *timeline)
 
 static int show(struct timeline *timeline, const struct args *args)
 {
+	SCOPED(judgement, judgement);
+
 	timeline_finish(timeline);
+	judgement = judge(timeline);
 	if (args_flag(args, "json"))
-		json_print(checkups_json(timeline, 0));
+		json_print(checkups_json(&judgement, 0));
 	else if (args_flag(args, "markdown"))
 		load_markdown(stdout, timeline);
 	else
-		checkups_print(timeline);
-	return timeline_has_fault(timeline) ? EXIT_FAULT :
-					      insist_on_checked(timeline);
+		checkups_print(&judgement);
+	return judgement_has_fault(&judgement) ? EXIT_FAULT :
+						 insist_on_checked(timeline);
 }
 
 static int add_window(struct snapshot *window, void *timeline)

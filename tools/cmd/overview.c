@@ -25,6 +25,16 @@ static int print_versions(bool as_json)
 	return EXIT_FINE;
 }
 
+static void show(const struct timeline *timeline, bool as_json)
+{
+	SCOPED(judgement, judgement) = judge(timeline);
+
+	if (as_json)
+		json_print(checkups_json(&judgement, JSON_MOUNTS));
+	else
+		overview_print(&judgement);
+}
+
 static int run(const struct args *args)
 {
 	SCOPED(timeline, timeline) = {};
@@ -37,10 +47,7 @@ static int run(const struct args *args)
 	timeline = live_since_load(&live);
 	find_mounts(&timeline.total);
 
-	if (args_flag(args, "json"))
-		json_print(checkups_json(&timeline, JSON_MOUNTS));
-	else
-		overview_print(&timeline);
+	show(&timeline, args_flag(args, "json"));
 	return EXIT_FINE;
 }
 

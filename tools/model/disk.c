@@ -278,8 +278,7 @@ static void op_accumulate(struct op_stats *total, const struct op_stats *next)
 		total->counts[i] += next->counts[i];
 }
 
-static void trouble_accumulate(struct trouble *total,
-			       const struct trouble *next)
+void trouble_accumulate(struct trouble *total, const struct trouble *next)
 {
 	const struct trouble_field *field;
 

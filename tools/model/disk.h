@@ -101,6 +101,9 @@ extern const struct trouble_field trouble_fields[];
 #define FIGURE_AT(base, field) \
 	(*(uint64_t *)((const char *)(base) + (field)->offset))
 
+/* Lengthen @total by the window that follows it. */
+void trouble_accumulate(struct trouble *total, const struct trouble *next);
+
 enum sensor_state {
 	SENSOR_UNREAD,
 	SENSOR_ABSENT,

@@ -52,6 +52,8 @@ void hist_settle(struct hist *hist)
 
 void hist_merge(struct hist *total, const struct hist *part)
 {
+	unsigned int bucket;
+
 	if (!part->count)
 		return;
 	if (!total->count || part->min_ns < total->min_ns)
@@ -61,7 +63,7 @@ void hist_merge(struct hist *total, const struct hist *part)
 	total->count += part->count;
 	if (!total->buckets)
 		total->buckets = alloc_zeroed(BLKLAT_BUCKETS, sizeof(uint64_t));
-	for (size_t bucket = 0; bucket < BLKLAT_BUCKETS; bucket++)
+	for_each_bucket(bucket, part)
 		total->buckets[bucket] += part->buckets[bucket];
 }
 

@@ -17,7 +17,10 @@ struct hist {
 
 /* A percentile, as how many in 10,000 requests are at or below it. */
 enum percentile {
+	P10 = 1000,
+	P25 = 2500,
 	P50 = 5000,
+	P75 = 7500,
 	P90 = 9000,
 	P99 = 9900,
 	P99_9 = 9990,
@@ -30,6 +33,12 @@ extern const struct shown_percentile {
 	const char *name;
 	enum percentile percentile;
 } shown_percentiles[SHOWN_PERCENTILES];
+
+/* Those of a settled histogram that may be in use. */
+#define for_each_bucket(bucket, hist)                                      \
+	for ((bucket) = blklat_bucket((hist)->min_ns);                     \
+	     (hist)->buckets && (bucket) <= blklat_bucket((hist)->max_ns); \
+	     (bucket)++)
 
 /* UNKNOWN for the last bucket, which has no end. */
 uint64_t bucket_below_ns(unsigned int bucket);

@@ -13,7 +13,11 @@ _Static_assert(BLKLAT_BUCKETS <= 1 << INDEX_BITS, "an index must fit");
 #define SLIGHT_LOAD 0.01
 /* Even like moments differ by this, so that the short ones merge first. */
 #define LEAST_DIFFERENCE 0.001
-#define ANOTHER_SETTING 1e6
+#define ANOTHER_SETTING 1e9
+/* As much as a twentyfold slowdown costs: see track_thin(). */
+#define ANOTHER_STATE 1e4
+/* Ten degrees count as much as a change of load by a factor of e. */
+#define WARMER_MC 10000
 
 #define for_each_tally(tally, moment) \
 	for_each(tally, (moment)->tallies, (moment)->tally_count)
@@ -28,8 +32,9 @@ static void note_times(struct moment *moment, uint8_t op, uint8_t series,
 			       .sum_ns = hist->sum_ns,
 			       .min_ns = hist->min_ns,
 			       .max_ns = hist->max_ns };
+	unsigned int i;
 
-	for (unsigned int i = 0; hist->buckets && i < BLKLAT_BUCKETS; i++)
+	for_each_bucket(i, hist)
 		if (hist->buckets[i])
 			*APPEND(tally.buckets, tally.bucket_count) =
 				hist->buckets[i] << INDEX_BITS | i;
@@ -45,6 +50,9 @@ void moment_fill(struct moment *moment, const struct disk *window)
 	/* Our own load leaves no pause, whatever iostats can tell. */
 	moment->busy_ns = window->phase ? window->window_ns : window->busy_ns;
 	moment->phase = window->phase;
+	moment->trouble = window->trouble;
+	for (enum op_count count = 0; count < OP_COUNTS; count++)
+		moment->counts[count] = disk_count(window, count);
 	owners_add(&moment->owners, window->owners.list, window->owners.count);
 	moment->has_temperature = window->temperature.state == SENSOR_READ;
 	moment->peak_mc = window->temperature.peak_mc;
@@ -127,6 +135,9 @@ void moment_add(struct moment *sum, const struct moment *later)
 	sum->busy_ns = add_known(sum->busy_ns, later->busy_ns);
 	for (size_t kind = 0; kind < EVENT_KINDS; kind++)
 		sum->events[kind] += later->events[kind];
+	for (enum op_count count = 0; count < OP_COUNTS; count++)
+		sum->counts[count] += later->counts[count];
+	trouble_accumulate(&sum->trouble, &later->trouble);
 	for_each_tally(more, later) {
 		tally = tally_like(sum, more);
 		add_figures(tally, more);
@@ -163,17 +174,42 @@ static double difference(const struct moment *a, const struct moment *b)
 	return sum;
 }
 
-/* As in Ward's clustering: one odd second stays apart from a steady hour. */
+static bool is_troubled(const struct moment *moment)
+{
+	return moment->counts[OP_TIMEOUTS] || moment->counts[OP_ERRORS] ||
+	       moment->trouble.resets;
+}
+
+/* The share of its time in which a limit held programs back. */
+static double held_share(const struct moment *moment)
+{
+	const struct owner *owner;
+	uint64_t most_ns = 0;
+
+	for_each_owner(owner, &moment->owners)
+		most_ns = max_u64(most_ns, owner->amounts[AMOUNT_HELD_NS]);
+	return fmin(moment_rate(moment, most_ns) / NS_PER_S, 1);
+}
+
+/* A hold is known by its share of the time, which nothing else may water down. */
+static double change_of_state(const struct moment *a, const struct moment *b)
+{
+	return (is_troubled(a) || is_troubled(b)) +
+	       (!a->trouble.stalls != !b->trouble.stalls) +
+	       pow(pow(held_share(a), 4) - pow(held_share(b), 4), 2);
+}
+
 double moment_merge_cost(const struct moment *a, const struct moment *b)
 {
-	double cost = LEAST_DIFFERENCE + difference(a, b) + difference(b, a);
+	double cost = LEAST_DIFFERENCE + difference(a, b) + difference(b, a) +
+		      ANOTHER_STATE * change_of_state(a, b);
 
 	if (a->link != b->link || a->phase != b->phase ||
 	    a->to_ns != b->from_ns || !a->watched_ns != !b->watched_ns)
 		cost += ANOTHER_SETTING;
 	if (a->has_temperature && b->has_temperature)
-		cost += pow(((double)a->peak_mc - b->peak_mc) / 10000, 2);
-	return cost / (1 / (double)a->intervals + 1 / (double)b->intervals);
+		cost += pow(((double)a->peak_mc - b->peak_mc) / WARMER_MC, 2);
+	return cost;
 }
 
 void moment_free(struct moment *moment)

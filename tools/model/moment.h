@@ -42,6 +42,8 @@ struct tally {
  * @link: an index of its track's links
  * @peak_mc: the highest temperature, if @has_temperature
  * @events: how many of each kind
+ * @counts: of all operations together
+ * @trouble: merged as its table, trouble_fields, says
  */
 struct moment {
 	uint64_t from_ns;
@@ -56,6 +58,8 @@ struct moment {
 	bool has_temperature;
 	int32_t peak_mc;
 	uint32_t events[EVENT_KINDS];
+	uint64_t counts[OP_COUNTS];
+	struct trouble trouble;
 	struct tally *tallies;
 	size_t tally_count;
 	struct owners owners;
@@ -65,7 +69,7 @@ struct moment {
 void moment_fill(struct moment *moment, const struct disk *window);
 /* Lengthen @sum by a moment that comes after it. */
 void moment_add(struct moment *sum, const struct moment *later);
-/* How much would be lost if these neighbours became one. */
+/* How much each interval would lose if these neighbours became one. */
 double moment_merge_cost(const struct moment *a, const struct moment *b);
 void moment_free(struct moment *moment);
 

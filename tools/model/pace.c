@@ -4,8 +4,8 @@
 #include "model/pace.h"
 
 #define MIN_PHASE_NS (500 * NS_PER_MS)
-/* The kernel counts busy time in ticks, so less says little. */
-#define MIN_BUSY_NS (100 * NS_PER_MS)
+/* Ten ticks of the slowest kernel: enough to show how full an interval was. */
+#define MIN_FILL_NS (100 * NS_PER_MS)
 /* Under this share of the work, requests at a run's ends are strays. */
 #define STRAY_SHARE 0.01
 
@@ -106,7 +106,7 @@ static double worked_ns(const struct stint *stint, const struct moment *moment)
 		return watched_ns;
 	if (!room || !belongs(stint, full) || !belongs(stint, full + inwards) ||
 	    !moment_requests(full, op))
-		return moment->busy_ns < MIN_BUSY_NS ?
+		return moment->busy_ns < MIN_FILL_NS ?
 			       watched_ns :
 			       fmin(watched_ns, (double)moment->busy_ns);
 	fill = fmax(waited_ns(moment, op) / waited_ns(full, op),
@@ -118,30 +118,26 @@ static double worked_ns(const struct stint *stint, const struct moment *moment)
 static void measure_rates(struct pace *pace, const struct track *track,
 			  const struct stint *stint)
 {
-	double seconds = 0, room_bytes = 0, requests = 0, bytes = 0, waited = 0,
-	       more;
 	const struct moment *moment;
+	struct work sum = {}, more;
+	double room_bytes = 0;
 
 	for (moment = stint->first; moment <= stint->last; moment++) {
 		if (!belongs(stint, moment))
 			continue;
-		more = worked_ns(stint, moment) / NS_PER_S;
-		seconds += more;
-		room_bytes +=
-			more * (double)link_judge(&track->links[moment->link])
-				       .data_bytes_per_s;
-		requests += (double)moment_requests(moment, stint->op);
-		bytes += (double)moment_bytes(moment, stint->op);
-		waited += waited_ns(moment, stint->op) / NS_PER_S;
+		more = (struct work){ worked_ns(stint, moment),
+				      (double)moment_requests(moment,
+							      stint->op),
+				      (double)moment_bytes(moment, stint->op),
+				      waited_ns(moment, stint->op) };
+		work_add(&sum, more);
+		room_bytes += more.ns / NS_PER_S *
+			      (double)link_judge(&track->links[moment->link])
+				      .data_bytes_per_s;
 	}
-	if (!seconds)
-		return;
-	pace->window_ns = (uint64_t)fmin(seconds * NS_PER_S, 0x1p63);
-	pace->iops = requests / seconds;
-	pace->bytes_per_s = bytes / seconds;
-	pace->depth = waited / seconds;
+	pace->work = sum;
 	if (room_bytes)
-		pace->ceiling_share = bytes / room_bytes;
+		pace->ceiling_share = sum.bytes / room_bytes;
 }
 
 /* An interval at a phase's edge can have a few requests of the other. */

@@ -8,23 +8,20 @@
 #define BLKLAT_MODEL_PACE_H
 
 #include "model/track.h"
+#include "model/work.h"
 
 /**
  * struct pace - of one phase, or with LOAD_NONE of the whole run
- * @window_ns: the time that the rates are taken over
+ * @work: what the rates are taken from: all but the strays at its ends
  * @mean_bytes: NAN if no request moved data
  * @ceiling_share: negative if it is not known
- * @depth: how many were outstanding, on average
  */
 struct pace {
 	uint64_t requests;
 	uint64_t bytes;
-	uint64_t window_ns;
+	struct work work;
 	double mean_bytes;
-	double iops;
-	double bytes_per_s;
 	double ceiling_share;
-	double depth;
 	struct hist device;
 	struct hist total;
 };

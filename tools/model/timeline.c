@@ -9,14 +9,31 @@
 #define MIN_MOMENTS 64
 #define MAX_MOMENTS 2048
 
-/* As the module's log does, keep the latest of each kind, and the slowest. */
-#define LATEST_EVENTS 1024
-#define SLOWEST_EVENTS 64
-#define THIN_EVENTS_AT (2 * EVENT_KINDS * LATEST_EVENTS)
+/* Each side of a slice gets this part of a disk's share. */
+#define AROUND_PART 4
+
+/*
+ * As the module's log does, keep the latest of each kind, and the slowest. Each
+ * disk has its share of ALL_EVENTS, so that no flood pushes out another's.
+ */
+#define ALL_EVENTS 4096
+#define MIN_EVENTS 64
+#define MAX_EVENTS 1024
+#define SLOWEST_PART 16
 
 uint64_t timeline_length_ns(const struct timeline *timeline)
 {
 	return timeline->total.clock_ns - timeline->start_clock_ns;
+}
+
+struct label timeline_when_at(const struct timeline *timeline, uint64_t ns,
+			      uint64_t time_ns)
+{
+	if (!timeline->dated || !timeline->tracks)
+		return elapsed(ns);
+	return timeline_length_ns(timeline) < 86400 * NS_PER_S ?
+		       time_of_day(time_ns) :
+		       time_local(time_ns);
 }
 
 struct label timeline_when(const struct timeline *timeline, uint64_t ns)
@@ -24,16 +41,12 @@ struct label timeline_when(const struct timeline *timeline, uint64_t ns)
 	uint64_t start_ns = timeline->start_time_ns;
 	const struct moment *moment;
 
-	if (!timeline->dated || !timeline->tracks)
-		return elapsed(ns);
 	/* The clock may have been set on the way. */
-	for_each_moment(moment, timeline->tracks)
-		if (moment->from_ns < ns)
-			start_ns = moment->time_ns - moment->to_ns;
-	ns += start_ns;
-	return timeline_length_ns(timeline) < 86400 * NS_PER_S ?
-		       time_of_day(ns) :
-		       time_local(ns);
+	if (timeline->dated && timeline->tracks)
+		for_each_moment(moment, timeline->tracks)
+			if (moment->from_ns < ns)
+				start_ns = moment->time_ns - moment->to_ns;
+	return timeline_when_at(timeline, ns, start_ns + ns);
 }
 
 struct track *timeline_track(const struct timeline *timeline,
@@ -116,29 +129,62 @@ static double slow_time_ns(const struct event *event)
 		       0;
 }
 
+static size_t share_of(size_t all, size_t disks, size_t least, size_t most)
+{
+	return min_u64(max_u64(all / max_u64(disks, 1), least), most);
+}
+
+/* The events of one disk, or of all that the timeline lacks. */
+struct event_share {
+	size_t later[EVENT_KINDS];
+	double *times_ns;
+	size_t count;
+	double bar_ns;
+};
+
+static size_t share_index(const struct snapshot *total,
+			  const struct event *event)
+{
+	const struct disk *disk = snapshot_find(total, event->disk);
+
+	return disk ? (size_t)(disk - total->disks) : total->disk_count;
+}
+
 void timeline_finish(struct timeline *timeline)
 {
 	struct snapshot *total = &timeline->total;
-	size_t later[EVENT_KINDS] = {}, count = total->event_count, i;
+	size_t room =
+		share_of(ALL_EVENTS, total->disk_count, MIN_EVENTS, MAX_EVENTS);
+	size_t count = total->event_count, disks = total->disk_count + 1;
+	struct event_share *shares, *share;
 	const struct event *event;
-	double *times, bar_ns;
 
-	if (count <= LATEST_EVENTS)
+	if (count <= room)
 		return;
-	times = alloc_zeroed(count, sizeof(*times));
-	for (i = 0; i < count; i++) {
-		times[i] = slow_time_ns(&total->events[i]);
-		later[total->events[i].kind]++;
+	shares = alloc_zeroed(disks, sizeof(*shares));
+	for_each(event, total->events, count) {
+		share = &shares[share_index(total, event)];
+		share->later[event->kind]++;
+		*APPEND(share->times_ns, share->count) = slow_time_ns(event);
 	}
-	bar_ns = nth_least(times, count, count - 1 - SLOWEST_EVENTS);
-	free(times);
+	for_each(share, shares, disks) {
+		if (share->count > room)
+			share->bar_ns = nth_least(share->times_ns, share->count,
+						  share->count - 1 -
+							  room / SLOWEST_PART);
+		free(share->times_ns);
+	}
 
 	total->event_count = 0;
-	for_each(event, total->events, count)
-		if (--later[event->kind] < LATEST_EVENTS ||
-		    slow_time_ns(event) > bar_ns)
+	for_each(event, total->events, count) {
+		share = &shares[share_index(total, event)];
+		if (--share->later[event->kind] < room ||
+		    slow_time_ns(event) > share->bar_ns)
 			total->events[total->event_count++] = *event;
+	}
 	total->events_dropped += count - total->event_count;
+	timeline->events_kept = total->event_count;
+	free(shares);
 }
 
 static void take_host(struct snapshot *total, const struct snapshot *window)
@@ -175,7 +221,8 @@ static void take_window(struct timeline *timeline,
 		*APPEND(total->events, total->event_count) = *event;
 		snapshot_place_event(total,
 				     &total->events[total->event_count - 1]);
-		if (total->event_count == THIN_EVENTS_AT)
+		if (total->event_count >=
+		    2 * (timeline->events_kept + ALL_EVENTS))
 			timeline_finish(timeline);
 	}
 }
@@ -210,15 +257,25 @@ static void note_absences(struct timeline *timeline,
 	}
 }
 
+static size_t room_for(size_t disks)
+{
+	return share_of(ALL_MOMENTS, disks, MIN_MOMENTS, MAX_MOMENTS);
+}
+
+/* Where little can be merged, the next try waits for an eighth more. */
+static void make_room(const struct timeline *timeline, struct track *track,
+		      size_t room)
+{
+	if (track->moment_count >= max_u64(room, track->thinned_to * 9 / 8))
+		track_thin(track, timeline->merge_cost, timeline);
+}
+
 static void add_moment(struct timeline *timeline, const struct disk *sum,
 		       const struct disk *window, struct moment moment)
 {
 	struct track *track = timeline_track(timeline, sum);
-	size_t room = ALL_MOMENTS / timeline->total.disk_count;
 
-	room = min_u64(max_u64(room, MIN_MOMENTS), MAX_MOMENTS);
-	if (track->moment_count >= max_u64(room, track->thinned_to * 9 / 8))
-		track_thin(track, timeline->merge_cost, timeline);
+	make_room(timeline, track, room_for(timeline->total.disk_count));
 	moment.link = track->link;
 	if (window)
 		moment_fill(&moment, window);
@@ -272,6 +329,67 @@ void timeline_add(struct timeline *timeline, const struct snapshot *window)
 	mark_events(timeline, window);
 }
 
+static struct surroundings *surroundings_of(const struct timeline *timeline,
+					    const char *disk)
+{
+	struct surroundings *around;
+
+	for_each(around, timeline->around, timeline->around_count)
+		if (!strcmp(around->disk, disk))
+			return around;
+	return NULL;
+}
+
+const struct surroundings *timeline_around(const struct timeline *timeline,
+					   const struct disk *disk)
+{
+	return surroundings_of(timeline, disk->name);
+}
+
+static void add_nearby(struct timeline *timeline, const struct disk *window,
+		       struct moment moment)
+{
+	struct surroundings *around = surroundings_of(timeline, window->name);
+	uint64_t late_ns = 0;
+	struct track *track;
+
+	if (!around) {
+		around = APPEND(timeline->around, timeline->around_count);
+		COPY_TEXT(around->disk, window->name);
+	}
+	track = timeline->interval_count ? &around->after : &around->before;
+	make_room(timeline, track,
+		  room_for(timeline->around_count) / AROUND_PART);
+	/* Windows that followed each other join up, even if the clock was set. */
+	if (track->moment_count) {
+		uint64_t end_ns = track->moments[track->moment_count - 1].to_ns;
+
+		if (moment.from_ns < end_ns + NS_PER_S)
+			late_ns = moment.from_ns - end_ns;
+	}
+	moment.from_ns -= late_ns;
+	moment.to_ns -= late_ns;
+	moment_fill(&moment, window);
+	*APPEND(track->moments, track->moment_count) = moment;
+}
+
+void timeline_add_around(struct timeline *timeline,
+			 const struct snapshot *window, uint64_t length_ns)
+{
+	const struct period *asked = &timeline->slice.asked;
+	struct moment moment = { excess(window->time_ns, length_ns),
+				 window->time_ns, window->time_ns,
+				 .intervals = 1 };
+	const struct disk *disk;
+
+	if (excess(asked->from_ns, window->time_ns) > AROUND_NS ||
+	    excess(window->time_ns, asked->to_ns) > AROUND_NS)
+		return;
+	for_each_disk(disk, window)
+		if (is_wanted(timeline, disk->name) && disk->window_ns)
+			add_nearby(timeline, disk, moment);
+}
+
 struct timeline timeline_of(const struct snapshot *reading, bool named)
 {
 	struct timeline timeline = { .named = named,
@@ -287,6 +405,8 @@ void timeline_copy(struct timeline *copy, const struct timeline *timeline)
 	copy->total =
 		(struct snapshot){ .since_load = timeline->total.since_load };
 	copy->tracks = NULL;
+	copy->around = NULL;
+	copy->around_count = 0;
 	take_window(copy, &timeline->total);
 	for (size_t i = 0; i < copy->total.disk_count; i++) {
 		track_free(&copy->tracks[i]);
@@ -296,8 +416,14 @@ void timeline_copy(struct timeline *copy, const struct timeline *timeline)
 
 void timeline_free(struct timeline *timeline)
 {
+	struct surroundings *around;
 	struct track *track;
 
+	for_each(around, timeline->around, timeline->around_count) {
+		track_free(&around->before);
+		track_free(&around->after);
+	}
+	free(timeline->around);
 	for_each(track, timeline->tracks, timeline->total.disk_count)
 		track_free(track);
 	free(timeline->tracks);

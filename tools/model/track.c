@@ -1,11 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/track.h"
+#include "model/work.h"
 
 /* Past this many speeds, the last entry stands for all the rest. */
 #define MAX_LINKS 8
+/* A class that takes so many times its median is slow in that moment. */
+#define SLOW_FACTOR 1.5
+/* Unless that costs less than this share of the moment. */
+#define SLIGHT_LOSS 0.01
+/* A turn to slow, however slight, counts for more than any change of load. */
+#define SLOWNESS_WEIGHT 1000
 
 static unsigned int link_index(struct track *track, const struct link *link)
 {
@@ -53,6 +61,62 @@ void track_follow_link(struct track *track, const struct disk *window,
 	track->worst_link_ns = time_ns;
 }
 
+/* Raise each moment's @slowness to that of @class, on a log scale. */
+static void note_slowness(const struct track *track, struct class class,
+			  double *slowness)
+{
+	SCOPED(hist, levels) = {};
+	const struct moment *at;
+	double median_ns, ns;
+	struct work work;
+
+	for_each_moment(at, track) {
+		work = work_in(at, at, class);
+		if (work.count)
+			hist_add_bucket(&levels,
+					blklat_bucket((uint64_t)fmin(
+						work_latency_ns(work), 0x1p63)),
+					at->intervals);
+	}
+	hist_settle(&levels);
+	if (!levels.count)
+		return;
+	median_ns = fmax((double)hist_percentile_ns(&levels, P50), 1);
+	for_each_moment(at, track) {
+		work = work_in(at, at, class);
+		ns = work_latency_ns(work);
+		if (ns >= SLOW_FACTOR * median_ns &&
+		    (ns - median_ns) * work.count >= SLIGHT_LOSS * work.ns)
+			*slowness = fmax(*slowness, log(ns / median_ns));
+		slowness++;
+	}
+}
+
+/*
+ * On a bursty disk the moments that are most alike are those of a slowdown, so
+ * its edges must cost more than the bursts' do. Each cost is weighed as in Ward's
+ * clustering, so that one odd second stays apart from a steady hour.
+ */
+static void weigh_pairs(const struct track *track, merge_cost_fn cost,
+			const struct timeline *timeline, double *costs)
+{
+	double *slowness = alloc_zeroed(track->moment_count, sizeof(*slowness));
+	const struct moment *at = track->moments;
+	struct class class;
+
+	for_each_class(class)
+		note_slowness(track, class, slowness);
+	for (size_t i = 0; i + 1 < track->moment_count; i++, at++) {
+		costs[i] = cost ? cost(at, at + 1, timeline) :
+				  moment_merge_cost(at, at + 1);
+		costs[i] +=
+			SLOWNESS_WEIGHT * pow(slowness[i] - slowness[i + 1], 2);
+		costs[i] /= 1 / (double)at[0].intervals +
+			    1 / (double)at[1].intervals;
+	}
+	free(slowness);
+}
+
 void track_thin(struct track *track, merge_cost_fn cost,
 		const struct timeline *timeline)
 {
@@ -60,12 +124,8 @@ void track_thin(struct track *track, merge_cost_fn cost,
 	double *costs = alloc_zeroed(2 * pairs, sizeof(*costs)), bar;
 	struct moment *moments = track->moments;
 
-	for (i = 0; i < pairs; i++) {
-		costs[i] =
-			cost ? cost(&moments[i], &moments[i + 1], timeline) :
-			       moment_merge_cost(&moments[i], &moments[i + 1]);
-		costs[pairs + i] = costs[i];
-	}
+	weigh_pairs(track, cost, timeline, costs);
+	memcpy(costs + pairs, costs, pairs * sizeof(*costs));
 	bar = nth_least(costs + pairs, pairs, pairs / 4);
 	for (i = 0; i <= pairs; i++, kept++) {
 		moments[kept] = moments[i];

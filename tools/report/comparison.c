@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/checkup.h"
 #include "model/outlier.h"
 #include "model/pace.h"
 #include "report/comparison.h"
@@ -49,13 +48,16 @@ static enum link_verdict worst_verdict(const struct run *run)
 }
 
 static void add_run(struct comparison *comparison,
-		    const struct timeline *capture, const struct disk *disk)
+		    const struct judgement *judgement, const struct disk *disk)
 {
+	const struct timeline *capture = judgement->timeline;
 	struct run *run = APPEND(comparison->runs, comparison->run_count);
 	struct words *facts = run->facts;
 
 	run->capture = capture;
+	run->judgement = judgement;
 	run->disk = disk;
+	run->checkup = checkup_of(judgement, disk);
 	run->track = timeline_track(capture, disk);
 	COPY_TEXT(run->label, disk->name);
 	words_add(&facts[FACT_DISK], "%s", disk->name);
@@ -305,30 +307,33 @@ static void add_rows(struct comparison *comparison, bool shown)
 }
 
 /* A disk that hangs completes nothing, and is the one to show. */
-static bool has_news(const struct timeline *capture, const struct disk *disk)
+static bool has_news(const struct judgement *judgement, const struct disk *disk)
 {
-	CHECKUP(checkup, capture, disk);
-
-	return disk_requests(disk) || timeline_track(capture, disk)->gone ||
-	       checkup_has_fault(&checkup);
+	return disk_requests(disk) ||
+	       timeline_track(judgement->timeline, disk)->gone ||
+	       checkup_has_fault(checkup_of(judgement, disk));
 }
 
 void compare(struct comparison *comparison, const struct timeline *captures,
 	     size_t count)
 {
 	const struct disk *disk, *busiest;
+	struct judgement *judgement;
 	size_t loads = 0;
 	struct run *run;
 	enum blklat_op op;
 
 	*comparison =
 		(struct comparison){ captures, count, .across = count > 1 };
+	comparison->judgements = alloc_zeroed(count, sizeof(*judgement));
 	for (size_t i = 0; i < count; i++) {
+		judgement = &comparison->judgements[i];
+		*judgement = judge(&captures[i]);
 		busiest = timeline_busiest(&captures[i]);
 		for_each_disk(disk, &captures[i].total)
 			if (disk == busiest ||
-			    (count == 1 && has_news(&captures[i], disk)))
-				add_run(comparison, &captures[i], disk);
+			    (count == 1 && has_news(judgement, disk)))
+				add_run(comparison, judgement, disk);
 	}
 	for_each_run(run, comparison)
 		loads += track_has_load(run->track);
@@ -357,6 +362,9 @@ void comparison_free(struct comparison *comparison)
 	for_each_run(run, comparison)
 		for (enum fact fact = 0; fact < FACTS; fact++)
 			words_clear(&run->facts[fact]);
+	for (size_t i = 0; i < comparison->capture_count; i++)
+		judgement_free(&comparison->judgements[i]);
+	free(comparison->judgements);
 	free(comparison->rows);
 	free(comparison->runs);
 }

@@ -4,7 +4,7 @@
 #define BLKLAT_REPORT_COMPARISON_H
 
 #include "base/units.h"
-#include "model/timeline.h"
+#include "check/checkup.h"
 #include "report/measures.h"
 
 #define MAX_GROUPS (3 * OPS)
@@ -37,7 +37,9 @@ enum fact {
  */
 struct run {
 	const struct timeline *capture;
+	const struct judgement *judgement;
 	const struct disk *disk;
+	const struct checkup *checkup;
 	const struct track *track;
 	const struct run *yardstick;
 	char label[56];
@@ -72,6 +74,7 @@ struct row {
 
 /**
  * struct comparison - the runs, and their figures
+ * @judgements: one for each of the @captures
  * @across: the runs are of several captures, and the first is the yardstick
  * @own_load: each capture is of "check --load"
  * @rows: first the @shown_rows, then those that only JSON has
@@ -79,6 +82,7 @@ struct row {
 struct comparison {
 	const struct timeline *captures;
 	size_t capture_count;
+	struct judgement *judgements;
 	bool across;
 	bool own_load;
 	struct run *runs;

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "model/spells.h"
 #include "report/charts.h"
 #include "report/plot.h"
 
@@ -20,7 +19,7 @@ struct drawing {
 	struct plot plot;
 	const struct timeline *capture;
 	const struct disk *disk;
-	struct spells slow;
+	const struct checkup *checkup;
 	struct moment *moments;
 	size_t columns;
 	double (*rates)[ROWS];
@@ -45,10 +44,10 @@ static double middle_x(const struct drawing *drawing, size_t column)
 static void draw_slowdowns(const struct drawing *drawing)
 {
 	const struct moment *moments = drawing->moments;
-	const struct spell *slow;
+	const struct slowdown *slow;
 	size_t first, end = 0;
 
-	for_each(slow, drawing->slow.found, drawing->slow.count) {
+	for_each_slowdown(slow, drawing->checkup) {
 		for (first = end;
 		     first + 1 < drawing->columns &&
 		     moments[first + 1].first <= slow->first->first;)
@@ -111,7 +110,7 @@ static void start_legend(const struct drawing *drawing)
 	plot_legend(&drawing->plot);
 	if (has_events)
 		plot_key(&drawing->plot, "event", "event");
-	if (drawing->slow.count)
+	if (drawing->checkup->slowdown_count)
 		plot_key(&drawing->plot, "slow-key", "much slower than usual");
 }
 
@@ -330,12 +329,12 @@ void draw_course(FILE *to, const struct run *run)
 			  .x.high = (double)timeline_length_ns(run->capture) },
 		.capture = run->capture,
 		.disk = run->disk,
+		.checkup = run->checkup,
 	};
 	enum blklat_op op;
 
 	if (!run->track->moment_count)
 		return;
-	drawing.slow = slowdowns_of(run->track);
 	make_columns(&drawing, run);
 	for_each_op(op)
 		draw_heat_map(&drawing, op);
@@ -346,5 +345,4 @@ void draw_course(FILE *to, const struct run *run)
 		moment_free(&drawing.moments[--drawing.columns]);
 	free(drawing.moments);
 	free(drawing.rates);
-	spells_free(&drawing.slow);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "check/checkup.h"
 #include "report/charts.h"
 #include "report/markup.h"
 #include "report/report.h"
@@ -109,19 +108,18 @@ static void put_table(FILE *to, const struct comparison *comparison)
 static void put_findings(FILE *to, const struct run *run, bool faults)
 {
 	const struct finding *finding;
-	CHECKUP(checkup, run->capture, run->disk);
 	const char *severity;
 
-	for_each_cause(finding, &checkup) {
+	for_each_cause(finding, run->checkup) {
 		if (faults != (finding->severity > SEVERITY_INFO))
 			continue;
 		severity = severity_name(finding->severity);
 		markup(to,
 		       "<p><b class=\"%s\">%s</b> %s: %s <small>[%s]</small> %s %s</p>\n",
 		       severity, severity, run->label,
-		       words_text(&finding->text), finding->id,
-		       words_text(&finding->symptoms),
-		       words_text(&finding->advice));
+		       words_text(&finding->plain.text), finding->id,
+		       words_text(&finding->plain.symptoms),
+		       words_text(&finding->plain.advice));
 	}
 }
 
@@ -156,7 +154,7 @@ static void put_events(FILE *to, const struct run *run)
 
 static void put_run(FILE *to, const struct run *run)
 {
-	const struct teller teller = { put_listed, to };
+	const struct teller teller = { put_listed, .data = to };
 	const struct disk *disk = run->disk;
 	WORDS(link);
 
@@ -165,7 +163,7 @@ static void put_run(FILE *to, const struct run *run)
 	put_sentence(disk->name, link_answer(&link, &disk->link, "  "), to);
 	tell_gaps(&teller, run->capture, disk, disk->name);
 	put_findings(to, run, false);
-	tell_slowdowns(&teller, run->capture, disk, disk->name);
+	tell_slowdowns(&teller, run->judgement, disk, disk->name);
 	tell_owners(&teller, run->capture, disk);
 	draw_course(to, run);
 	put_events(to, run);
@@ -184,7 +182,7 @@ void report_html(FILE *to, const struct comparison *comparison)
 	else
 		markup(to, "<h1>%s</h1>\n",
 		       basename(comparison->captures->name));
-	tell_outcome(&(struct teller){ put_sentence, to }, comparison);
+	tell_outcome(&(struct teller){ put_sentence, .data = to }, comparison);
 	for_each_run(run, comparison)
 		put_findings(to, run, true);
 

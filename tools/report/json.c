@@ -4,10 +4,9 @@
 
 #include "capture/write.h"
 #include "check/json.h"
-#include "model/spells.h"
 #include "report/report.h"
 
-static json_t *slowdown_json(const struct spell *slowdown)
+static json_t *slowdown_json(const struct slowdown *slowdown)
 {
 	bool bounded = slowdown->class.size < op_sizes(slowdown->class.op) - 1;
 	const struct moment *last = slowdown->last;
@@ -25,19 +24,21 @@ static json_t *slowdown_json(const struct spell *slowdown)
 			 bounded ? blklat_size_max_bytes(slowdown->class.size) :
 				   UNKNOWN));
 	json_set(object, "mean_ns", json_figure(slowdown->worst_ns));
-	json_set(object, "usual_ns", json_figure(slowdown->usual_ns));
+	json_set(object, "usual_ns", json_figure(slowdown->baseline_ns));
+	json_set(object, "finding", json_string(finding_id(slowdown->finding)));
 	return object;
 }
 
-static void add_track(json_t *disk, const struct track *track)
+static void add_track(json_t *disk, const struct track *track,
+		      const struct checkup *checkup)
 {
 	json_t *slowdowns = json_array(), *gaps = json_array();
 	struct owners owners = track_owners(track);
 	struct period gap;
-	SLOWDOWNS(slow, track);
+	const struct slowdown *slowdown;
 
-	for (size_t i = 0; i < slow.count; i++)
-		json_append(slowdowns, slowdown_json(&slow.found[i]));
+	for_each_slowdown(slowdown, checkup)
+		json_append(slowdowns, slowdown_json(slowdown));
 	json_set(disk, "slowdowns", slowdowns);
 	for (size_t at = 0; (gap = track_next_gap(track, &at)).to_ns;)
 		json_append(gaps,
@@ -52,10 +53,11 @@ static void add_track(json_t *disk, const struct track *track)
 	json_object_del(disk, "memory");
 }
 
-static json_t *capture_json(const struct timeline *capture)
+static json_t *capture_json(const struct judgement *judgement)
 {
+	const struct timeline *capture = judgement->timeline;
 	const struct snapshot *total = &capture->total;
-	json_t *object = checkups_json(capture, JSON_EVENTS);
+	json_t *object = checkups_json(judgement, JSON_EVENTS);
 	json_t *disks = json_object_get(object, "disks");
 
 	json_object_del(object, "schema");
@@ -72,7 +74,8 @@ static json_t *capture_json(const struct timeline *capture)
 		json_set(object, "events_dropped", json_null());
 	}
 	for (size_t i = 0; i < total->disk_count; i++)
-		add_track(json_array_get(disks, i), &capture->tracks[i]);
+		add_track(json_array_get(disks, i), &capture->tracks[i],
+			  &judgement->checkups[i]);
 	return object;
 }
 
@@ -142,7 +145,7 @@ json_t *report_json(const struct comparison *comparison)
 	json_t *captures = json_array();
 
 	for (size_t i = 0; i < comparison->capture_count; i++)
-		json_append(captures, capture_json(&comparison->captures[i]));
+		json_append(captures, capture_json(&comparison->judgements[i]));
 	return json_pack("{si so so}", "schema", JSON_SCHEMA, "captures",
 			 captures, "comparison",
 			 comparison->across ? comparison_json(comparison) :

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "check/checkup.h"
 #include "report/markup.h"
 #include "report/report.h"
 #include "report/sentences.h"
@@ -79,15 +78,14 @@ static void put_table(FILE *to, const struct comparison *comparison)
 static void put_findings(struct list *list, const struct run *run)
 {
 	const struct finding *finding;
-	CHECKUP(checkup, run->capture, run->disk);
 
-	for_each_cause(finding, &checkup) {
+	for_each_cause(finding, run->checkup) {
 		markdown(list->to, "- `%s` %s (%s): %s%s%s %s\n", run->label,
 			 severity_name(finding->severity), finding->id,
-			 words_text(&finding->text),
-			 finding->symptoms.length ? " " : "",
-			 words_text(&finding->symptoms),
-			 words_text(&finding->advice));
+			 words_text(&finding->marked.text),
+			 finding->marked.symptoms.length ? " " : "",
+			 words_text(&finding->marked.symptoms),
+			 words_text(&finding->marked.advice));
 		list->begun = true;
 	}
 }
@@ -165,7 +163,7 @@ void load_markdown(FILE *to, const struct timeline *load)
 void report_markdown(FILE *to, const struct comparison *comparison)
 {
 	struct list list = { .to = to };
-	const struct teller teller = { put_item, &list };
+	const struct teller teller = { put_item, &list, .takes_marks = true };
 	const struct run *run;
 
 	put_drive_tables(to, comparison);
@@ -179,7 +177,7 @@ void report_markdown(FILE *to, const struct comparison *comparison)
 			tell_capture(&teller, run);
 		tell_gaps(&teller, run->capture, run->disk, run->label);
 		put_findings(&list, run);
-		tell_slowdowns(&teller, run->capture, run->disk, run->label);
+		tell_slowdowns(&teller, run->judgement, run->disk, run->label);
 		tell_owners(&teller, run->capture, run->disk);
 	}
 	end_list(&list);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/names.h"
 #include "base/print.h"
 #include "report/markup.h"
 
@@ -30,6 +31,28 @@ static void put_escaped(FILE *to, const char *text, const struct escape *escape)
 	free(safe);
 }
 
+/* Each name between marks becomes a code span. */
+static void put_prose(FILE *to, const char *text)
+{
+	while (*text) {
+		const char *mark = strchrnul(text, NAME_BEGINS);
+		const char *name = mark + !!*mark,
+			   *end = strchrnul(name, NAME_ENDS);
+		WORDS(before);
+		WORDS(within);
+
+		words_add(&before, "%.*s", (int)(mark - text), text);
+		words_add(&within, "%.*s", (int)(end - name), name);
+		put_escaped(to, words_text(&before), &in_prose);
+		if (within.length) {
+			fputc('`', to);
+			put_escaped(to, words_text(&within), &in_code);
+			fputc('`', to);
+		}
+		text = end + !!*end;
+	}
+}
+
 static void expand(FILE *to, const struct escape *escape, const char *format,
 		   va_list args)
 {
@@ -38,6 +61,8 @@ static void expand(FILE *to, const struct escape *escape, const char *format,
 			escape = escape == &in_code ? &in_prose : &in_code;
 		if (*format != '%' || *++format == '%')
 			fputc(*format, to);
+		else if (*format == 's' && escape == &in_prose)
+			put_prose(to, va_arg(args, const char *));
 		else if (*format == 's')
 			put_escaped(to, va_arg(args, const char *), escape);
 		else if (*format == 'd')

@@ -12,7 +12,10 @@
  * %g; the latter has five digits, which is finer than any screen.
  */
 PRINTF_LIKE(2) void markup(FILE *to, const char *format, ...);
-/* The same for Markdown, where a name belongs in a code span: "`%s`". */
+/*
+ * The same for Markdown, where a name belongs in a code span: "`%s`". One that is
+ * marked within an argument, as base/names.h does it, is put in one.
+ */
 PRINTF_LIKE(2) void markdown(FILE *to, const char *format, ...);
 
 #endif

@@ -2,11 +2,7 @@
 #include <math.h>
 
 #include "model/pace.h"
-#include "model/spells.h"
 #include "report/comparison.h"
-
-/* The kernel counts busy time in ticks, so less says little. */
-#define MIN_BUSY_NS (500 * NS_PER_MS)
 
 const struct measure measures[MEASURES] = {
 	[REQUESTS] = { "count", "requests", UNIT_COUNT, false },
@@ -51,22 +47,21 @@ void measure_op(double *values, const struct run *run, enum blklat_op op,
 {
 	uint64_t busy_ns = run->disk->busy_ns;
 	PACE(pace, run->track, op, phase);
-	double bytes = op_moves_data(op) ? (double)pace.bytes : NAN;
 
 	values[REQUESTS] = (double)pace.requests;
 	values[MEAN_SIZE] = pace.mean_bytes;
-	values[DEPTH] = pace.device.count ? pace.depth : NAN;
-	values[IOPS] = pace.window_ns ? pace.iops : NAN;
-	values[RATE] = pace.window_ns && op_moves_data(op) ? pace.bytes_per_s :
-							     NAN;
+	values[DEPTH] = pace.device.count ? work_depth(pace.work) : NAN;
+	values[IOPS] = pace.work.ns ? work_iops(pace.work) : NAN;
+	values[RATE] =
+		pace.work.ns && op_moves_data(op) ? work_rate(pace.work) : NAN;
 	values[OF_CEILING] = pace.ceiling_share >= 0 && op_moves_data(op) ?
 				     pace.ceiling_share :
 				     NAN;
 	values[BUSY_RATE] = NAN;
-	if (!phase && busy_ns != UNKNOWN && busy_ns >= MIN_BUSY_NS)
+	if (!phase && op_moves_data(op) && run->disk->window_ns &&
+	    busy_ns != UNKNOWN && busy_ns >= MIN_BUSY_NS)
 		values[BUSY_RATE] =
-			quotient(bytes * NS_PER_S,
-				 min_u64(busy_ns, run->disk->window_ns));
+			busy_rate(pace.bytes, busy_ns, run->disk->window_ns);
 	values[DEVICE_MEAN] = figure(hist_mean_ns(&pace.device));
 	values[DEVICE_P50] = figure(hist_percentile_ns(&pace.device, P50));
 	values[DEVICE_P99] = figure(hist_percentile_ns(&pace.device, P99));
@@ -80,7 +75,6 @@ void measure_disk(double *values, const struct run *run)
 {
 	const struct disk *disk = run->disk;
 	const struct temperature *heat = &disk->temperature;
-	SLOWDOWNS(slow, run->track);
 	uint64_t before, after;
 
 	values[WINDOW] = (double)disk->window_ns;
@@ -94,7 +88,7 @@ void measure_disk(double *values, const struct run *run)
 	values[TIMEOUTS] = (double)disk_count(disk, OP_TIMEOUTS);
 	values[STALLS] = (double)disk->trouble.stalls;
 	values[SLOW_REQUESTS] = (double)disk->trouble.slow;
-	values[SLOW_INTERVALS] = (double)slow.intervals;
+	values[SLOW_INTERVALS] = (double)run->checkup->slow_intervals;
 	values[LINK_ERRORS] = disk_link_errors(disk, &before, &after) ?
 				      (double)(after - before) :
 				      NAN;

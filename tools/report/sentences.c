@@ -4,12 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check/checkup.h"
 #include "model/pace.h"
-#include "model/spells.h"
 #include "report/sentences.h"
 
-#define TOLD_SLOWDOWNS 10
+/* With more that one finding accounts for, the worst stands for them all. */
+#define TOLD_SLOWDOWNS 3
 #define TOLD_OWNERS 3
 /* With more runs, a sentence on each would bury the table. */
 #define TOLD_RUNS 4
@@ -181,44 +180,39 @@ static void tell_changes(const struct teller *teller,
 		     "is the same as the first: no rate or mean time differs by over 5%%.");
 }
 
-/*
- * The id of the worst fault of a disk that @run's capture has beside it, or "".
- * Its evidence is added to @text.
- */
-static const char *fault_beside(const struct run *run, const char *name,
-				struct words *text)
+/* The worst fault of a disk that @run's capture has beside it, or NULL. */
+static const struct finding *fault_beside(const struct run *run,
+					  const char *name)
 {
 	const struct disk *disk = snapshot_find(&run->capture->total, name);
+	const struct checkup *checkup;
 
 	if (!disk || disk == run->disk)
-		return "";
-	CHECKUP(checkup, run->capture, disk);
-
-	if (!checkup_has_fault(&checkup))
-		return "";
-	words_add(text, "%s", words_text(&checkup.findings->text));
-	return checkup.findings->id;
+		return NULL;
+	checkup = checkup_of(run->judgement, disk);
+	return checkup_has_fault(checkup) ? checkup->findings : NULL;
 }
 
 /* A disk that hangs moves no bytes, so it is seldom the one in the table. */
 static void tell_other_faults(const struct teller *teller,
 			      const struct run *run)
 {
+	const struct finding *fault, *before;
 	const struct disk *disk;
-	const char *id;
 
 	for_each_disk(disk, &run->capture->total) {
-		WORDS(before);
-		WORDS(text);
-
-		id = fault_beside(run, disk->name, &text);
-		if (!*id ||
-		    (run > run->yardstick &&
-		     !strcmp(fault_beside(run - 1, disk->name, &before), id)))
+		fault = fault_beside(run, disk->name);
+		before = run > run->yardstick ?
+				 fault_beside(run - 1, disk->name) :
+				 NULL;
+		if (!fault || (before && before->kind == fault->kind))
 			continue;
 		tell(teller, disk->name,
 		     "has a fault that the table does not show, first in capture %td: %s [%s]",
-		     run - run->yardstick + 1, words_text(&text), id);
+		     run - run->yardstick + 1,
+		     words_text(teller->takes_marks ? &fault->marked.text :
+						      &fault->plain.text),
+		     fault->id);
 	}
 }
 
@@ -324,7 +318,7 @@ void tell_owners(const struct teller *teller, const struct timeline *capture,
 	free(owners.list);
 }
 
-static struct label size_name(const struct spell *slowdown)
+static struct label size_name(const struct slowdown *slowdown)
 {
 	unsigned int size = min_u64(slowdown->class.size, BLKLAT_SIZES - 2);
 
@@ -335,48 +329,50 @@ static struct label size_name(const struct spell *slowdown)
 		     binary_size(blklat_size_max_bytes(size)).text);
 }
 
+/* It is the worst of so many @others. */
 static void tell_slowdown(const struct teller *teller,
 			  const struct timeline *capture,
-			  const struct spell *slowdown)
+			  const struct slowdown *slowdown, size_t others)
 {
-	tell(teller, "", "%s to %s: the mean %s%s took %s%s, %s the usual %s.",
+	tell(teller, "",
+	     "%s to %s%s: the mean %s%s took %s%s, %s the usual %s. [%s]",
 	     timeline_when(capture, slowdown->first->from_ns).text,
 	     timeline_when(capture, slowdown->last->to_ns).text,
+	     others ? label(", the worst of %zu", others).text : "",
 	     slowdown->class.op == BLKLAT_OP_OTHER ?
 		     "other request" :
 		     op_name(slowdown->class.op),
 	     size_name(slowdown).text,
 	     slowdown->first < slowdown->last ? "up to " : "",
 	     duration(slowdown->worst_ns).text,
-	     factor(spell_factor(slowdown)).text,
-	     duration(slowdown->usual_ns).text);
+	     factor(slowdown_factor(slowdown)).text,
+	     duration(slowdown->baseline_ns).text,
+	     finding_id(slowdown->finding));
 }
 
-/* Of equals, the earlier counts as the worse. */
-static size_t count_worse(const struct spells *slow, const struct spell *spell)
+void tell_slowdowns(const struct teller *teller,
+		    const struct judgement *judgement, const struct disk *disk,
+		    const char *name)
 {
-	const struct spell *other;
-	size_t worse = 0;
+	const struct checkup *checkup = checkup_of(judgement, disk);
+	const struct slowdown *slowdown, *worst[FINDING_KINDS] = {};
+	const struct timeline *capture = judgement->timeline;
+	size_t counts[FINDING_KINDS] = {};
 
-	for_each(other, slow->found, slow->count)
-		worse += other < spell ?
-				 spell_factor(other) >= spell_factor(spell) :
-				 spell_factor(other) > spell_factor(spell);
-	return worse;
-}
-
-void tell_slowdowns(const struct teller *teller, const struct timeline *capture,
-		    const struct disk *disk, const char *name)
-{
-	SLOWDOWNS(slow, timeline_track(capture, disk));
-	const struct spell *spell;
-
-	if (!slow.count)
+	if (!checkup->slowdown_count)
 		return;
-	tell(teller, name, "was much slower than usual in %" PRIu64 " of %s%s",
-	     slow.intervals, counted(capture->interval_count, "interval").text,
-	     slow.count > TOLD_SLOWDOWNS ? ". The worst:" : ":");
-	for_each(spell, slow.found, slow.count)
-		if (count_worse(&slow, spell) < TOLD_SLOWDOWNS)
-			tell_slowdown(teller, capture, spell);
+	tell(teller, name, "was much slower than usual in %" PRIu64 " of %s:",
+	     checkup->slow_intervals,
+	     counted(capture->interval_count, "interval").text);
+	for_each_slowdown(slowdown, checkup)
+		if (!counts[slowdown->finding]++ ||
+		    slowdown_factor(slowdown) >
+			    slowdown_factor(worst[slowdown->finding]))
+			worst[slowdown->finding] = slowdown;
+	for_each_slowdown(slowdown, checkup)
+		if (counts[slowdown->finding] <= TOLD_SLOWDOWNS)
+			tell_slowdown(teller, capture, slowdown, 0);
+		else if (slowdown == worst[slowdown->finding])
+			tell_slowdown(teller, capture, slowdown,
+				      counts[slowdown->finding]);
 }

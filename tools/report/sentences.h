@@ -7,11 +7,13 @@
 
 /*
  * A view gets each sentence as the @name that it is about, which a user or a
- * device chose and so needs care, and our own @words, which follow it.
+ * device chose and so needs care, and our own @words, which follow it. Names
+ * within those have marks if it @takes_marks: see base/names.h.
  */
 struct teller {
 	void (*tell)(const char *name, const char *words, void *data);
 	void *data;
+	bool takes_marks;
 };
 
 /* How each run did against the first, and which are outliers. */
@@ -25,9 +27,10 @@ void tell_gaps(const struct teller *teller, const struct timeline *capture,
 /* Who used it most, if the capture has names. */
 void tell_owners(const struct teller *teller, const struct timeline *capture,
 		 const struct disk *disk);
-/* The worst few, in the order of time. */
-void tell_slowdowns(const struct teller *teller, const struct timeline *capture,
-		    const struct disk *disk, const char *name);
+/* In the order of time. Of many that one finding accounts for, only the worst. */
+void tell_slowdowns(const struct teller *teller,
+		    const struct judgement *judgement, const struct disk *disk,
+		    const char *name);
 
 struct label row_name(struct row row);
 struct label row_text(struct row row, const struct run *run);

@@ -25,8 +25,9 @@ static void print_sentence(const char *name, const char *words, void *data)
 		say(0, "%s", words);
 }
 
-static const struct teller teller = { print_sentence, NULL };
-static const struct teller list_teller = { print_sentence, &(bool){ true } };
+static const struct teller teller = { .tell = print_sentence };
+static const struct teller list_teller = { print_sentence,
+					   .data = &(bool){ true } };
 
 static void print_capture(const struct run *run)
 {
@@ -41,12 +42,12 @@ static void print_capture(const struct run *run)
 	for_each_disk(disk, total)
 		tell_gaps(&teller, capture, disk, disk->name);
 	for_each_disk(disk, total)
-		tell_slowdowns(&list_teller, capture, disk, disk->name);
+		tell_slowdowns(&list_teller, run->judgement, disk, disk->name);
 	for_each_disk(disk, total)
 		tell_owners(&teller, capture, disk);
 
 	putchar('\n');
-	checkups_print(capture);
+	checkups_print(run->judgement);
 	putchar('\n');
 	links_print(&(struct links_answer){ .snapshot = total });
 	putchar('\n');
@@ -171,12 +172,11 @@ static void print_tables(const struct comparison *comparison)
 
 static void print_run(const struct run *run)
 {
-	CHECKUP(checkup, run->capture, run->disk);
 	const struct finding *finding;
 
 	tell_capture(&teller, run);
 	tell_gaps(&teller, run->capture, run->disk, run->label);
-	for_each_cause(finding, &checkup)
+	for_each_cause(finding, run->checkup)
 		finding_print(finding, NULL);
 }
 

@@ -67,25 +67,29 @@ static void draw_link(const struct timeline *timeline, const struct disk *disk)
 			   link_answer(&answer, link, "  "));
 }
 
-static void draw_span(int line, const char *name, const struct disk *disk,
-		      struct span span)
+/* Of the latest @count steps. */
+static void draw_steps(int line, const char *name,
+		       const struct timeline *timeline, const struct disk *disk,
+		       const struct lens *lens, unsigned int count)
 {
+	SCOPED(moment, sum) = lens_steps(timeline, disk, lens, 0, count);
+	SCOPED(hist, times) = lens_hist(lens, &sum);
 	struct label iops = { "-" }, rate = { "-" }, share = { "-" };
-	double seconds = (double)span.window_ns / NS_PER_S, part;
+	double bytes_per_s = moment_rate(&sum, moment_bytes(&sum, lens->op));
+	double part = ceiling_share(&disk->link, bytes_per_s);
 
-	if (span.window_ns) {
-		iops = rate_short((double)span.requests / seconds);
-		rate = rate_short((double)span.bytes / seconds / 1e6);
-		part = ceiling_share(&disk->link, (double)span.bytes / seconds);
+	if (sum.watched_ns) {
+		iops = rate_short(
+			moment_rate(&sum, moment_requests(&sum, lens->op)));
+		rate = rate_short(bytes_per_s / 1e6);
 		if (part >= 0)
 			share = label("%.0f%%", 100 * part);
 	}
 	screen_put(line, 0, PLAIN, FIGURES_FORMAT, name, iops.text, rate.text,
 		   share.text,
-		   duration_short(hist_percentile_ns(&span.hist, P50)).text,
-		   duration_short(hist_percentile_ns(&span.hist, P99)).text,
-		   duration_short(hist_max_ns(&span.hist)).text);
-	hist_free(&span.hist);
+		   duration_short(hist_percentile_ns(&times, P50)).text,
+		   duration_short(hist_percentile_ns(&times, P99)).text,
+		   duration_short(hist_max_ns(&times)).text);
 }
 
 static void draw_figures(const struct timeline *timeline,
@@ -94,10 +98,9 @@ static void draw_figures(const struct timeline *timeline,
 {
 	screen_put(line, 0, BOLD, FIGURES_FORMAT, "", "IOPS", "MB/s",
 		   "of ceiling", "p50", "p99", "max");
-	draw_span(line + 1, "last column", disk,
-		  lens_span(timeline, disk, lens, 0, 1));
-	draw_span(line + 2, "whole map", disk,
-		  lens_span(timeline, disk, lens, 0, top_map_steps()));
+	draw_steps(line + 1, "last column", timeline, disk, lens, 1);
+	draw_steps(line + 2, "whole map", timeline, disk, lens,
+		   top_map_steps());
 }
 
 /* A stuck request leads, since the map shows nothing of it until it ends. */
@@ -180,16 +183,17 @@ static int draw_cause(const struct timeline *timeline, const struct disk *disk,
 {
 	const struct finding *finding, *latest = NULL;
 	int line = end - CAUSE_LINES, column, length;
-	CHECKUP(checkup, timeline, disk);
+	SCOPED(checkup, checkup) = checkup_disk(timeline, disk);
 
 	for_each_cause(finding, &checkup)
 		if (finding_names_cause(finding) &&
-		    (!latest || finding->to_ns > latest->to_ns))
+		    (!latest || finding->last_ns > latest->last_ns))
 			latest = finding;
 	if (!latest)
 		return 0;
 	column = screen_put(line, 0, YELLOW, "%s: ", latest->id);
-	for (const char *at = words_text(&latest->text); *at; at += length) {
+	for (const char *at = words_text(&latest->plain.text); *at;
+	     at += length) {
 		length = (int)strcspn(at + 1, " ") + 1;
 		if (column + length > COLS && line + 1 < end) {
 			line++;

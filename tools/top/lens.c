@@ -44,15 +44,13 @@ struct timeline lens_timeline(uint64_t interval_ns, bool named)
 				  .merge_cost = merge_cost };
 }
 
-struct span lens_span(const struct timeline *timeline, const struct disk *disk,
-		      const struct lens *lens, unsigned int age,
-		      unsigned int count)
+struct moment lens_steps(const struct timeline *timeline,
+			 const struct disk *disk, const struct lens *lens,
+			 unsigned int age, unsigned int count)
 {
-	static const enum series series[TIMES] = { SERIES_DEVICE, SERIES_QUEUE,
-						   SERIES_TOTAL };
 	const struct track *track = timeline_track(timeline, disk);
 	const struct moment *moment;
-	SCOPED(moment, sum) = {};
+	struct moment sum = {};
 	uint64_t ago;
 
 	for_each_moment(moment, track) {
@@ -60,7 +58,13 @@ struct span lens_span(const struct timeline *timeline, const struct disk *disk,
 		if (ago >= age && ago < min_u64(age + count, LENS_STEPS))
 			moment_add(&sum, moment);
 	}
-	return (struct span){ sum.watched_ns, moment_requests(&sum, lens->op),
-			      moment_bytes(&sum, lens->op),
-			      moment_hist(&sum, lens->op, series[lens->time]) };
+	return sum;
+}
+
+struct hist lens_hist(const struct lens *lens, const struct moment *steps)
+{
+	static const enum series series[TIMES] = { SERIES_DEVICE, SERIES_QUEUE,
+						   SERIES_TOTAL };
+
+	return moment_hist(steps, lens->op, series[lens->time]);
 }

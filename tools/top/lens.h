@@ -16,20 +16,14 @@ struct lens {
 	unsigned int zoom;
 };
 
-/* Some steps through a lens. @window_ns is 0 if the disk was not watched. */
-struct span {
-	uint64_t window_ns;
-	uint64_t requests;
-	uint64_t bytes;
-	struct hist hist;
-};
-
 /* An empty timeline that keeps whole what any lens can show. */
 struct timeline lens_timeline(uint64_t interval_ns, bool named);
 uint64_t lens_step_ns(const struct timeline *timeline, unsigned int zoom);
-/* The sum of @count steps, the newest of them @age steps ago. Free its hist. */
-struct span lens_span(const struct timeline *timeline, const struct disk *disk,
-		      const struct lens *lens, unsigned int age,
-		      unsigned int count);
+/* The sum of @count steps, the newest of them @age steps ago. Free it. */
+struct moment lens_steps(const struct timeline *timeline,
+			 const struct disk *disk, const struct lens *lens,
+			 unsigned int age, unsigned int count);
+/* The times that @lens looks at. Free them. */
+struct hist lens_hist(const struct lens *lens, const struct moment *steps);
 
 #endif

@@ -73,17 +73,18 @@ static void count_cells(struct map *map)
 {
 	uint64_t *count = map->counts, most = 0, base;
 	unsigned int age, row, shade;
-	struct span step;
 
 	for (age = 0; age < map->steps; age++) {
-		step = lens_span(map->timeline, map->disk, map->lens, age, 1);
-		map->watched[age] = step.window_ns;
+		SCOPED(moment, step) =
+			lens_steps(map->timeline, map->disk, map->lens, age, 1);
+		SCOPED(hist, times) = lens_hist(map->lens, &step);
+
+		map->watched[age] = step.watched_ns;
 		for (row = 0; row < map->rows; row++, count++) {
-			*count = hist_count_in(&step.hist, row_start(map, row),
+			*count = hist_count_in(&times, row_start(map, row),
 					       row_start(map, row + 1));
 			most = max_u64(most, *count);
 		}
-		hist_free(&step.hist);
 	}
 
 	base = max_u64((uint64_t)ceil(pow((double)most, 1.0 / SHADES)), 2);
@@ -162,13 +163,13 @@ static void draw_title(const struct map *map, int line)
 			amount_short((double)map->shade_from[shade]).text);
 }
 
-static const char *why_empty(const struct map *map, const struct span *all)
+static const char *why_empty(const struct map *map, const struct moment *all)
 {
 	if (!map->timeline->interval_count)
 		return "Counting...";
-	if (!all->window_ns)
+	if (!all->watched_ns)
 		return "Not counted in this time.";
-	if (!all->requests)
+	if (!moment_requests(all, map->lens->op))
 		return "No such I/O in this time.";
 	if (map->lens->time != BLKLAT_TIME_DEVICE &&
 	    map->disk->busy_ns == UNKNOWN)
@@ -207,22 +208,22 @@ void top_map_draw(const struct timeline *timeline, const struct disk *disk,
 {
 	struct map map = { timeline, disk, lens, .steps = top_map_steps(),
 			   .rows = lines - 2 };
-	struct span all = lens_span(timeline, disk, lens, 0, map.steps);
+	SCOPED(moment, all) = lens_steps(timeline, disk, lens, 0, map.steps);
+	SCOPED(hist, times) = lens_hist(lens, &all);
 
 	map.counts = alloc_zeroed(map.steps * map.rows, sizeof(*map.counts));
-	if (all.hist.count)
-		fit_rows(&map, &all.hist);
+	if (times.count)
+		fit_rows(&map, &times);
 	else
 		screen_put(first + (lines - 1) / 2, NOTE_COLUMN, PLAIN, "%s",
 			   why_empty(&map, &all));
 	count_cells(&map);
 
 	draw_title(&map, first);
-	if (!all.hist.count)
+	if (!times.count)
 		draw_backlog(&map, first + (int)map.rows);
 	for (unsigned int row = 0; row < map.rows; row++)
 		draw_row(&map, row, first + (int)(map.rows - row));
 	draw_time_axis(&map, first + lines - 1);
 	free(map.counts);
-	hist_free(&all.hist);
 }

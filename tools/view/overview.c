@@ -90,8 +90,9 @@ static bool is_folded(const struct timeline *timeline, const struct disk *disk)
 	       !disk->trouble.slow && !disk->trouble.stuck;
 }
 
-static void print_findings(const struct timeline *timeline)
+static void print_findings(const struct judgement *judgement)
 {
+	const struct timeline *timeline = judgement->timeline;
 	const struct finding *finding;
 	const struct disk *disk;
 	size_t shown = 0;
@@ -99,9 +100,7 @@ static void print_findings(const struct timeline *timeline)
 	for_each_disk(disk, &timeline->total) {
 		if (is_folded(timeline, disk))
 			continue;
-		CHECKUP(checkup, timeline, disk);
-
-		for_each_cause(finding, &checkup) {
+		for_each_cause(finding, checkup_of(judgement, disk)) {
 			if (!shown++)
 				printf("\nFindings (\"blklat check\" says what to try):\n");
 			finding_print(finding, disk->name);
@@ -109,8 +108,9 @@ static void print_findings(const struct timeline *timeline)
 	}
 }
 
-void overview_print(const struct timeline *timeline)
+void overview_print(const struct judgement *judgement)
 {
+	const struct timeline *timeline = judgement->timeline;
 	const struct snapshot *snapshot = &timeline->total;
 	struct table table = {};
 	uint64_t memory = 0, dormant = 0, folded = 0;
@@ -132,7 +132,7 @@ void overview_print(const struct timeline *timeline)
 	if (dormant == snapshot->disk_count)
 		say(0, "No disk is being counted.");
 	table_print(&table);
-	print_findings(timeline);
+	print_findings(judgement);
 
 	putchar('\n');
 	say(0,

@@ -2,8 +2,8 @@
 #ifndef BLKLAT_VIEW_OVERVIEW_H
 #define BLKLAT_VIEW_OVERVIEW_H
 
-#include "model/timeline.h"
+#include "check/checkup.h"
 
-void overview_print(const struct timeline *timeline);
+void overview_print(const struct judgement *judgement);
 
 #endif

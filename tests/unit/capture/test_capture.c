@@ -5,11 +5,12 @@
 
 #include "capture/tape.h"
 #include "check/json.h"
-#include "model/spells.h"
+#include "check/checkup.h"
 
 static char *all_views(const struct timeline *timeline)
 {
-	json_t *json = checkups_json(timeline, JSON_EVENTS);
+	SCOPED(judgement, judgement) = judge(timeline);
+	json_t *json = checkups_json(&judgement, JSON_EVENTS);
 	char *text = json_dumps(json, 0);
 
 	json_decref(json);
@@ -116,8 +117,15 @@ TEST(an_idle_line_is_short_however_many_disks_there_are)
 	discard(&tape);
 }
 
+static struct checkup checkup_played(struct tape *tape)
+{
+	const struct timeline *timeline = play(tape);
+
+	return checkup_disk(timeline, timeline->total.disks);
+}
+
 /* A second of reads for each of @times_us, which ends with 0. */
-static struct spells slowdowns_in(struct tape *tape, const int *times_us)
+static struct checkup slowdowns_in(struct tape *tape, const int *times_us)
 {
 	struct disk *disk = start(tape);
 
@@ -126,23 +134,23 @@ static struct spells slowdowns_in(struct tape *tape, const int *times_us)
 		      *times_us * NS_PER_US);
 		tick(tape);
 	}
-	return slowdowns_of(play(tape)->tracks);
+	return checkup_played(tape);
 }
 
 TEST(slow_intervals_in_a_row_are_one_stretch)
 {
-	static const int times[] = { 100, 104, 98,  101, 197, 400, 197,
-				     100, 140, 102, 99,	 160, 0 };
+	static const int times[] = { 100, 104, 98,  101, 250, 400, 250,
+				     100, 140, 102, 99,	 350, 0 };
 	struct tape tape = {};
-	SCOPED(spells, slow) = slowdowns_in(&tape, times);
+	SCOPED(checkup, slow) = slowdowns_in(&tape, times);
 
-	assert_int_equal(slow.count, 2);
-	assert_int_equal(slow.found[0].first->first, 4);
-	assert_int_equal(slow.found[0].last->first, 6);
-	assert_in_range(slow.found[0].worst_ns, 393000, 407000);
-	assert_in_range(slow.found[0].usual_ns, 99000, 104000);
-	assert_int_equal(slow.found[1].first->first, 11);
-	assert_int_equal(slow.intervals, 4);
+	assert_int_equal(slow.slowdown_count, 2);
+	assert_int_equal(slow.slowdowns[0].first->first, 4);
+	assert_int_equal(slow.slowdowns[0].last->first, 6);
+	assert_in_range(slow.slowdowns[0].worst_ns, 393000, 407000);
+	assert_in_range(slow.slowdowns[0].baseline_ns, 99000, 104000);
+	assert_int_equal(slow.slowdowns[1].first->first, 11);
+	assert_int_equal(slow.slow_intervals, 4);
 	discard(&tape);
 }
 
@@ -151,10 +159,10 @@ TEST(among_scattered_times_it_takes_more)
 	static const int times[] = { 100, 200,	 70,  150, 260, 90,
 				     120, 50000, 180, 60,  0 };
 	struct tape tape = {};
-	SCOPED(spells, slow) = slowdowns_in(&tape, times);
+	SCOPED(checkup, slow) = slowdowns_in(&tape, times);
 
-	assert_int_equal(slow.count, 1);
-	assert_int_equal(slow.found[0].first->first, 7);
+	assert_int_equal(slow.slowdown_count, 1);
+	assert_int_equal(slow.slowdowns[0].first->first, 7);
 	discard(&tape);
 }
 
@@ -162,6 +170,7 @@ TEST(other_work_and_a_stray_request_are_no_slowdown)
 {
 	struct tape tape = {};
 	struct disk *disk = start(&tape);
+	SCOPED(checkup, slow) = {};
 	int i;
 
 	for (i = 0; i < 12; i++) {
@@ -177,7 +186,8 @@ TEST(other_work_and_a_stray_request_are_no_slowdown)
 			      100 * NS_PER_US);
 		tick(&tape);
 	}
-	assert_int_equal(slowdowns_of(play(&tape)->tracks).count, 0);
+	slow = checkup_played(&tape);
+	assert_int_equal(slow.slowdown_count, 0);
 	discard(&tape);
 }
 
@@ -185,14 +195,14 @@ TEST(a_long_timeline_is_bounded_and_keeps_what_stood_out)
 {
 	struct tape tape = {};
 	struct disk *disk = start(&tape);
-	SCOPED(spells, slow) = {};
+	SCOPED(checkup, slow) = {};
 	SCOPED(moment, sum) = {};
 	const struct track *track;
 	int i;
 
 	for (i = 0; i < 10000; i++) {
-		serve(disk, BLKLAT_OP_READ, 4096, 900 + i % 7,
-		      i == 13 ? 2 * NS_PER_MS : NS_PER_MS + i % 11 * 10000);
+		serve(disk, BLKLAT_OP_READ, 4096, i == 13 ? 250 : 900 + i % 7,
+		      i == 13 ? 4 * NS_PER_MS : NS_PER_MS + i % 11 * 10000);
 		if (i == 700)
 			log_event(&tape, BLKLAT_EVENT_KIND_ERROR);
 		tick(&tape);
@@ -204,9 +214,9 @@ TEST(a_long_timeline_is_bounded_and_keeps_what_stood_out)
 	assert_int_equal(sum.watched_ns, 10000 * NS_PER_S);
 	assert_int_equal(sum.events[BLKLAT_EVENT_KIND_ERROR], 1);
 	assert_int_equal(moment_requests(&sum, ALL_OPS), disk_requests(disk));
-	slow = slowdowns_of(track);
-	assert_int_equal(slow.intervals, 1);
-	assert_int_equal(slow.found->first->from_ns, 13 * NS_PER_S);
+	slow = checkup_disk(&tape.capture, tape.capture.total.disks);
+	assert_int_equal(slow.slow_intervals, 1);
+	assert_int_equal(slow.slowdowns->first->from_ns, 13 * NS_PER_S);
 	discard(&tape);
 }
 

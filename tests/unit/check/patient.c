@@ -105,38 +105,65 @@ void add_stall(uint64_t ago_ns, uint64_t length_ns, uint64_t idle_ns)
 		trouble->last_long_ns = event->time_ns;
 }
 
-const char *findings(void)
+const char *findings_so_far(void)
 {
-	SCOPED(timeline, timeline) = timeline_of(&snapshot, true);
-	static char text[512];
+	static char text[1024];
 	char *end = text;
 	size_t i;
 
-	checkup_free(&checkup);
-	checkup = checkup_disk(&timeline, timeline.total.disks);
 	*end = '\0';
 	for (i = 0; i < checkup.finding_count; i++) {
 		const char *cause = checkup.findings[i].explained_by;
 
-		assert_int_equal(!checkup.findings[i].advice.length, !!cause);
+		assert_int_equal(!checkup.findings[i].plain.advice.length,
+				 !!cause);
 		end += sprintf(end, "%s%s:%s", i ? " " : "",
 			       severity_name(checkup.findings[i].severity),
 			       checkup.findings[i].id);
 		if (cause)
 			end += sprintf(end, "<%s", cause);
 	}
-	assert_int_equal(timeline_has_fault(&timeline),
+	assert_int_equal(checkup_has_fault(&checkup),
 			 strstr(text, "warning:") || strstr(text, "error:"));
 	return text;
 }
 
-const char *standing(const char *subject)
+const char *findings_of(const struct timeline *timeline)
+{
+	checkup_free(&checkup);
+	checkup = checkup_disk(timeline, timeline->total.disks);
+	return findings_so_far();
+}
+
+const char *findings(void)
+{
+	SCOPED(timeline, timeline) = timeline_of(&snapshot, true);
+
+	return findings_of(&timeline);
+}
+
+const struct finding *found(const char *id)
+{
+	const struct finding *finding;
+
+	for_each_finding(finding, &checkup)
+		if (!strcmp(finding->id, id))
+			return finding;
+	return NULL;
+}
+
+const char *standing_so_far(const char *subject)
 {
 	size_t i;
 
-	findings();
 	for (i = 0; i < checkup.subject_count; i++)
 		if (!strcmp(checkup.subjects[i].name, subject))
 			return checkup.subjects[i].unchecked_why ?: "well";
 	return "found";
+}
+
+const char *standing(const char *subject)
+{
+	findings();
+	return standing_so_far(subject);
 }

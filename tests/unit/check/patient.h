@@ -38,13 +38,20 @@ void add_stall(uint64_t ago_ns, uint64_t length_ns, uint64_t idle_ns);
 const char *findings(void);
 /* "well", why it was not checked, or "found" if it gave a finding. */
 const char *standing(const char *subject);
+/* The same of another timeline's first disk, and of the latest checkup. */
+const char *findings_of(const struct timeline *timeline);
+const char *findings_so_far(void);
+const char *standing_so_far(const char *subject);
+/* The first with that id in the latest checkup, or NULL. */
+const struct finding *found(const char *id);
 
 #define expect(text) assert_string_equal(findings(), text)
-#define expect_text(index, wanted) \
-	assert_string_equal(words_text(&checkup.findings[index].text), wanted)
+#define expect_text(index, wanted)                                           \
+	assert_string_equal(words_text(&checkup.findings[index].plain.text), \
+			    wanted)
 #define expect_advice(index, part) \
-	assert_non_null(           \
-		strstr(words_text(&checkup.findings[index].advice), part))
+	assert_non_null(strstr(    \
+		words_text(&checkup.findings[index].plain.advice), part))
 #define expect_standing(subject, text) \
 	assert_string_equal(standing(subject), text)
 

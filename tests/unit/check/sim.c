@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "capture/read.h"
+#include "capture/write.h"
 #include "check/sim.h"
 
 #define MAX_DEPTH 256
@@ -13,17 +16,34 @@ static struct state {
 	struct sim sim;
 	unsigned short random[3];
 	struct snapshot window;
-	double next[4][MAX_DEPTH], done[MAX_DEPTH];
-	double now, host, host_until;
-	uint64_t served, offsets[4];
+	double next[5][MAX_DEPTH], done[MAX_DEPTH];
+	double now, host, host_until, mood, mood_until;
+	uint64_t served, offsets[5];
 	/* The request in hand, and the latest time in which none completed. */
 	double issued, start, end, patience;
 	double silent_from, silent_to, stalled_to;
 } state;
 
+static struct {
+	struct capture_writer writer;
+	struct words text;
+} capture;
+
+static void record(char *line)
+{
+	words_add(&capture.text, "%s", line);
+	free(line);
+}
+
 static uint64_t ns(double seconds)
 {
 	return (uint64_t)(seconds * 1e9);
+}
+
+/* A capture has its times to the microsecond. */
+static uint64_t wall(double seconds)
+{
+	return NOW + ns(seconds) / US * US;
 }
 
 static double scatter(double deviation)
@@ -74,20 +94,26 @@ static void close_window(double length)
 	note_unfinished(state.now + length);
 	state.now += length;
 	window->clock_ns = ns(state.now);
-	window->time_ns = NOW + ns(state.now);
+	window->time_ns = wall(state.now);
 	disk_sum_sizes(window->disks);
 	if (unseen || !length) {
 		snapshot_free(window);
 		open_window();
 		window->clock_ns = ns(state.now);
-		window->time_ns = NOW + ns(state.now);
+		window->time_ns = wall(state.now);
 		if (state.sim.dress)
 			state.sim.dress(window);
+		if (state.sim.recorded && !length)
+			record(capture_header(&capture.writer, window,
+					      ns(state.sim.interval), true));
 		timeline_start(&simulated, window);
 	} else {
-		window->disks->window_ns = ns(length);
+		window->disks->window_ns =
+			window->clock_ns - simulated.total.clock_ns;
 		if (state.sim.dress)
 			state.sim.dress(window);
+		if (state.sim.recorded)
+			record(capture_line(&capture.writer, window));
 		timeline_add(&simulated, window);
 	}
 	snapshot_free(window);
@@ -96,7 +122,9 @@ static void close_window(double length)
 
 static void pass_time(double until)
 {
-	while (state.now + state.sim.interval <= until)
+	if (!state.now && state.sim.interval - state.sim.phase <= until)
+		close_window(state.sim.interval - state.sim.phase);
+	while (state.now && state.now + state.sim.interval <= until)
 		close_window(state.sim.interval);
 }
 
@@ -109,19 +137,46 @@ static void note(struct hist *hist, double seconds)
 	hist_add_bucket(hist, blklat_bucket(ns(seconds)), 1);
 }
 
+static double dragged(const struct drag *drag, double start, uint64_t offset)
+{
+	double at = drag->every ? fmod(start, drag->every) : start;
+
+	if (offset >= drag->from_byte && offset < drag->to_byte)
+		return drag->factor;
+	if (at < drag->from || at >= drag->to)
+		return 1;
+	if (at >= drag->from + drag->slide)
+		return drag->factor;
+	return 1 /
+	       (1 - (1 - 1 / drag->factor) * (at - drag->from) / drag->slide);
+}
+
+static double mood(double start)
+{
+	const struct moods *moods = &state.sim.moods;
+
+	if (!moods->factor || start < moods->from)
+		return 1;
+	if (start >= state.mood_until) {
+		state.mood = erand48(state.random) < moods->share ?
+				     moods->factor :
+				     1;
+		state.mood_until =
+			start + moods->seconds * (0.5 + erand48(state.random));
+	}
+	return state.mood;
+}
+
 static double service(const struct job *job, double start, uint64_t offset)
 {
-	const struct drag *drag = &state.sim.drag;
-	double at = drag->every ? fmod(start, drag->every) : start;
 	double seconds = state.sim.base_ms / 1e3 + job->bytes / 100e6;
 
 	if (start >= state.host_until) {
 		state.host = sqrt(state.host) * scatter(state.sim.noise);
 		state.host_until = start + 1;
 	}
-	if ((at >= drag->from && at < drag->to) ||
-	    (offset >= drag->from_byte && offset < drag->to_byte))
-		seconds *= drag->factor;
+	seconds *= dragged(&state.sim.drag, start, offset) *
+		   dragged(&state.sim.also, start, offset) * mood(start);
 	return seconds * state.host * scatter(0.02 + state.sim.noise);
 }
 
@@ -153,7 +208,7 @@ static double count_stall(const struct job *job, double issued)
 		state.stalled_to = state.silent_to;
 		trouble->longest_stall_ns =
 			max_u64(trouble->longest_stall_ns, ns(waited));
-		trouble->last_stall_ns = NOW + ns(state.silent_to);
+		trouble->last_stall_ns = wall(state.silent_to);
 	}
 	return waited;
 }
@@ -167,7 +222,7 @@ static void log_slow(const struct job *job, uint64_t offset, double queued,
 	double silent = count_stall(job, issued);
 
 	*event = (struct event){ BLKLAT_EVENT_KIND_SLOW,
-				 NOW + ns(done),
+				 wall(done),
 				 "sda",
 				 .op = job->op,
 				 .sector = (GIB + offset) / 512,
@@ -281,14 +336,26 @@ static void run_jobs(void)
 static bool is_told(const struct finding *finding)
 {
 	return finding_names_cause(finding) ||
-	       !strcmp(finding->id, "unexplained");
+	       !strcmp(finding->id, "unexplained") ||
+	       !strcmp(finding->id, "periodic-stalls");
 }
 
-const char *simulate(struct sim sim)
+const char *causes_of(const struct timeline *timeline)
 {
 	static struct words ids;
 	const struct finding *finding;
 
+	checkup_free(&checkup);
+	checkup = checkup_disk(timeline, timeline->total.disks);
+	words_clear(&ids);
+	for_each_finding(finding, &checkup)
+		if (is_told(finding))
+			words_say(&ids, "%s", finding->id);
+	return words_text(&ids);
+}
+
+const char *simulate(struct sim sim)
+{
 	sim.interval = sim.interval ?: 1;
 	sim.base_ms = sim.base_ms ?: 1;
 	sim.device_depth = sim.device_depth ?: MAX_DEPTH;
@@ -296,6 +363,9 @@ const char *simulate(struct sim sim)
 	sim.tags = sim.tags ?: MAX_DEPTH;
 	state = (struct state){ sim, { 1, sim.seed, 7 }, .host = 1 };
 	timeline_free(&simulated);
+	capture_writer_free(&capture.writer);
+	words_clear(&capture.text);
+	capture.writer = (struct capture_writer){};
 	open_window();
 	close_window(0);
 	run_jobs();
@@ -303,13 +373,7 @@ const char *simulate(struct sim sim)
 	snapshot_free(&state.window);
 	timeline_finish(&simulated);
 
-	checkup_free(&checkup);
-	checkup = checkup_disk(&simulated, simulated.total.disks);
-	words_clear(&ids);
-	for_each_finding(finding, &checkup)
-		if (is_told(finding))
-			words_say(&ids, "%s", finding->id);
-	return words_text(&ids);
+	return causes_of(&simulated);
 }
 
 const struct finding *simulated_cause(void)
@@ -320,4 +384,60 @@ const struct finding *simulated_cause(void)
 		if (is_told(finding))
 			return finding;
 	return NULL;
+}
+
+const struct timeline *replayed(double from, double to)
+{
+	FILE *file = fmemopen(capture.text.buffer, capture.text.length, "r");
+	static struct label since, until;
+	static struct timeline replay;
+
+	timeline_free(&replay);
+	replay.name = "simulated";
+	if (to) {
+		since = time_utc(wall(from));
+		until = time_utc(wall(to));
+		replay.slice =
+			(struct slice){ since.text, .until = until.text };
+		replay.dated = true;
+	}
+	assert_int_equal(capture_read(&replay, file), 0);
+	fclose(file);
+	return &replay;
+}
+
+static void describe(const struct sim *sim)
+{
+	const struct job *job;
+
+	printf("%g s by %g, base %g ms, noise %g, seed %u, depth %u, drag %gx %g-%g",
+	       sim->seconds, sim->interval, sim->base_ms, sim->noise, sim->seed,
+	       sim->device_depth, sim->drag.factor, sim->drag.from,
+	       sim->drag.to);
+	for (job = sim->jobs; job->bytes; job++)
+		printf("; %s %u x%u %g-%g", op_name(job->op), job->bytes,
+		       job->depth, job->from, job->to);
+	printf(": %s\n", simulated_cause() ?
+				 words_text(&simulated_cause()->plain.text) :
+				 "nothing");
+}
+
+void expect_causes(struct sim sim, const char *wanted)
+{
+	const char *causes = simulate(sim);
+
+	if (strcmp(causes, wanted) != 0)
+		describe(&sim);
+	assert_string_equal(causes, wanted);
+}
+
+void expect_words(const char *part)
+{
+	const struct finding *cause = simulated_cause();
+
+	if (!strstr(words_text(&cause->plain.text), part) &&
+	    !strstr(words_text(&cause->plain.advice), part))
+		fail_msg("no \"%s\" in: %s %s", part,
+			 words_text(&cause->plain.text),
+			 words_text(&cause->plain.advice));
 }

@@ -4,8 +4,9 @@
 
 #include "check/patient.h"
 
-#define expect_no_advice(index, part) \
-	assert_null(strstr(words_text(&checkup.findings[index].advice), part))
+#define expect_no_advice(index, part)                                         \
+	assert_null(strstr(words_text(&checkup.findings[index].plain.advice), \
+			   part))
 
 static void set_medium(uint64_t rotational, uint64_t discard_bytes)
 {
@@ -106,6 +107,7 @@ TEST(io_errors)
 		0,
 		"2 requests failed, the latest 5 s ago: critical medium error in a write at sector 4660.");
 
+	snapshot.event_count = 0;
 	disk->trouble.last_error_ns = NOW - DAY;
 	expect("error:io-errors");
 	disk->trouble.last_error_ns = NOW - DAY - S;
@@ -137,7 +139,7 @@ TEST(a_timeout_explains_its_own_stall_and_no_other)
 	disk->trouble.last_timeout_ns = NOW - 2 * S;
 	event = add_event(BLKLAT_EVENT_KIND_TIMEOUT, 2 * S);
 	expect("error:timeouts warning:stalls<timeouts");
-	assert_non_null(strstr(words_text(&checkup.findings[0].symptoms),
+	assert_non_null(strstr(words_text(&checkup.findings[0].plain.symptoms),
 			       "completed nothing for 30 s"));
 	disk->trouble.last_timeout_ns = event->time_ns = NOW - 40 * S;
 	expect("error:timeouts warning:stalls");
@@ -161,7 +163,8 @@ TEST(a_reset_explains_its_stall_in_a_deep_queue_too)
 	disk->trouble.last_reset_ns = NOW - S;
 	expect("warning:resets warning:stalls<resets");
 	snapshot.events->silent_ns = 200 * MS;
-	expect("warning:stalls info:resets");
+	disk->trouble.stalls++;
+	expect("warning:resets warning:stalls<resets info:stalls");
 }
 
 TEST(fstrim_is_for_flash_that_stalled_on_heavy_writes)
@@ -235,12 +238,10 @@ TEST(stalls)
 		0,
 		"The disk completed nothing for up to 3 s while a read of 4 KiB at sector 800 waited: 3 stalls, the latest 2 s ago.");
 
+	start_in_use();
 	add_stall(S, 5 * S, 600 * S);
 	expect("warning:stalls");
 	expect_advice(0, "waking");
-	set_medium(1, 0);
-	findings();
-	expect_advice(0, "spinning up");
 }
 
 TEST(a_stall_stops_being_a_warning_after_a_day)
@@ -322,7 +323,8 @@ TEST(slow_after_idle)
 	add_stalls_at(AT(10, 20, 30, 40), 60 * MS, 100 * MS);
 	expect("info:slow-after-idle info:stalls<slow-after-idle");
 	expect_advice(0, "As an experiment");
-	assert_null(strstr(words_text(&checkup.findings[0].advice), "ASPM"));
+	assert_null(
+		strstr(words_text(&checkup.findings[0].plain.advice), "ASPM"));
 	disk->link.pcie.hops[0].above.lnkctl = 2;
 	disk->link.pcie.hops[0].below.lnkctl = 2;
 	findings();

@@ -70,11 +70,12 @@ TEST(a_drop_explains_only_its_own_errors)
 	disk->trouble.last_error_ns = NOW - 2 * S;
 	expect("error:disk-lost error:io-errors<disk-lost");
 	add_event(BLKLAT_EVENT_KIND_ERROR, HOUR)->error = EIO;
-	expect("error:io-errors warning:disk-lost");
+	expect("error:disk-lost error:io-errors error:io-errors<disk-lost");
 	add_event(BLKLAT_EVENT_KIND_DISK, HOUR - S);
 	expect("error:disk-lost error:io-errors<disk-lost");
 	add_event(BLKLAT_EVENT_KIND_ERROR, 2 * S)->error = ENODATA;
-	expect("error:io-errors warning:disk-lost");
+	expect("error:disk-lost error:io-errors error:io-errors<disk-lost");
+	expect_advice(1, "Back up");
 }
 
 TEST(nothing_is_well_on_a_disk_that_has_gone)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Owners, limits, settings and the drive's log, where a guest cannot vary them. */
+#include "check/cause.h"
 #include "check/patient.h"
-#include "check/rules.h"
 
 static void set(enum queue_setting setting, uint64_t value)
 {
@@ -20,7 +20,8 @@ static void log_went(enum log_figure figure, uint64_t first, uint64_t last)
 }
 
 #define expect_in_text(part) \
-	assert_non_null(strstr(words_text(&checkup.findings[0].text), part))
+	assert_non_null(     \
+		strstr(words_text(&checkup.findings[0].plain.text), part))
 
 TEST(critical_warnings_media_errors_and_wear)
 {
@@ -150,14 +151,42 @@ TEST(bfq_is_named_though_the_waits_end_later)
 	}
 	checkup_free(&checkup);
 	checkup = checkup_disk(&run, run.total.disks);
-	assert_non_null(find_among(&checkup, "queue-settings"));
+	assert_non_null(found("queue-settings"));
 }
 
-TEST(an_id_is_matched_whole)
+/* Of 64 MiB that were read in a second, programs asked for 4. */
+static void waste_read_ahead(uint64_t kb, bool rotational)
 {
-	assert_true(is_among("stalls", "periodic-stalls stalls"));
-	assert_false(is_among("stalls", "periodic-stalls"));
-	assert_false(is_among("link", "link-down queued"));
+	start_over();
+	snapshot.since_load = false;
+	disk->link.type = LINK_NONE;
+	add(READ, 64, MIB, 15 * MS);
+	set(QUEUE_READ_AHEAD_KB, kb);
+	set(QUEUE_ROTATIONAL, rotational);
+	owners_add(&disk->owners,
+		   &(struct owner){ LIMIT_READ_AHEAD, .amounts = { 60 * MIB } },
+		   1);
+}
+
+TEST(a_hard_disks_default_read_ahead_is_no_fault)
+{
+	waste_read_ahead(1024, true);
+	expect("");
+	waste_read_ahead(2048, true);
+	expect("");
+	waste_read_ahead(16384, true);
+	expect("info:queue-settings");
+	waste_read_ahead(2048, false);
+	expect("info:queue-settings");
+	expect_advice(0, "/sys/block/nvme0n1/queue/read_ahead_kb");
+}
+
+TEST(read_ahead_is_set_on_the_top_device)
+{
+	waste_read_ahead(16384, false);
+	COPY_TEXT(disk->queue.read_ahead_device, "dm-2");
+	expect("info:queue-settings");
+	expect_advice(0, "/sys/block/dm-2/queue/read_ahead_kb");
 }
 
 /* A second in which @owners read 8 MiB between them. */
@@ -167,6 +196,7 @@ static const char *named(const struct owner *owners, size_t count,
 	static struct words who;
 	SCOPED(moment, during) = {};
 	WORDS(remedy);
+	WORDS(marked);
 
 	start_over();
 	disk->window_ns = S;
@@ -175,7 +205,8 @@ static const char *named(const struct owner *owners, size_t count,
 	moment_fill(&during, disk);
 	words_clear(&who);
 	name_owner(&(struct exam){ .disk = disk }, &during,
-		   usual ?: &(struct moment){}, READ, &who, &remedy);
+		   usual ?: &(struct moment){}, READ, &marked, &remedy);
+	words_unmark(&who, words_text(&marked));
 	assert_true(remedy.length);
 	return words_text(&who);
 }
@@ -236,7 +267,8 @@ int main(void)
 		cmocka_unit_test(requests_cut_by_a_setting),
 		cmocka_unit_test(bfq_is_blamed_only_for_what_it_can_have_done),
 		cmocka_unit_test(bfq_is_named_though_the_waits_end_later),
-		cmocka_unit_test(an_id_is_matched_whole),
+		cmocka_unit_test(a_hard_disks_default_read_ahead_is_no_fault),
+		cmocka_unit_test(read_ahead_is_set_on_the_top_device),
 		cmocka_unit_test(a_name_says_how_sure_it_is),
 		cmocka_unit_test(many_runs_of_one_program_add_up),
 	};

@@ -35,16 +35,6 @@ static const char *after_a_second(void)
 	return checkup.safe;
 }
 
-static const struct finding *found(const char *id)
-{
-	const struct finding *finding;
-
-	for_each_finding(finding, &checkup)
-		if (!strcmp(finding->id, id))
-			return finding;
-	return NULL;
-}
-
 /* Why "link errors", the subject after "link", was not checked; NULL if well. */
 static const char *unchecked_why(void)
 {
@@ -77,9 +67,9 @@ TEST(a_new_bit_is_a_warning_even_if_it_is_cleared_again)
 	hop->below.aer_cor_status = 0;
 	assert_string_equal(after_a_second(), "no");
 	assert_int_equal(found("link-errors")->severity, SEVERITY_WARNING);
-	expect_within(found("link-errors")->text.buffer,
+	expect_within(found("link-errors")->plain.text.buffer,
 		      "run: BadTLP at the drive.");
-	expect_within(found("link-errors")->advice.buffer, "flat cable");
+	expect_within(found("link-errors")->plain.advice.buffer, "flat cable");
 	expect_within(checkup.subjects[0].unchecked_why, "made errors");
 }
 
@@ -89,8 +79,9 @@ TEST(a_pi_500_has_the_setting_and_no_cable)
 	after_a_second();
 	hop->above.aer_uncor_status = COMPLETION_TIMEOUT;
 	assert_string_equal(after_a_second(), "no");
-	expect_within(found("link-errors")->advice.buffer, "pciex1_gen=2");
-	assert_null(strstr(found("link-errors")->advice.buffer, "cable"));
+	expect_within(found("link-errors")->plain.advice.buffer,
+		      "pciex1_gen=2");
+	assert_null(strstr(found("link-errors")->plain.advice.buffer, "cable"));
 	assert_null(strstr(disk->link.board->no_link, "HAT"));
 }
 
@@ -136,8 +127,10 @@ TEST(a_run_remembers_a_faster_and_a_wider_link)
 	hop->above.lnksta = hop->below.lnksta = 0x21;
 	hop->above.lnkctl2 = 1;
 	after_a_second();
-	expect_within(found("link-degraded")->advice.buffer, "fell from Gen5");
-	expect_within(found("link-degraded")->advice.buffer, "wider before");
+	expect_within(found("link-degraded")->plain.advice.buffer,
+		      "fell from Gen5");
+	expect_within(found("link-degraded")->plain.advice.buffer,
+		      "wider before");
 }
 
 TEST(a_dead_link_explains_what_failed)

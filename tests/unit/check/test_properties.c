@@ -34,16 +34,6 @@ static uint64_t timed(void)
 	return disk_requests(seen) - disk_count(seen, OP_UNTIMED);
 }
 
-static const struct finding *found(const char *id)
-{
-	const struct finding *finding;
-
-	for_each_finding(finding, &checkup)
-		if (!strcmp(finding->id, id))
-			return finding;
-	return NULL;
-}
-
 static bool is_well(const char *name)
 {
 	const struct subject *subject;
@@ -54,16 +44,22 @@ static bool is_well(const char *name)
 	return false;
 }
 
-/* The longest pause before a slow request, as the log has it. */
+/* The longest pause before a slow request, as the log or the intervals show it. */
 static uint64_t longest_pause_ns(void)
 {
 	const struct snapshot *total = &world.seen.total;
+	uint64_t most_ns = 0, idle_ns = 0;
+	const struct moment *moment;
 	const struct event *event;
-	uint64_t most_ns = 0;
 
 	for_each(event, total->events, total->event_count)
 		if (event->idle_ns != UNKNOWN)
 			most_ns = max_u64(most_ns, event->idle_ns);
+	for_each_moment(moment, world.seen.tracks) {
+		idle_ns = moment->tally_count ? 0 :
+						idle_ns + moment->watched_ns;
+		most_ns = max_u64(most_ns, idle_ns);
+	}
 	return most_ns;
 }
 
@@ -107,9 +103,14 @@ static bool judge_remedy(const char *text)
 	NEEDS("SSD", flash);
 	NEEDS("make room", written);
 	NEEDS("fstrim may", flash && written && world.discards);
+	RARELY("collects garbage", flash);
+	RARELY("the drive is the cause", count_of(WRITE));
 	NEEDS("write cache", count_of(WRITE) && !world.plain);
 	NEEDS("hard disk", kind->rotational);
-	NEEDS("spinning up", kind->rotational && longest_pause_ns() >= 5 * S);
+	/* Before its first request, a disk may have been idle for any time. */
+	NEEDS("spinning up",
+	      kind->rotational && (longest_pause_ns() >= 5 * S ||
+				   seen->trouble.stuck || !world.root));
 	NEEDS("standby timer", kind->rotational && paused);
 	NEEDS("autosuspend", kind->physical && !nvme && paused);
 	NEEDS("been idle", paused);
@@ -161,6 +162,7 @@ static bool judge_tuning(const char *text)
 	NEEDS("More is asked", deep);
 	NEEDS("Send less", deep);
 	NEEDS("systemd-run", company);
+	RARELY("without those", company);
 	NEEDS("To see who", company);
 	RARELY("Trim at", company && count_of(DISCARD));
 	RARELY("shows throttling", disk_throttled_s(seen));
@@ -170,7 +172,8 @@ static bool judge_tuning(const char *text)
 	NEEDS("discard or zeroing", count_of(DISCARD));
 	NEEDS("their range", count_of(DISCARD));
 	NEEDS("queued deeper", count_of(READ) && count_of(WRITE));
-	NEEDS("did not stall", !seen->trouble.stalls);
+	NEEDS("did not stall",
+	      !found("stalls") || found("stalls")->explained_by);
 	NEEDS("max_sectors_kb", world.max_kb < 1280);
 	NEEDS("queue_depth", world.kind->depth == 1);
 	NEEDS("cannot queue", world.kind->depth == 1);
@@ -195,7 +198,8 @@ static bool judge_pointer(const char *text)
 	NEEDS("sudo dd", world.has[REGION]);
 	NEEDS("Repeat it", !world.plain);
 	NEEDS("and repeat", !world.plain);
-	NEEDS("with that period", trouble->stalls >= 4);
+	NEEDS("with that period",
+	      trouble->stalls >= 4 || checkup.slowdown_count >= 4);
 	NEEDS("ndo it if", world.kind->physical);
 	NEEDS("passing wait", trouble->stuck);
 	NEEDS("Look again", trouble->stuck);
@@ -208,7 +212,7 @@ static bool judge_pointer(const char *text)
 
 static void advice_has_its_fact(const struct finding *finding)
 {
-	char *all = strdup(words_text(&finding->advice)), *text, *end;
+	char *all = strdup(words_text(&finding->plain.advice)), *text, *end;
 	/* The link's tests go through its remedies word by word. */
 	bool of_link = !strncmp(finding->id, "link-", 5) &&
 		       strcmp(finding->id, "link-bound");
@@ -293,7 +297,7 @@ static void a_cause_is_told_once(const struct finding *finding)
 		strstr("stalls periodic-stalls slow-requests", finding->id);
 
 	if (finding->explained_by &&
-	    (!cause || cause->explained_by || finding->advice.length ||
+	    (!cause || cause->explained_by || finding->plain.advice.length ||
 	     cause->severity < finding->severity))
 		breach("not the evidence of a cause", finding->id);
 	/* Nothing else made this disk freeze. */
@@ -301,6 +305,60 @@ static void a_cause_is_told_once(const struct finding *finding)
 	    (stall || (found("timeouts") && !strcmp(finding->id, "resets"))) &&
 	    !world.has[WAKES] && !world.sim.drag.factor && !count_of(DISCARD))
 		breach("told beside its cause", finding->id);
+}
+
+static void slowdowns_and_findings_agree(void)
+{
+	static const char *const of_slowdowns[] = { "crowded", "step-down",
+						    "unexplained" };
+	const struct slowdown *slowdown;
+	bool listed[FINDING_KINDS] = {};
+	const struct finding *finding;
+
+	for_each_slowdown(slowdown, &checkup) {
+		listed[slowdown->finding] = true;
+		if (!found(finding_id(slowdown->finding)) ||
+		    is_well("slow spells"))
+			breach("a slowdown with no finding",
+			       finding_id(slowdown->finding));
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(of_slowdowns); i++) {
+		finding = found(of_slowdowns[i]);
+		if (finding && !listed[finding->kind])
+			breach("a finding with no slowdown", finding->id);
+	}
+}
+
+static void describe(struct words *words, const struct checkup *result)
+{
+	const struct finding *finding;
+	const struct subject *subject;
+
+	for_each_finding(finding, result)
+		words_add(words, "%s %s<%s: %s %s\n",
+			  severity_name(finding->severity), finding->id,
+			  finding->explained_by ?: "",
+			  words_text(&finding->plain.text),
+			  words_text(&finding->plain.advice));
+	for_each(subject, result->subjects, result->subject_count)
+		words_list(words, "%s: %s", subject->name,
+			   subject->unchecked_why ?: "well");
+	words_add(words, "\n%zu slowdowns", result->slowdown_count);
+}
+
+static void its_capture_says_the_same(void)
+{
+	const struct timeline *capture = replayed(0, 0);
+	SCOPED(checkup, again) = checkup_disk(capture, capture->total.disks);
+	WORDS(live);
+	WORDS(replay);
+
+	describe(&live, &checkup);
+	describe(&replay, &again);
+	if (strcmp(live.buffer, replay.buffer) != 0) {
+		breach("live", live.buffer);
+		breach("from its capture", replay.buffer);
+	}
 }
 
 static void judge_world(void)
@@ -313,11 +371,15 @@ static void judge_world(void)
 		advice_has_its_fact(finding);
 		a_cause_is_told_once(finding);
 		if (world.healthy && finding->severity > SEVERITY_INFO)
-			breach("a healthy disk", words_text(&finding->text));
+			breach("a healthy disk",
+			       words_text(&finding->plain.text));
 	}
 	for_each(subject, checkup.subjects, checkup.subject_count)
 		if (is_well(subject->name))
 			well_means_looked_at(label("[%s]", subject->name).text);
+	slowdowns_and_findings_agree();
+	if (!world.plain)
+		its_capture_says_the_same();
 	if (checkup.safe && !strcmp(checkup.safe, "yes") &&
 	    (world.has[LINK_ERRORS] || world.has[LINK_FELL] ||
 	     world.has[LINK_DEAD] || disk_count(seen, OP_TIMEOUTS)))
@@ -345,8 +407,11 @@ TEST(the_rules_of_evidence_hold_in_every_world)
 		make_world(seed);
 		judge_world();
 	}
-	if (rounds == 1)
-		checkups_print(&world.seen);
+	if (rounds == 1) {
+		SCOPED(judgement, judgement) = judge(&world.seen);
+
+		checkups_print(&judgement);
+	}
 	for_each(need, needs, rounds >= ROUNDS ? MAX_LINES : 0)
 		if (need->words && !need->met)
 			breach("no world led to", need->words);

@@ -24,6 +24,7 @@ static const struct kind kinds[] = {
 };
 
 static unsigned short dice[3];
+static uint64_t link_errors;
 
 static unsigned int below(unsigned int limit)
 {
@@ -153,8 +154,8 @@ static void dress_pcie(struct link *link, bool late)
 				  .counted = world.latches, .best_gen = 3,
 				  .best_width = 1 };
 	if (late && world.has[LINK_ERRORS] && world.reports)
-		hop->errors.corrected = hop->rise.corrected =
-			world.seed & 2 ? 1 : 500;
+		hop->rise.corrected = world.seed & 2 ? 1 : 500;
+	hop->errors.corrected = link_errors += hop->rise.corrected;
 	if (late && world.has[LINK_DEAD])
 		hop->below.state = BLKLAT_PCIE_STATE_GONE;
 	if (world.pi) {
@@ -217,6 +218,7 @@ static void dress_sensors(struct snapshot *window, bool late)
 	if (!world.sensors || !world.kind->physical)
 		one->temperature =
 			(struct temperature){ .state = SENSOR_ABSENT };
+	COPY_TEXT(window->host.board, world.pi ? "Raspberry Pi 5 Model B" : "");
 	window->host.supply = world.pi ? SENSOR_READ : SENSOR_ABSENT;
 	window->host.undervoltage = world.pi && world.has[UNDERVOLTAGE];
 	if (!is_nvme() || !world.root)
@@ -330,7 +332,7 @@ static void dress(struct snapshot *window)
 		one->phase = second > 5 ? LOAD_RANDOM : LOAD_SEQUENTIAL;
 	COPY_TEXT(one->name, world.kind->name);
 	COPY_TEXT(one->firmware, world.kind->physical ? "1.0" : "");
-	dress_link(&one->link, one->window_ns, late);
+	dress_link(&one->link, second ? S : 0, late);
 	dress_sensors(window, late);
 	if (world.settings)
 		dress_queue(&one->queue);
@@ -380,6 +382,7 @@ void make_world(unsigned long seed)
 
 	timeline_free(&world.seen);
 	world = (struct world){ seed, .healthy = seed % 3 == 0 };
+	link_errors = 0;
 	dice[0] = 0x330e;
 	dice[1] = (unsigned short)(seed * 40503);
 	dice[2] = (unsigned short)(seed * 2654435761U >> 16);
@@ -394,6 +397,7 @@ void make_world(unsigned long seed)
 			     .noise = ONE_OF(0, 0.1),
 			     .seed = (unsigned int)seed,
 			     .slow_ms = is_nvme() ? 50 : 500,
+			     .recorded = !world.plain,
 			     .dress = dress };
 	if (!below(6))
 		sim->slow_ms = ONE_OF(5, 5000, 3600000);

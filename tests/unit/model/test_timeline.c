@@ -34,7 +34,8 @@ static void read_for(struct tape *tape, int seconds)
 static void assert_findings(const struct timeline *timeline,
 			    const char *expected)
 {
-	CHECKUP(checkup, timeline, timeline->total.disks);
+	SCOPED(checkup, checkup) =
+		checkup_disk(timeline, timeline->total.disks);
 	const struct finding *finding;
 	WORDS(found);
 
@@ -168,6 +169,13 @@ TEST(a_drive_that_ends_asleep_keeps_its_link)
 	assert_compares(&tape, "PCIe Gen3 x1", "ok", false);
 }
 
+static bool has_fault(const struct timeline *timeline)
+{
+	SCOPED(judgement, judgement) = judge(timeline);
+
+	return judgement_has_fault(&judgement);
+}
+
 TEST(a_disk_that_is_not_shown_fails_no_check)
 {
 	struct tape tape = {};
@@ -177,9 +185,9 @@ TEST(a_disk_that_is_not_shown_fails_no_check)
 	disk->enabled = false;
 	start(&tape);
 	tick(&tape);
-	assert_false(timeline_has_fault(&tape.live));
+	assert_false(has_fault(&tape.live));
 	tape.live.named = true;
-	assert_true(timeline_has_fault(&tape.live));
+	assert_true(has_fault(&tape.live));
 	play(&tape);
 	discard(&tape);
 }

@@ -80,7 +80,7 @@ static void hear(const char *name, const char *words, void *data)
 static const char *outcome(void)
 {
 	compare(&comparison, captures, runs);
-	tell_outcome(&(struct teller){ hear, &said }, &comparison);
+	tell_outcome(&(struct teller){ hear, .data = &said }, &comparison);
 	return words_text(&said);
 }
 
@@ -101,7 +101,7 @@ static void assert_iops(const struct track *track, enum blklat_op op,
 {
 	PACE(pace, track, op, phase);
 
-	assert_in_range(pace.iops * 10, iops * 9.9, iops * 10.1);
+	assert_in_range(work_iops(pace.work) * 10, iops * 9.9, iops * 10.1);
 }
 
 static void assert_outcome_begins(const char *start)
@@ -181,7 +181,7 @@ TEST(jobs_that_take_turns_are_phases)
 	assert_true(pace_has_phases(track, READ));
 	assert_false(pace_has_phases(track, WRITE));
 	/* Each large read left a small one, as if it had been split. */
-	assert_in_range(large.bytes_per_s / 1e6, 208, 213);
+	assert_in_range(work_rate(large.work) / 1e6, 208, 213);
 	assert_iops(track, READ, LOAD_RANDOM, 5000);
 	assert_iops(track, WRITE, LOAD_NONE, 100);
 }

@@ -63,14 +63,14 @@ static void expect_span(const struct timeline *timeline, struct lens lens,
 			unsigned int age, unsigned int steps, uint64_t seconds,
 			uint64_t requests)
 {
-	struct span span =
-		lens_span(timeline, timeline->total.disks, &lens, age, steps);
+	SCOPED(moment, sum) =
+		lens_steps(timeline, timeline->total.disks, &lens, age, steps);
+	SCOPED(hist, times) = lens_hist(&lens, &sum);
 
-	assert_int_equal(span.window_ns, seconds * NS_PER_S);
-	assert_int_equal(span.requests, requests);
-	assert_int_equal(span.hist.count, requests);
-	assert_int_equal(span.bytes, 4096 * requests);
-	hist_free(&span.hist);
+	assert_int_equal(sum.watched_ns, seconds * NS_PER_S);
+	assert_int_equal(moment_requests(&sum, lens.op), requests);
+	assert_int_equal(times.count, requests);
+	assert_int_equal(moment_bytes(&sum, lens.op), 4096 * requests);
 }
 
 TEST(each_zoom_keeps_its_own_stretch)
@@ -117,7 +117,8 @@ TEST(a_span_has_the_percentiles_of_its_requests)
 {
 	struct lens all = { .op = ALL_OPS };
 	struct bench bench;
-	struct span span;
+	SCOPED(moment, sum) = {};
+	SCOPED(hist, times) = {};
 
 	start(&bench);
 	complete(&bench, BLKLAT_OP_READ, 100 * NS_PER_US, 5000000000);
@@ -126,12 +127,12 @@ TEST(a_span_has_the_percentiles_of_its_requests)
 	read_at(&bench, 2);
 
 	expect_span(&bench.timeline, reads, 0, 2, 2, 5000000000);
-	span = lens_span(&bench.timeline, bench.timeline.total.disks, &all, 0,
+	sum = lens_steps(&bench.timeline, bench.timeline.total.disks, &all, 0,
 			 2);
-	assert_in_range(hist_percentile_ns(&span.hist, P50), 98400, 101600);
-	assert_in_range(hist_percentile_ns(&span.hist, P99), 7530000, 7654321);
-	assert_int_equal(hist_max_ns(&span.hist), 7654321);
-	hist_free(&span.hist);
+	times = lens_hist(&all, &sum);
+	assert_in_range(hist_percentile_ns(&times, P50), 98400, 101600);
+	assert_in_range(hist_percentile_ns(&times, P99), 7530000, 7654321);
+	assert_int_equal(hist_max_ns(&times), 7654321);
 	finish(&bench);
 }
 
@@ -139,18 +140,17 @@ TEST(a_discard_is_a_request_but_no_throughput)
 {
 	struct lens all = { .op = ALL_OPS };
 	struct bench bench;
-	struct span span;
+	SCOPED(moment, sum) = {};
 
 	start(&bench);
 	complete(&bench, BLKLAT_OP_READ, NS_PER_MS, 1);
 	complete(&bench, BLKLAT_OP_DISCARD, NS_PER_MS, 9);
 	read_at(&bench, 1);
 
-	span = lens_span(&bench.timeline, bench.timeline.total.disks, &all, 0,
+	sum = lens_steps(&bench.timeline, bench.timeline.total.disks, &all, 0,
 			 1);
-	assert_int_equal(span.requests, 10);
-	assert_int_equal(span.bytes, 4096);
-	hist_free(&span.hist);
+	assert_int_equal(moment_requests(&sum, all.op), 10);
+	assert_int_equal(moment_bytes(&sum, all.op), 4096);
 	finish(&bench);
 }
 

@@ -1,0 +1,433 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Each episode has its own time and its own cause, however long the run is. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "blank_event.h"
+#include "check/sim.h"
+#include "report/report.h"
+
+#define HOUR 3600
+#define DISCARD BLKLAT_OP_DISCARD
+
+static struct timeline run;
+
+/* A run of 10 s intervals, each made by the helpers of patient.h. */
+static void start_run(void)
+{
+	timeline_free(&run);
+	start_over();
+	snapshot.since_load = false;
+	disk->window_ns = 0;
+	timeline_start(&run, &snapshot);
+	start_in_use();
+}
+
+static void shift_time(uint64_t *time_ns, uint64_t by_ns)
+{
+	*time_ns += *time_ns ? by_ns : 0;
+}
+
+/* The first takes what the patient has been given, and the rest are calm. */
+static void pass(unsigned int intervals)
+{
+	const struct trouble_field *field;
+	struct event *event;
+
+	while (intervals--) {
+		uint64_t end_ns = timeline_length_ns(&run) + 10 * S;
+
+		snapshot.since_load = false;
+		snapshot.clock_ns = end_ns;
+		snapshot.time_ns = NOW + end_ns;
+		disk->window_ns = 10 * S;
+		for_each(event, snapshot.events, snapshot.event_count)
+			event->time_ns += end_ns;
+		for_each_trouble_field(field)
+			if (field->kind == TROUBLE_TIME)
+				shift_time(&FIGURE_AT(&disk->trouble, field),
+					   end_ns);
+		timeline_add(&run, &snapshot);
+		start_in_use();
+	}
+}
+
+#define expect_of_run(text) assert_string_equal(findings_of(&run), text)
+#define expect_within(words, part) \
+	assert_non_null(strstr(words_text(words), part))
+
+static void add_timeout(bool logged)
+{
+	add_stall(S, 5 * S, 0);
+	disk->ops[READ].counts[OP_TIMEOUTS] = 1;
+	disk->trouble.last_timeout_ns = NOW - S;
+	add_event(BLKLAT_EVENT_KIND_TIMEOUT, S);
+	snapshot.event_count *= logged;
+}
+
+TEST(two_timeouts_claim_nothing_between_them)
+{
+	for (int logged = 0; logged <= 1; logged++) {
+		start_run();
+		add_timeout(logged);
+		pass(HOUR / 10);
+		add_stall(S, 3 * S, 0);
+		snapshot.event_count *= logged;
+		pass(HOUR / 10);
+		add_timeout(logged);
+		pass(1);
+		expect_of_run(
+			"error:timeouts warning:stalls warning:stalls<timeouts");
+		expect_within(&checkup.findings[1].plain.text, "for 3 s");
+		expect_within(&checkup.findings[2].plain.text, "2 stalls");
+	}
+}
+
+TEST(a_link_that_was_down_explains_no_later_hang)
+{
+	start_run();
+	disk->link.pcie.hops[0].below.state = BLKLAT_PCIE_STATE_GONE;
+	pass(8 * HOUR / 10);
+	disk->trouble.stuck = 1;
+	disk->trouble.oldest_stuck_ns = 2 * S;
+	pass(1);
+	expect_of_run("error:link-lapsed error:stuck");
+}
+
+TEST(a_reset_leaves_the_check_for_timeouts_listed)
+{
+	start_in_use();
+	disk->trouble.resets = 1;
+	disk->trouble.last_reset_ns = NOW - S;
+	expect("info:resets");
+	expect_standing("timeouts", "well");
+}
+
+static void flood_from_another_disk(void)
+{
+	struct disk *other = APPEND(snapshot.disks, snapshot.disk_count);
+
+	*other = (struct disk){ .name = "sda", .enabled = true };
+	disk = snapshot.disks;
+	for (int i = 0; i < 20000; i++) {
+		struct event *event = add_event(BLKLAT_EVENT_KIND_SLOW, S);
+
+		event->device_ns = 2 * S + i;
+		COPY_TEXT(event->disk, "sda");
+	}
+}
+
+TEST(one_disks_events_evict_no_others)
+{
+	start_run();
+	for (int i = 0; i < 5; i++) {
+		add_stall(S, 100 * MS, 5 * S);
+		pass(2);
+	}
+	flood_from_another_disk();
+	pass(1);
+	timeline_finish(&run);
+	assert_in_range(run.total.event_count, 1024, 1200);
+	expect_of_run("info:slow-after-idle info:stalls<slow-after-idle");
+}
+
+TEST(no_check_passes_on_events_that_the_module_has_lost)
+{
+	start_in_use();
+	for (int i = 0; i < 3; i++)
+		add_stall(S, 100 * MS, 0);
+	snapshot.event_count = 0;
+	expect_standing("slow regions", "the log has dropped events");
+	expect_standing("waking from idle", "the log has dropped events");
+}
+
+static void make_it_a_hard_disk(void)
+{
+	disk->link.type = LINK_NONE;
+	disk->slow_ns = 500 * MS;
+	COPY_TEXT(disk->firmware, "1.0");
+	disk->queue.known[QUEUE_ROTATIONAL] = true;
+	disk->queue.values[QUEUE_ROTATIONAL] = 1;
+}
+
+TEST(a_hard_disk_that_spins_up_is_no_fault)
+{
+	start_in_use();
+	make_it_a_hard_disk();
+	add_stall(S, 7 * S, 1200 * S);
+	expect("info:slow-after-idle info:stalls<slow-after-idle");
+	expect_advice(0, "spinning up");
+	add_stall(0, 2 * S, 0);
+	expect("warning:stalls info:slow-after-idle info:stalls<slow-after-idle");
+
+	start_in_use();
+	make_it_a_hard_disk();
+	add_stall(S, 45 * S, 1200 * S);
+	expect("warning:stalls");
+
+	/* While it is spinning up, and for too long. */
+	start_in_use();
+	make_it_a_hard_disk();
+	disk->trouble.stuck = 1;
+	disk->trouble.oldest_stuck_ns = 6 * S;
+	expect("info:stuck");
+	disk->trouble.oldest_stuck_ns = 31 * S;
+	expect("error:stuck");
+}
+
+static void keep_no_log(struct snapshot *window)
+{
+	struct disk *one = window->disks;
+
+	window->has_events = false;
+	window->event_count = 0;
+	COPY_TEXT(one->firmware, "1.0");
+	one->queue.known[QUEUE_ROTATIONAL] = true;
+	one->queue.values[QUEUE_ROTATIONAL] = 1;
+}
+
+TEST(a_run_shows_a_spin_up_without_the_log)
+{
+	struct sim sim = { 60,
+			   .base_ms = 8,
+			   .slow_ms = 500,
+			   .dress = keep_no_log,
+			   .jobs = { { READ, 4 * KIB, .every = 40,
+				       .burst = 15 } },
+			   .freeze = { 6, .at = 40 } };
+
+	simulate(sim);
+	assert_string_equal(findings_so_far(),
+			    "info:slow-after-idle info:stalls<slow-after-idle");
+	sim.freeze.at = 45;
+	simulate(sim);
+	assert_string_equal(findings_so_far(), "warning:stalls");
+}
+
+static void add_own_stall(uint64_t length_ns)
+{
+	add_stall(S, length_ns, 0);
+	snapshot.events[snapshot.event_count - 1].own = true;
+	disk->trouble.own_stalls++;
+	disk->trouble.longest_own_stall_ns = length_ns;
+}
+
+TEST(a_stall_that_our_own_command_caused_is_not_the_drives)
+{
+	start_run();
+	for (int i = 0; i < 6; i++) {
+		pass(4);
+		add_own_stall(3 * S);
+	}
+	pass(4);
+	expect_of_run("info:own-stalls");
+	expect_advice(0, "--no-sensors");
+	assert_int_equal(checkup.slowdown_count, 0);
+
+	start_in_use();
+	add_stall(60 * S, 80 * MS, 0);
+	add_own_stall(3 * S);
+	expect("info:stalls info:own-stalls");
+	add_stall(0, 5 * S, 0);
+	expect("warning:stalls info:own-stalls");
+}
+
+TEST(crowding_at_the_end_explains_no_earlier_slow_requests)
+{
+	simulate((struct sim){
+		HOUR, .base_ms = 8, .device_depth = 1,
+		.jobs = { { READ, 4 * KIB, .iops = 20 },
+			  { DISCARD, 6 * MIB, .iops = 0.1 },
+			  { WRITE, MIB, 8, .from = HOUR - 5 } } });
+	assert_string_equal(
+		findings_so_far(),
+		"info:crowded info:slow-requests info:slow-requests<crowded");
+}
+
+TEST(a_trim_is_the_culprit_whichever_began_or_ends_first)
+{
+	static const double times[][4] = { { 0, 50, 15, 60 },
+					   { 0, 60, 15, 45 },
+					   { 10, 60, 0, 45 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+		expect_causes((struct sim){ 60, .base_ms = 30, .slow_ms = 500,
+					    .jobs = { { READ, 4 * KIB,
+							.from = times[i][0],
+							.to = times[i][1] },
+						      { DISCARD, 4 * KIB,
+							.from = times[i][2],
+							.to = times[i][3] } } },
+			      "crowded");
+		expect_words("4 KiB reads went from");
+		expect_words("while discards took");
+	}
+}
+
+TEST(a_victim_that_got_busier_is_still_crowded)
+{
+	static const struct job more[] = { { READ, 4 * KIB, 4, .iops = 60 },
+					   { READ, 4 * KIB, .depth = 8 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(more); i++) {
+		struct sim sim = { 40, .jobs = { { READ, 4 * KIB, .iops = 20 },
+						 more[i],
+						 { WRITE, MIB, 4, .from = 15,
+						   .to = 25 } } };
+
+		sim.jobs[1].from = 15;
+		sim.jobs[1].to = 25;
+		expect_causes(sim, "crowded");
+		expect_words("1 MiB writes");
+	}
+}
+
+TEST(a_slice_within_a_slowdown_keeps_its_cause)
+{
+	struct sim sim = { 300,
+			   10,
+			   8,
+			   .slow_ms = 500,
+			   .recorded = true,
+			   .jobs = {
+				   { READ, 4 * KIB, .iops = 5 },
+				   { READ, MIB, 4, .from = 100, .to = 200 } } };
+
+	expect_causes(sim, "crowded");
+	assert_string_equal(causes_of(replayed(130, 170)), "crowded");
+	assert_int_equal(checkup.slow_intervals, 4);
+	assert_int_equal(checkup.slowdowns->first->first, 0);
+	assert_string_equal(causes_of(replayed(20, 80)), "");
+	assert_string_equal(causes_of(replayed(220, 280)), "");
+
+	sim.jobs[0] = (struct job){ WRITE, .bytes = MIB };
+	sim.jobs[1].bytes = 0;
+	sim.drag = (struct drag){ 5, 100, .to = 1000 };
+	expect_causes(sim, "step-down");
+	assert_string_equal(causes_of(replayed(200, 250)), "step-down");
+}
+
+#define NIGHT (12 * HOUR)
+#define THEN (3 * HOUR + 4)
+
+/* Like a desktop's: each of several kinds comes and goes. */
+static struct sim a_bursty_night(void)
+{
+	return (struct sim){ NIGHT,
+			     10,
+			     2,
+			     0.1,
+			     .slow_ms = 500,
+			     .jobs = { { READ, 4 * KIB, .iops = 4 },
+				       { WRITE, 16 * KIB, .iops = 20,
+					 .every = 37, .burst = 6 },
+				       { READ, 128 * KIB, .iops = 30,
+					 .every = 23, .burst = 2 } } };
+}
+
+static void meet_io_max(struct snapshot *window)
+{
+	uint64_t second = window->clock_ns / S;
+	struct disk *one = window->disks;
+
+	if (second > THEN && second <= THEN + 60)
+		owners_add(
+			&one->owners,
+			&(struct owner){ LIMIT_RBPS,
+					 7,
+					 MIB,
+					 { [AMOUNT_HELD_NS] = one->window_ns },
+					 .cgroup = "/www.example.com" },
+			1);
+}
+
+TEST(a_long_report_finds_what_its_slices_do)
+{
+	struct sim sim = a_bursty_night();
+
+	sim.drag = (struct drag){ 10, THEN, .to = THEN + 30 };
+	expect_causes(sim, "unexplained");
+	sim = a_bursty_night();
+	sim.dress = meet_io_max;
+	expect_causes(sim, "held-above");
+	sim = a_bursty_night();
+	sim.jobs[3] =
+		(struct job){ READ, MIB, 4, .from = THEN, .to = THEN + 60 };
+	expect_causes(sim, "crowded");
+}
+
+static void name_the_writer(struct snapshot *window)
+{
+	struct disk *one = window->disks;
+
+	owners_add(&one->owners,
+		   &(struct owner){ OWNER_PROCESS, 7,
+				    .amounts[AMOUNT_WRITTEN] =
+					    one->ops[WRITE].bytes,
+				    .name = "www.example.com\003`",
+				    .cgroup = "/a.com.service" },
+		   1);
+}
+
+static void expect_in_markdown(const char *part)
+{
+	SCOPED(comparison, comparison);
+	char *text = NULL;
+	size_t size;
+	FILE *to = open_memstream(&text, &size);
+
+	simulated.name = "simulated";
+	compare(&comparison, &simulated, 1);
+	report_markdown(to, &comparison);
+	fclose(to);
+	if (!strstr(text, part))
+		fail_msg("no \"%s\" in: %s", part, text);
+	free(text);
+}
+
+TEST(a_name_in_a_finding_is_a_code_span_in_markdown)
+{
+	expect_causes((struct sim){ 30, .dress = name_the_writer,
+				    .jobs = { READER,
+					      { WRITE, MIB, 4, .from = 8,
+						.to = 16 } } },
+		      "crowded");
+	expect_in_markdown(
+		"by `www.example.com\\x03\\x60 (pid 7, in a.com.service)` took");
+	expect_in_markdown("on `a.com.service`, or");
+	expect_words("Max= on a.com.service, or");
+
+	expect_causes((struct sim){ THEN + 90, 10, .dress = meet_io_max,
+				    .jobs = { { READ, 4 * KIB, .iops = 1 } } },
+		      "held-above");
+	expect_in_markdown("io.max of `www.example.com` (");
+	expect_in_markdown("in `/sys/fs/cgroup/www.example.com/io.max`.");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(two_timeouts_claim_nothing_between_them),
+		cmocka_unit_test(a_link_that_was_down_explains_no_later_hang),
+		cmocka_unit_test(a_reset_leaves_the_check_for_timeouts_listed),
+		cmocka_unit_test(one_disks_events_evict_no_others),
+		cmocka_unit_test(
+			no_check_passes_on_events_that_the_module_has_lost),
+		cmocka_unit_test(a_hard_disk_that_spins_up_is_no_fault),
+		cmocka_unit_test(a_run_shows_a_spin_up_without_the_log),
+		cmocka_unit_test(
+			a_stall_that_our_own_command_caused_is_not_the_drives),
+		cmocka_unit_test(
+			crowding_at_the_end_explains_no_earlier_slow_requests),
+		cmocka_unit_test(
+			a_trim_is_the_culprit_whichever_began_or_ends_first),
+		cmocka_unit_test(a_victim_that_got_busier_is_still_crowded),
+		cmocka_unit_test(a_slice_within_a_slowdown_keeps_its_cause),
+		cmocka_unit_test(a_long_report_finds_what_its_slices_do),
+		cmocka_unit_test(
+			a_name_in_a_finding_is_a_code_span_in_markdown),
+	};
+
+	setlinebuf(stdout);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A cause is a pure function of one episode, and a row in findings.def. It reads
+ * the exam, and never what another cause has answered.
+ */
+#ifndef BLKLAT_CHECK_CAUSE_H
+#define BLKLAT_CHECK_CAUSE_H
+
+#include "base/names.h"
+#include "base/units.h"
+#include "check/facts.h"
+
+#define __maybe_unused __attribute__((unused))
+
+enum answer {
+	NO,
+	CANNOT_TELL,
+	POSSIBLE,
+	SURE
+};
+
+/* Sets of findings. */
+#define ID(name) (1ULL << FINDING_##name)
+#define AVERAGES (ID(QUEUED) | ID(SLOW_WRITES) | ID(SLOW_FLUSHES))
+#define RATES (ID(DRIVE_BOUND) | ID(SLOW_WRITES))
+_Static_assert(FINDING_KINDS <= 64, "a set of findings must fit in 64 bits");
+
+/**
+ * struct evidence - what goes with an answer; its row sets the first three
+ * @finding: the one that the function is being asked for
+ * @explains: the findings about the whole run that follow from this one
+ * @text: what was seen. Of the episodes with one cause, the worst one's is told.
+ * @advice: what to try; if the cause is only possible, the test that would tell
+ * @why: the reason that it cannot tell; if NULL, that is in @text
+ * @variant: episodes are told together only if this is the same
+ * @tells_all: @text is of all those episodes, and not of this one alone
+ * @through: the episode that brought this one on, and whose cause it has
+ */
+struct evidence {
+	enum finding_kind finding;
+	enum severity severity;
+	uint64_t explains;
+	struct words text;
+	struct words advice;
+	const char *why;
+	unsigned int variant;
+	bool tells_all;
+	const struct episode *through;
+};
+
+typedef enum answer cause_fn(const struct exam *exam,
+			     const struct episode *episode,
+			     struct evidence *evidence);
+
+#define CAUSE(name, id, check, severity, function, ...) cause_fn function;
+#define STATE CAUSE
+#define SYMPTOM(...)
+#include "check/findings.def"
+#undef SYMPTOM
+#undef STATE
+#undef CAUSE
+
+#define cite(evidence, ...) words_add(&(evidence)->text, __VA_ARGS__)
+/* Adds whole sentences. */
+#define advise(evidence, ...) words_say(&(evidence)->advice, __VA_ARGS__)
+
+static inline enum answer cannot_tell(struct evidence *evidence,
+				      const char *why)
+{
+	evidence->why = why;
+	return CANNOT_TELL;
+}
+
+/* Checks are told together if their reason is the very same object. */
+extern const char no_io_yet[], too_little_io[], iostats_is_off[], not_read[];
+
+/* phrases.c */
+/* As "4 KiB writes". */
+struct label class_name(unsigned int op, struct work work);
+struct label mean_time(struct work work);
+struct label time_since(const struct exam *exam, uint64_t then_ns);
+/* As "between 0:05 and 0:20", or by the clock. */
+struct label time_between(const struct exam *exam, const struct moment *first,
+			  const struct moment *last);
+/* As "3 times, the latest 5 s ago". */
+struct label how_often(const struct exam *exam, uint64_t times,
+		       uint64_t last_ns);
+/* Begin a sentence with what changed, and when. */
+void cite_change(const struct exam *exam, const struct shift *shift,
+		 struct label from, struct label to, struct evidence *evidence);
+/* These add to the advice, if its facts are there. */
+void advise_on_contacts(const struct exam *exam, struct evidence *evidence);
+void advise_on_room(const struct exam *exam, const struct moment *lately,
+		    struct evidence *evidence);
+/* It is of a link that had another speed in @shift than before it. */
+bool advise_on_link_change(const struct exam *exam, const struct shift *shift,
+			   struct evidence *evidence);
+
+/*
+ * culprit.c. Add to @who the owner whose @op rose most from @usual to @during,
+ * if one is known. @remedy gets what to try in either case.
+ */
+void name_owner(const struct exam *exam, const struct moment *during,
+		const struct moment *usual, enum blklat_op op,
+		struct words *who, struct words *remedy);
+
+#endif

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whether a speed that a board's owner has forced came through our own load. */
+#include "check/inquiry.h"
+#include "link/board.h"
+
+#define OF_THE_LINK                                              \
+	(ID(LINK_DOWN) | ID(LINK_UNSTABLE) | ID(LINK_DEGRADED) | \
+	 ID(LINK_LAPSED) | ID(LINK_ERRORS))
+/* A marginal link could be behind any of these. */
+#define DOUBTS                                                   \
+	(ID(STUCK) | ID(TIMEOUTS) | ID(RESETS) | ID(IO_ERRORS) | \
+	 ID(DISK_LOST) | ID(UNDERVOLTAGE) | ID(LINK_ERRORS) |    \
+	 ID(LINK_CHANGED))
+
+static const struct finding *worst_among(const struct checkup *checkup,
+					 uint64_t findings)
+{
+	const struct finding *finding;
+
+	for_each_finding(finding, checkup)
+		if (findings & 1ULL << finding->kind)
+			return finding;
+	return NULL;
+}
+
+/* Returns the answer as in JSON, and says in @why what it rests on. */
+static const char *judge_safety(const struct exam *exam,
+				const struct checkup *checkup,
+				const struct board *board, struct words *why)
+{
+	const struct link *link = &exam->disk->link;
+	const struct finding *fault = worst_among(checkup, OF_THE_LINK);
+	const struct finding *doubt = worst_among(checkup, DOUBTS);
+	struct latches latches = link_latches(link, NULL, NULL);
+
+	/* A speed that was never tried has not failed. */
+	if (fault && fault->severity > SEVERITY_INFO &&
+	    link_judge(link).cause != CAUSE_NOT_APPLIED) {
+		words_add(
+			why,
+			"No. The link was at %s and had a fault: see [%s] above.",
+			link_label(link).text,
+			fault->explained_by ?: fault->id);
+		return "no";
+	}
+	if (link_judge(link).gen < board->max_gen ||
+	    !disk_requests(exam->disk)) {
+		words_add(why, "Not tested: %s ran at %s.",
+			  counted(disk_requests(exam->disk), "request").text,
+			  link_label(link).text);
+		return "unknown";
+	}
+	if (doubt) {
+		words_add(
+			why,
+			"Cannot tell. It trained, but see [%s] above. The same test at Gen%u would tell whether the speed is to blame.",
+			doubt->id, board->certified_gen);
+		return "unknown";
+	}
+	if (!link_counts_errors(link) && (latches.set || !latches.kept)) {
+		words_add(
+			why,
+			"Cannot tell yet. It trained, but %s: see \"link errors\" above.",
+			latches.set ? "old error bits would hide new errors" :
+				      "its errors cannot be seen");
+		return "unknown";
+	}
+	words_add(
+		why,
+		"Yes, as far as %s of reads can show: the link stayed at %s, no request failed, and %s%s. Writes and longer heat were not tested.",
+		duration(exam->disk->window_ns).text, link_label(link).text,
+		link_counts_errors(link) ?
+			"no link error was counted" :
+		latches.one_end ?
+			"the error bits, which only one end has, were clear before and after" :
+			"its error bits were clear before and after, at both ends",
+		exam->snapshot->host.supply == SENSOR_READ ?
+			", with no undervoltage" :
+			"");
+	return "yes";
+}
+
+void answer_safety(const struct exam *exam, struct checkup *checkup)
+{
+	const struct board *board = exam->disk->link.board;
+
+	if (!board || board->type != exam->disk->link.type ||
+	    !track_has_load(exam->track))
+		return;
+	words_add(&checkup->safety, "Is Gen%u safe for %s? ", board->max_gen,
+		  exam->disk->name);
+	checkup->safe = judge_safety(exam, checkup, board, &checkup->safety);
+}

@@ -1,0 +1,489 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The words for a group of episodes of one kind. They stand alone if the group
+ * has no cause, and are otherwise told within it.
+ */
+#include <linux/pci_regs.h>
+#include <math.h>
+
+#include "check/inquiry.h"
+#include "link/transport.h"
+
+/* A threshold this far below the slow requests' mean catches most of them. */
+#define CATCHING (2.0 / 3)
+
+static double harm_of(const struct episode *episode)
+{
+	const struct shift *shift = episode->shifts;
+
+	/* How long a blip was is not known. */
+	if (shift)
+		return log(shift->worst_ns / shift->baseline_ns) *
+		       (shift->lasting ? (double)shift_length_ns(shift) : 1);
+	if (episode->outlier)
+		return INFINITY;
+	return (double)(episode->longest_ns ?: episode_length_ns(episode));
+}
+
+const struct episode *worst_of(const struct group *group)
+{
+	const struct episode **member, *worst = NULL;
+
+	for_each_member(member, group)
+		if (!worst || (*member)->standing > worst->standing ||
+		    ((*member)->standing == worst->standing &&
+		     harm_of(*member) > harm_of(worst)))
+			worst = *member;
+	return worst;
+}
+
+static const struct episode *latest_of(const struct group *group)
+{
+	const struct episode **member, *latest = *group->list;
+
+	for_each_member(member, group)
+		if ((*member)->to_ns >= latest->to_ns)
+			latest = *member;
+	return latest;
+}
+
+static uint64_t count_of(const struct group *group)
+{
+	const struct episode **member;
+	uint64_t count = 0;
+
+	for_each_member(member, group)
+		count += (*member)->count;
+	return count;
+}
+
+static bool may_sleep(const struct link *link)
+{
+	for (uint32_t i = 0; link->type == LINK_PCIE && i < link->pcie.nr_hops;
+	     i++)
+		if (pcie_hop_aspm_bits(&link->pcie.hops[i]) &
+		    PCI_EXP_LNKCTL_ASPM_L1)
+			return true;
+	return false;
+}
+
+static void tell_timeouts(const struct exam *exam, const struct group *group,
+			  struct evidence *evidence)
+{
+	uint64_t last_ns = latest_of(group)->to_ns;
+	const struct disk *disk = exam->disk;
+	WORDS(version);
+
+	evidence->severity = unless_old(exam, last_ns, SEVERITY_ERROR);
+	cite(evidence,
+	     "The disk did not answer in time: %s, the latest %s ago.",
+	     counted(count_of(group), "timeout").text,
+	     time_since(exam, last_ns).text);
+	advise(evidence, "dmesg says what the driver did about it.");
+	if (may_sleep(&disk->link))
+		advise(evidence,
+		       "The link has ASPM L1 on, and some drives fail to wake from power saving. As an experiment, %s. Undo it if the timeouts go on.",
+		       transports[disk->link.type]->idle_experiment(
+			       &disk->link));
+	advise_on_contacts(exam, evidence);
+	if (disk->firmware[0])
+		advise(evidence, "Look for newer firmware than version %s.",
+		       words_name(&version, "%s", disk->firmware));
+}
+
+static void tell_resets(const struct exam *exam, const struct group *group,
+			struct evidence *evidence)
+{
+	const struct trouble *trouble = &exam->disk->trouble;
+	const struct episode *latest = latest_of(group);
+	uint64_t count = count_of(group);
+
+	evidence->severity = SEVERITY_INFO;
+	if (trouble->resets > 1)
+		evidence->severity =
+			unless_old(exam, latest->to_ns, SEVERITY_WARNING);
+	if (latest->longest_ns >= HUNG_NS)
+		evidence->severity = SEVERITY_ERROR;
+	cite(evidence, "The controller was reset %s",
+	     how_often(exam, count, count ? latest->to_ns : latest->from_ns)
+		     .text);
+	if (latest->longest_ns)
+		cite(evidence, ", and is not back yet");
+	else if (trouble->longest_reset_ns && count == trouble->resets)
+		cite(evidence, "; %s took at least %s",
+		     count > 1 ? "the longest" : "that",
+		     duration(trouble->longest_reset_ns).text);
+	cite(evidence, ".");
+	advise(evidence,
+	       "No request is served during a reset. dmesg says whether a timeout, a failed controller or a command such as \"nvme reset\" began it.");
+}
+
+/* The kernel learns that a disk lacks a bulk operation by trying it. */
+static bool errors_are_grave(const struct exam *exam, const struct group *group)
+{
+	bool any = false, all_bulk = true;
+	const struct episode **member;
+	enum blklat_op op;
+
+	for_each_op(op)
+		any |= !op_is_bulk(op) && exam->disk->ops[op].counts[OP_ERRORS];
+	for_each_member(member, group)
+		all_bulk &= (*member)->event && (*member)->count == 1 &&
+			    op_is_bulk((*member)->event->op);
+	return any && !all_bulk;
+}
+
+static void tell_errors(const struct exam *exam, const struct group *group,
+			struct evidence *evidence)
+{
+	uint64_t last_ns = latest_of(group)->to_ns;
+	bool grave = errors_are_grave(exam, group);
+	const struct event *logged = NULL;
+	const struct episode **member;
+
+	for_each_member(member, group)
+		logged = (*member)->event ?: logged;
+	evidence->severity = grave ? unless_old(exam, last_ns, SEVERITY_ERROR) :
+				     SEVERITY_INFO;
+	cite(evidence, "%s failed, the latest %s ago",
+	     counted(count_of(group), "request").text,
+	     time_since(exam, last_ns).text);
+	if (logged)
+		cite(evidence, ": %s error in a %s", event_status_name(logged),
+		     event_request(logged).text);
+	cite(evidence, ".");
+	advise(evidence, "%s",
+	       grave ? "Back up what matters first. \"sudo blklat events\" lists the failures, and dmesg says more." :
+		       "None was a read, write or flush; the disk may just lack discard or write-zeroes.");
+}
+
+static const char *stuck_advice(uint64_t place)
+{
+	switch (place) {
+	case BLKLAT_PLACE_DRIVER:
+		return "Watch \"sudo blklat events --follow\" and dmesg: the driver should time out and reset the disk.";
+	case BLKLAT_PLACE_REQUEUED:
+		return "The driver or the disk answers that it is busy, and no timeout need ever end that. dmesg may say why.";
+	case BLKLAT_PLACE_RESET:
+		return "Requests wait until the controller is back. dmesg says how the reset is going.";
+	default:
+		return "The disk has not been given the request, so no timeout will end the wait. Look in dmesg for error recovery, a suspend or a lost connection.";
+	}
+}
+
+static bool is_usual_wait(const struct disk *disk, uint64_t device_ns)
+{
+	SCOPED(hist, all) = disk_device_hist(disk);
+
+	return count_from(&all, device_ns / FAR) >= CROWD;
+}
+
+/* A queue that was suspended with its disk is frozen until that has spun up. */
+static bool may_be_spinning_up(const struct exam *exam,
+			       const struct episode *stuck)
+{
+	uint64_t place = exam->disk->trouble.stuck_place;
+
+	return (place == BLKLAT_PLACE_DRIVER || place == BLKLAT_PLACE_FROZEN) &&
+	       is_spin_up(exam->disk, stuck->idle_ns, stuck->longest_ns);
+}
+
+static void tell_stuck(const struct exam *exam, const struct group *group,
+		       struct evidence *evidence)
+{
+	const struct episode *stuck = *group->list;
+	uint64_t place = exam->disk->trouble.stuck_place;
+	bool in_driver = place == BLKLAT_PLACE_DRIVER;
+	uint64_t age_ns = stuck->longest_ns;
+
+	cite(evidence, "%s %s %s for %s%s.",
+	     counted(stuck->count, "request").text,
+	     stuck->count == 1 ? "has been stuck" : "are stuck, the oldest",
+	     place_of(place)->words, in_driver ? "" : "at least ",
+	     duration(age_ns).text);
+	evidence->severity = SEVERITY_INFO;
+	if (age_ns < ALARMING_NS || (age_ns < HUNG_NS && in_driver &&
+				     is_usual_wait(exam->disk, age_ns))) {
+		advise(evidence,
+		       "That may be a passing wait. Look again in a few seconds.");
+	} else if (may_be_spinning_up(exam, stuck)) {
+		advise(evidence,
+		       "A hard disk that is spinning up does this. Look again in half a minute.");
+	} else {
+		evidence->severity = SEVERITY_ERROR;
+		advise(evidence, "%s", stuck_advice(place));
+		if (in_driver)
+			advise_on_contacts(exam, evidence);
+	}
+}
+
+/* A trifle today must not renew the warning for a long wait of last month. */
+static uint64_t long_stall_end_ns(const struct episode *stall)
+{
+	uint64_t last_long_ns = stall->last->trouble.last_long_ns;
+
+	if (stall->event || !last_long_ns)
+		return stall->to_ns;
+	return min_u64(stall->to_ns, last_long_ns);
+}
+
+static enum severity stall_severity(const struct exam *exam,
+				    const struct group *group)
+{
+	const struct episode **member, *stall;
+
+	for_each_member(member, group) {
+		stall = *member;
+		if (stall->kind == EPISODE_STALL &&
+		    stall->longest_ns >= long_stall_ns(exam->disk) &&
+		    !is_spin_up(exam->disk, stall->idle_ns,
+				stall->longest_ns) &&
+		    unless_old(exam, long_stall_end_ns(stall),
+			       SEVERITY_WARNING) &&
+		    !bulk_ahead_ns(exam, stall->to_ns, stall->longest_ns))
+			return SEVERITY_WARNING;
+	}
+	return SEVERITY_INFO;
+}
+
+static void advise_on_stall(const struct exam *exam,
+			    const struct episode *stall,
+			    struct evidence *evidence)
+{
+	const struct disk *disk = exam->disk;
+	uint64_t bulk_ns = bulk_ahead_ns(exam, stall->to_ns, stall->longest_ns);
+	SCOPED(moment, lately) = lead_up(exam, stall->to_ns);
+	/* In a sum since load, the writes may have been weeks before. */
+	bool writing = !exam->snapshot->since_load ||
+		       (stall->event ? stall->event->op != BLKLAT_OP_READ :
+				       disk->ops[BLKLAT_OP_READ].device.max_ns <
+					       stall->longest_ns);
+
+	advise(evidence, "\"sudo blklat events\" shows what it was doing.");
+	if (bulk_ns)
+		advise(evidence,
+		       "A discard or zeroing took %s, and may have held the rest up.",
+		       duration(bulk_ns).text);
+	else if (stall->idle_ns >= IDLE_ENOUGH_NS && stall->idle_ns != UNKNOWN)
+		advise(evidence,
+		       "It had been idle for %s, so it may have been waking.",
+		       duration(stall->idle_ns).text);
+	else if (writing && !disk_count(disk, OP_TIMEOUTS))
+		advise_on_room(exam, &lately, evidence);
+}
+
+static void tell_stalls(const struct exam *exam, const struct group *group,
+			struct evidence *evidence)
+{
+	const struct episode *worst = worst_of(group);
+	uint64_t count = count_of(group);
+
+	evidence->severity = stall_severity(exam, group);
+	cite(evidence,
+	     "The disk completed nothing for %s%s while %s%s waited: %s, %s%s ago.",
+	     count == 1 ? "" : "up to ", duration(worst->longest_ns).text,
+	     worst->event ? "a " : "",
+	     worst->event ? event_request(worst->event).text : "requests",
+	     counted(count, "stall").text, count == 1 ? "" : "the latest ",
+	     time_since(exam, latest_of(group)->to_ns).text);
+	advise_on_stall(exam, worst, evidence);
+}
+
+static void tell_own_stalls(const struct exam *exam __maybe_unused,
+			    const struct group *group,
+			    struct evidence *evidence)
+{
+	uint64_t count = count_of(group);
+
+	cite(evidence,
+	     "The disk paused for %s%s while blklat asked for its temperature or SMART data: %s.",
+	     count == 1 ? "" : "up to ",
+	     duration(worst_of(group)->longest_ns).text,
+	     counted(count, "stall").text);
+	advise(evidence,
+	       "Many healthy drives do that. \"blklat record --no-sensors\" watches a disk without asking.");
+}
+
+static void tell_outlier(const struct exam *exam, const struct episode *slow,
+			 struct evidence *evidence)
+{
+	evidence->severity = unless_old(exam, slow->to_ns, SEVERITY_WARNING);
+	cite(evidence,
+	     "A %s took %s, though one of its size usually takes %s. The disk served others meanwhile.",
+	     op_name(slow->outlier_op), duration(slow->longest_ns).text,
+	     duration(hist_percentile_ns(slow->outlier, P50)).text);
+	advise(evidence, "\"sudo blklat events\" shows when.");
+	if (slow->outlier_op == BLKLAT_OP_READ)
+		advise(evidence,
+		       "If the same sectors recur there, the drive is struggling to read them.");
+}
+
+/* Of discards and zeroing if @bulk, and else of all other requests. */
+static uint64_t slowest_in(const struct group *group, enum series series,
+			   bool bulk)
+{
+	const struct episode **member;
+	enum blklat_op op;
+	uint64_t ns = 0;
+
+	for_each_member(member, group)
+		for_each_op(op)
+			if (op_is_bulk(op) == bulk)
+				ns = max_u64(ns, moment_tally((*member)->last,
+							      op, series)
+							 .max_ns);
+	return ns;
+}
+
+/* The threshold is for the total time, which can be far above the device's. */
+static void tell_slow_requests(const struct exam *exam,
+			       const struct group *group,
+			       struct evidence *evidence)
+{
+	uint64_t device_ns = slowest_in(group, SERIES_DEVICE, false);
+	uint64_t total_ns =
+		max_u64(device_ns, slowest_in(group, SERIES_TOTAL, false));
+	uint64_t bulk_ns = max_u64(slowest_in(group, SERIES_DEVICE, true),
+				   slowest_in(group, SERIES_TOTAL, true));
+	struct label past =
+		label("over %s", duration(exam->disk->slow_ns).text);
+	uint64_t count = count_of(group);
+
+	if (worst_of(group)->outlier) {
+		tell_outlier(exam, worst_of(group), evidence);
+		return;
+	}
+	if (max_u64(total_ns, bulk_ns) < exam->disk->slow_ns)
+		past = label("by an earlier threshold");
+	cite(evidence, "%s %s slow (%s), the latest %s ago. The slowest ",
+	     counted(count, "request").text, count == 1 ? "was" : "were",
+	     past.text, time_since(exam, latest_of(group)->to_ns).text);
+	if (bulk_ns > total_ns)
+		cite(evidence, "was a discard or zeroing, and took %s.",
+		     duration(bulk_ns).text);
+	else if (total_ns - device_ns > total_ns / 10)
+		cite(evidence,
+		     "took %s with its wait in the kernel, at most %s in the disk.",
+		     duration(total_ns).text, duration(device_ns).text);
+	else
+		cite(evidence, "took %s.", duration(total_ns).text);
+	advise(evidence, "%s \"sudo blklat events\" shows each.",
+	       bulk_ns > total_ns ?
+		       "Those take as long as their range is large." :
+		       "The disk did not stall then.");
+}
+
+void tell_recurrence(const struct exam *exam, const struct group *group,
+		     struct evidence *evidence)
+{
+	const struct moment *first = (*group->list)->first, *last = first;
+	struct rhythm rhythm = rhythm_of(group);
+	const struct episode **member;
+	struct label between;
+
+	if (rhythm.count < 2)
+		return;
+	for_each_member(member, group) {
+		first = (*member)->first < first ? (*member)->first : first;
+		last = (*member)->last > last ? (*member)->last : last;
+	}
+	between = time_between(exam, first, last);
+	if (rhythm.regular)
+		cite(evidence, " It happened %zu times %s, every %s.",
+		     rhythm.count, between.text,
+		     duration(rhythm.period_ns).text);
+	else if (rhythm.count < MIN_RECURRENCES)
+		cite(evidence, " That was the worst of %zu times %s.",
+		     rhythm.count, between.text);
+	else
+		cite(evidence,
+		     " It happened %zu times %s, about every %s (%s to %s apart).",
+		     rhythm.count, between.text,
+		     duration(rhythm.period_ns).text,
+		     duration(rhythm.shortest_ns).text,
+		     duration(rhythm.longest_ns).text);
+}
+
+static void advise_on_log(const struct exam *exam, const struct shift *shift,
+			  struct evidence *evidence)
+{
+	double level_ns = fmin(work_latency_ns(shift->during), 0x1p63);
+	const char *name = exam->disk->name;
+
+	if (level_ns > (double)exam->disk->slow_ns)
+		advise(evidence,
+		       "As root, \"blklat events %s\" has the sectors of such requests, and whether the whole disk stalled.",
+		       name);
+	else
+		advise(evidence,
+		       "After \"sudo blklat set %s --slow %s\", the event log has the sectors of such requests, and whether the whole disk stalled.",
+		       name,
+		       duration_short((uint64_t)(CATCHING * level_ns)).text);
+}
+
+/* It may have the advice of the causes that are possible already. */
+static void tell_unexplained(const struct exam *exam, const struct group *group,
+			     struct evidence *evidence)
+{
+	const struct shift *shift = worst_of(group)->shifts;
+	bool has_leads = evidence->advice.length;
+
+	cite_change(exam, shift, mean_time(shift->usual),
+		    mean_time(shift->during), evidence);
+	if (only_deepened(shift)) {
+		cite(evidence,
+		     ", with %.0f in flight against %.1f. The disk itself did about as much as ever.",
+		     work_depth(shift->during), work_depth(shift->usual));
+		advise(evidence,
+		       "A program asked for more, or another joined it: \"sudo blklat top %s\" shows who, when it happens again.",
+		       exam->disk->name);
+	} else if (has_leads) {
+		cite(evidence, ". No cause is certain.");
+	} else {
+		cite(evidence,
+		     ". It matches no other work on the disk, no timeout or reset, and no lasting fall in rate.");
+		advise_on_log(exam, shift, evidence);
+	}
+	tell_recurrence(exam, group, evidence);
+}
+
+void tell_period(const struct exam *exam, const struct group *group,
+		 struct evidence *evidence)
+{
+	const struct episode *worst = worst_of(group);
+	const struct shift *shift = worst->shifts;
+	struct rhythm rhythm = rhythm_of(group);
+
+	if (shift) {
+		cite(evidence, "The disk slows down every %s: %s. At worst, ",
+		     duration(rhythm.period_ns).text,
+		     counted(rhythm.count, "time").text);
+		cite(evidence, "%s went from %s to %s %s.",
+		     class_name(shift->class.op, shift->usual).text,
+		     mean_time(shift->usual).text,
+		     mean_time(shift->during).text,
+		     time_between(exam, shift->first, shift->last).text);
+	} else {
+		cite(evidence, "The disk stalls every %s, for about %s: %s.",
+		     duration(rhythm.period_ns).text,
+		     duration(rhythm.length_ns).text,
+		     counted(rhythm.count, "time").text);
+	}
+	advise(evidence, "Look for something with that period%s",
+	       !shift && bulk_ahead_ns(exam, worst->to_ns, worst->longest_ns) ?
+		       " that sends a discard or zeroing: those took as long." :
+		       ": a SMART or temperature poller, a journal commit or a timer. If there is none, the disk itself is the likely cause.");
+}
+
+const struct symptom symptoms[EPISODE_KINDS] = {
+	[EPISODE_RUN] = { NO_FINDING, NULL },
+	[EPISODE_TIMEOUT] = { FINDING_TIMEOUTS, tell_timeouts },
+	[EPISODE_RESET] = { FINDING_RESETS, tell_resets },
+	[EPISODE_ERROR] = { FINDING_IO_ERRORS, tell_errors },
+	[EPISODE_STUCK] = { FINDING_STUCK, tell_stuck },
+	[EPISODE_HOLD] = { NO_FINDING, NULL },
+	[EPISODE_SLOWDOWN] = { FINDING_UNEXPLAINED, tell_unexplained },
+	[EPISODE_STALL] = { FINDING_STALLS, tell_stalls },
+	[EPISODE_SLOW] = { FINDING_SLOW_REQUESTS, tell_slow_requests },
+	[EPISODE_OWN_STALL] = { FINDING_OWN_STALLS, tell_own_stalls },
+};
