@@ -24,6 +24,12 @@ void slice_resolve(struct slice *slice, uint64_t base_ns)
 	slice->asked = slice->fault ? (struct period){ UNKNOWN, 0 } : asked;
 }
 
+bool slice_is_near(const struct slice *slice, uint64_t from_ns, uint64_t to_ns)
+{
+	return excess(from_ns, slice->margin_ns) < slice->asked.to_ns &&
+	       to_ns >= excess(slice->asked.from_ns, slice->margin_ns);
+}
+
 int slice_explain(const struct slice *slice, const char *source,
 		  struct period found)
 {

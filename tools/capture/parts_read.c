@@ -57,9 +57,10 @@ static void choose(struct choice *choice, const struct parts *parts,
 					      part_start_ns(&part));
 		/* The newest is read in any case, for the end of what is kept. */
 		if (choice->count &&
-		    (part_start_ns(&part) >= slice->asked.to_ns ||
-		     (part.boot == later.boot &&
-		      part_start_ns(&later) < slice->asked.from_ns)))
+		    !slice_is_near(slice, part_start_ns(&part),
+				   part.boot == later.boot ?
+					   part_start_ns(&later) :
+					   UNKNOWN))
 			continue;
 		*APPEND(choice->list, choice->count) = chosen;
 	}

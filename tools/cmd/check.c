@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "check/json.h"
-#include "check/text.h"
 #include "cmd/check_load.h"
 #include "cmd/watch.h"
 #include "report/report.h"
+#include "view/checkup.h"
 
 /* A disk that was named must have been checked, and so must at least one. */
 static int insist_on_checked(const struct timeline *timeline)

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "capture/recording.h"
-#include "check/load.h"
 #include "cmd/check_load.h"
 #include "link/transport.h"
+#include "source/load.h"
 #include "source/sysfs.h"
 
 /**

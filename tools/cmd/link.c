@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/print.h"
 #include "cmd/command.h"
-#include "link/answer.h"
 #include "source/link.h"
 #include "source/live.h"
+#include "view/links.h"
 
 /* With no disk named, --expect is about those with its kind of link. */
 static void keep_applicable(struct snapshot *snapshot,

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "base/print.h"
-#include "check/json.h"
 #include "cmd/command.h"
 #include "source/live.h"
 #include "source/sysfs.h"
 #include "version.h"
+#include "view/checkup.h"
 #include "view/overview.h"
 
 /* From sysfs, which loads nothing and knows a module of any version. */

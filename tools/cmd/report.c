@@ -153,6 +153,7 @@ static int load(struct timeline *capture, const char *path,
 		.slice = ARGS_SLICE(args),
 		.dated = args_flag(args, "since") || args_flag(args, "until"),
 	};
+	capture->slice.margin_ns = AROUND_NS;
 	if (is_history ? load_history(capture) : capture_load(capture))
 		return EXIT_UNABLE;
 	if (capture->dated &&

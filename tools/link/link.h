@@ -36,6 +36,12 @@ struct link {
 	struct usb_link usb;
 };
 
+/* Every disk's path in sysfs, to tell which of them share a hop. */
+struct neighbours {
+	char **places;
+	size_t count;
+};
+
 /* One interval is too short to tell whether a link's errors are rising. */
 #define RECENT_LINK_SECONDS 5
 

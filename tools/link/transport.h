@@ -6,8 +6,6 @@
 #include "base/json.h"
 #include "link/link.h"
 
-struct neighbours;
-
 /**
  * struct expectation - the least that a link should be
  * @word: as it was given

@@ -47,6 +47,7 @@ uint64_t bucket_below_ns(unsigned int bucket);
 void hist_add_bucket(struct hist *hist, unsigned int bucket, uint64_t count);
 void hist_settle(struct hist *hist);
 
+/* @part must be settled. */
 void hist_merge(struct hist *total, const struct hist *part);
 void hist_subtract(struct hist *now, const struct hist *before);
 void hist_free(struct hist *hist);

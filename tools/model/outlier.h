@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What "much slower than the rest" means, for intervals and for whole runs. */
+/* What "much slower than the rest" means, among whole runs. */
 #ifndef BLKLAT_MODEL_OUTLIER_H
 #define BLKLAT_MODEL_OUTLIER_H
 

@@ -376,14 +376,12 @@ static void add_nearby(struct timeline *timeline, const struct disk *window,
 void timeline_add_around(struct timeline *timeline,
 			 const struct snapshot *window, uint64_t length_ns)
 {
-	const struct period *asked = &timeline->slice.asked;
 	struct moment moment = { excess(window->time_ns, length_ns),
 				 window->time_ns, window->time_ns,
 				 .intervals = 1 };
 	const struct disk *disk;
 
-	if (excess(asked->from_ns, window->time_ns) > AROUND_NS ||
-	    excess(window->time_ns, asked->to_ns) > AROUND_NS)
+	if (!slice_is_near(&timeline->slice, moment.from_ns, moment.to_ns))
 		return;
 	for_each_disk(disk, window)
 		if (is_wanted(timeline, disk->name) && disk->window_ns)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "capture/write.h"
-#include "check/json.h"
 #include "report/report.h"
+#include "view/checkup.h"
 
 static json_t *slowdown_json(const struct slowdown *slowdown)
 {

@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "base/table.h"
-#include "check/text.h"
-#include "link/answer.h"
 #include "report/report.h"
 #include "report/sentences.h"
+#include "view/checkup.h"
 #include "view/events.h"
 #include "view/hist.h"
+#include "view/links.h"
 
 #define FACT_INDENT 12
 #define MAX_RUNS_ABREAST 8

@@ -4,7 +4,7 @@
 #define BLKLAT_SOURCE_LINK_H
 
 #include "link/board.h"
-#include "link/text.h"
+#include "link/link.h"
 #include "source/select.h"
 
 /* Add the board, and the AER counters. Reading them wakes nothing. */

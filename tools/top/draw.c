@@ -6,11 +6,11 @@
 #include "base/print.h"
 #include "base/units.h"
 #include "check/checkup.h"
-#include "link/text.h"
 #include "top/draw.h"
 #include "top/map.h"
 #include "top/screen.h"
 #include "view/events.h"
+#include "view/link.h"
 
 #define MIN_COLUMNS 64
 #define MIN_LINES 16

@@ -2,9 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "link/text.h"
 #include "view/events.h"
 #include "view/json.h"
+#include "view/link.h"
 
 json_t *percentiles_json(const struct hist *hist)
 {

@@ -5,8 +5,8 @@
 
 #include "base/table.h"
 #include "base/units.h"
-#include "check/text.h"
-#include "link/text.h"
+#include "view/checkup.h"
+#include "view/link.h"
 #include "view/notes.h"
 #include "view/overview.h"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "capture/tape.h"
-#include "check/json.h"
 #include "check/checkup.h"
+#include "view/checkup.h"
 
 static char *all_views(const struct timeline *timeline)
 {

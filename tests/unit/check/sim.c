@@ -397,8 +397,8 @@ const struct timeline *replayed(double from, double to)
 	if (to) {
 		since = time_utc(wall(from));
 		until = time_utc(wall(to));
-		replay.slice =
-			(struct slice){ since.text, .until = until.text };
+		replay.slice = (struct slice){ since.text, until.text,
+					       .margin_ns = AROUND_NS };
 		replay.dated = true;
 	}
 	assert_int_equal(capture_read(&replay, file), 0);

@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "check/text.h"
 #include "check/world.h"
+#include "view/checkup.h"
 
 #define ROUNDS 1500
 #define MAX_LINES 400

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "link/fields.h"
-#include "link/text.h"
 #include "link/transport.h"
 #include "link_samples.h"
+#include "view/link.h"
 
 static uint32_t below(unsigned int *seed, uint32_t limit)
 {

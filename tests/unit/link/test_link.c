@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "capture/link.h"
-#include "link/answer.h"
 #include "link_samples.h"
 #include "source/decode.h"
 #include "source/netlink.h"
 #include "view/events.h"
+#include "view/links.h"
 
 #include <cmocka.h>
 

@@ -8,8 +8,8 @@
 #include "capture/link.h"
 #include "link/board.h"
 #include "link/pcie.h"
-#include "link/text.h"
 #include "link_samples.h"
+#include "view/link.h"
 
 #include <cmocka.h>
 

@@ -7,8 +7,8 @@
 
 #include "capture/link.h"
 #include "link/board.h"
-#include "link/text.h"
 #include "link_samples.h"
+#include "view/link.h"
 
 #include <cmocka.h>
 

@@ -39,6 +39,7 @@ TEST(bounds_cut_exactly_at_bucket_edges)
 		hist_add_bucket(hist, blklat_bucket(times_ns[i]), 1);
 		hist->sum_ns += times_ns[i];
 	}
+	hist_settle(hist);
 	text = metrics_of(&disk);
 	expect_in(text, "\"read\",le=\"0.000008192\"} 2\n");
 	expect_in(text, "\"read\",le=\"0.000012288\"} 4\n");

@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "check/load.h"
+#include "source/load.h"
 
 #define SEQUENTIAL_BYTES (1 << 20)
 #define SEQUENTIAL_DEPTH 8

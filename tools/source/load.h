@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The load of "check --load": direct reads, from a disk opened read-only. */
-#ifndef BLKLAT_CHECK_LOAD_H
-#define BLKLAT_CHECK_LOAD_H
+#ifndef BLKLAT_SOURCE_LOAD_H
+#define BLKLAT_SOURCE_LOAD_H
 
 #include "model/disk.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
-#include "check/json.h"
 #include "model/pace.h"
+#include "view/checkup.h"
 
 /* A threshold that the drive lacks is 0. */
 static json_t *threshold_json(int32_t millidegrees)

@@ -3,8 +3,8 @@
 
 #include "base/print.h"
 #include "base/units.h"
-#include "check/text.h"
 #include "model/pace.h"
+#include "view/checkup.h"
 #include "view/notes.h"
 
 #define TEXT_INDENT 11

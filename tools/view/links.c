@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "link/answer.h"
+#include "view/links.h"
 #include "view/notes.h"
 
 static const char *const result_names[] = {

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The answer of "blklat link". */
-#ifndef BLKLAT_LINK_ANSWER_H
-#define BLKLAT_LINK_ANSWER_H
+#ifndef BLKLAT_VIEW_LINKS_H
+#define BLKLAT_VIEW_LINKS_H
 
 #include "link/board.h"
-#include "link/text.h"
 #include "link/transport.h"
 #include "view/json.h"
+#include "view/link.h"
 
 #define EXPECT_EXAMPLES "gen3, gen3x4, x4, 8GT/s, sdr104, hs400 or usb3"
 
