@@ -29,6 +29,23 @@ const char *words_name(struct words *words, const char *format, ...)
 	return words_text(words);
 }
 
+const char *words_argument(struct words *words, const char *format, ...)
+{
+	static const char harmless[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+	WORDS(argument);
+	WORDS(escaped);
+	const char *at;
+
+	WORDS_FORMAT(&argument, format);
+	at = words_text(&argument);
+	if (*at && !at[strspn(at, harmless)])
+		return words_name(words, "%s", at);
+	for (; *at; at++)
+		words_add(&escaped, *at == '\'' ? "'\\%c'" : "%c", *at);
+	return words_name(words, "'%s'", words_text(&escaped));
+}
+
 void words_unmark(struct words *words, const char *marked)
 {
 	add_text(words, marked, "");

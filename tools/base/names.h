@@ -14,6 +14,9 @@
 /* Add a name between its marks, and return all of the text. */
 PRINTF_LIKE(2)
 const char *words_name(struct words *words, const char *format, ...);
+/* The same for a command's argument, which gets quotes if a shell needs them. */
+PRINTF_LIKE(2)
+const char *words_argument(struct words *words, const char *format, ...);
 /* Add @marked without its marks. */
 void words_unmark(struct words *words, const char *marked);
 

@@ -30,7 +30,10 @@ _Static_assert(FINDING_KINDS <= 64, "a set of findings must fit in 64 bits");
  * @finding: the one that the function is being asked for
  * @explains: the findings about the whole run that follow from this one
  * @text: what was seen. Of the episodes with one cause, the worst one's is told.
- * @advice: what to try; if the cause is only possible, the test that would tell
+ * @suggestion: the one thing to try, in a sentence or two
+ * @command: what does that, whole and as it is typed, if a command can
+ * @advice: what else there is to try or know, for -v and JSON. If the cause is
+ *	only possible, it is the test that would tell, and stands alone.
  * @why: the reason that it cannot tell; if NULL, that is in @text
  * @variant: episodes are told together only if this is the same
  * @tells_all: @text is of all those episodes, and not of this one alone
@@ -41,6 +44,8 @@ struct evidence {
 	enum severity severity;
 	uint64_t explains;
 	struct words text;
+	struct words suggestion;
+	struct words command;
 	struct words advice;
 	const char *why;
 	unsigned int variant;
@@ -52,7 +57,8 @@ typedef enum answer cause_fn(const struct exam *exam,
 			     const struct episode *episode,
 			     struct evidence *evidence);
 
-#define CAUSE(name, id, check, severity, function, ...) cause_fn function;
+#define CAUSE(name, id, title, check, severity, function, ...) \
+	cause_fn function;
 #define STATE CAUSE
 #define SYMPTOM(...)
 #include "check/findings.def"
@@ -61,7 +67,11 @@ typedef enum answer cause_fn(const struct exam *exam,
 #undef CAUSE
 
 #define cite(evidence, ...) words_add(&(evidence)->text, __VA_ARGS__)
-/* Adds whole sentences. */
+/* Give it each name through words_argument(). */
+#define suggest_command(evidence, ...) \
+	words_add(&(evidence)->command, __VA_ARGS__)
+/* These add whole sentences. */
+#define suggest(evidence, ...) words_say(&(evidence)->suggestion, __VA_ARGS__)
 #define advise(evidence, ...) words_say(&(evidence)->advice, __VA_ARGS__)
 
 static inline enum answer cannot_tell(struct evidence *evidence,

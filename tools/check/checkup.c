@@ -23,6 +23,9 @@ static void wording_free(struct wording *wording)
 {
 	words_clear(&wording->text);
 	words_clear(&wording->symptoms);
+	words_clear(&wording->suggestion);
+	words_clear(&wording->command);
+	words_clear(&wording->further);
 	words_clear(&wording->advice);
 }
 

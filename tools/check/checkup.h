@@ -24,10 +24,20 @@ enum finding_kind {
 	NO_FINDING = FINDING_KINDS
 };
 
-/* @symptoms has the text and id of each finding that this one explains. */
+/**
+ * struct wording - all that is said of a finding
+ * @symptoms: the text and id of each finding that this one explains
+ * @suggestion: the one thing to try
+ * @command: what does that, if a command can
+ * @further: the rest of the advice
+ * @advice: those three in one
+ */
 struct wording {
 	struct words text;
 	struct words symptoms;
+	struct words suggestion;
+	struct words command;
+	struct words further;
 	struct words advice;
 };
 

@@ -12,12 +12,12 @@
 #define ON_WAITS (ON(SLOWDOWN) | ON(STALL) | ON(SLOW))
 
 const struct finding_row finding_rows[FINDING_KINDS] = {
-#define CAUSE(name, id, check, severity, ...) \
-	{ id, CHECK_##check, SEVERITY_##severity, __VA_ARGS__, true },
-#define STATE(name, id, check, severity, ...) \
-	{ id, CHECK_##check, SEVERITY_##severity, __VA_ARGS__, false },
-#define SYMPTOM(name, id, check, severity) \
-	{ id, CHECK_##check, SEVERITY_##severity, .judge = NULL },
+#define CAUSE(name, id, title, check, severity, ...) \
+	{ id, title, CHECK_##check, SEVERITY_##severity, __VA_ARGS__, true },
+#define STATE(name, id, title, check, severity, ...) \
+	{ id, title, CHECK_##check, SEVERITY_##severity, __VA_ARGS__, false },
+#define SYMPTOM(name, id, title, check, severity) \
+	{ id, title, CHECK_##check, SEVERITY_##severity, .judge = NULL },
 #include "check/findings.def"
 };
 
@@ -35,6 +35,8 @@ struct evidence blank_evidence(enum finding_kind finding)
 void evidence_free(struct evidence *evidence)
 {
 	words_clear(&evidence->text);
+	words_clear(&evidence->suggestion);
+	words_clear(&evidence->command);
 	words_clear(&evidence->advice);
 }
 

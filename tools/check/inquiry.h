@@ -35,6 +35,7 @@ enum check {
 /* A row of findings.def. */
 extern const struct finding_row {
 	const char *id;
+	const char *title;
 	enum check check;
 	enum severity severity;
 	cause_fn *judge;

@@ -128,6 +128,8 @@ static void tell_by_cause(const struct inquiry *inquiry,
 	head->severity = ruling->evidence.severity;
 	head->explains = ruling->evidence.explains;
 	cite(head, "%s", words_text(&ruling->evidence.text));
+	suggest(head, "%s", words_text(&ruling->evidence.suggestion));
+	suggest_command(head, "%s", words_text(&ruling->evidence.command));
 	advise(head, "%s", words_text(&ruling->evidence.advice));
 	if ((kind == EPISODE_SLOWDOWN || kind == EPISODE_HOLD) &&
 	    !ruling->evidence.tells_all)
@@ -286,20 +288,38 @@ static void fold_into(struct finding *cause, struct finding *symptom)
 	struct words *told = &cause->marked.symptoms;
 
 	symptom->explained_by = cause->id;
-	words_clear(&symptom->marked.advice);
+	words_clear(&symptom->marked.suggestion);
+	words_clear(&symptom->marked.command);
+	words_clear(&symptom->marked.further);
 	words_say(told, "%s%s [%s]", told->length ? "" : "It explains this: ",
 		  words_text(&symptom->marked.text), symptom->id);
 	if (cause->severity < symptom->severity)
 		cause->severity = symptom->severity;
 }
 
+static void join_advice(struct wording *wording)
+{
+	words_add(&wording->advice, "%s", words_text(&wording->suggestion));
+	if (wording->command.length)
+		words_say(&wording->advice, "Run \"%s\".",
+			  words_text(&wording->command));
+	if (wording->further.length)
+		words_say(&wording->advice, "%s",
+			  words_text(&wording->further));
+}
+
 static void unmark(struct finding *finding)
 {
-	words_unmark(&finding->plain.text, words_text(&finding->marked.text));
-	words_unmark(&finding->plain.symptoms,
-		     words_text(&finding->marked.symptoms));
-	words_unmark(&finding->plain.advice,
-		     words_text(&finding->marked.advice));
+	const struct wording *marked = &finding->marked;
+	struct wording *plain = &finding->plain;
+
+	words_unmark(&plain->text, words_text(&marked->text));
+	words_unmark(&plain->symptoms, words_text(&marked->symptoms));
+	words_unmark(&plain->suggestion, words_text(&marked->suggestion));
+	words_unmark(&plain->command, words_text(&marked->command));
+	words_unmark(&plain->further, words_text(&marked->further));
+	join_advice(&finding->marked);
+	join_advice(plain);
 }
 
 /* Findings of one severity stay in the order of blame, with causes first. */
@@ -325,7 +345,9 @@ static void make_findings(const struct drafts *drafts, struct checkup *checkup)
 				finding_id(draft->evidence.finding),
 				draft->evidence.severity,
 				.marked.text = draft->evidence.text,
-				.marked.advice = draft->evidence.advice,
+				.marked.suggestion = draft->evidence.suggestion,
+				.marked.command = draft->evidence.command,
+				.marked.further = draft->evidence.advice,
 				.last_ns = draft->last_ns,
 			};
 	for (size_t i = 0; i < checkup->finding_count; i++)
