@@ -89,6 +89,9 @@ static int put_trouble(struct sk_buff *skb, const struct blklat_trouble *seen)
 		    atomic64_read(&seen->longest_stall_ns)) ||
 	    put_time(skb, BLKLAT_A_DISK_LAST_SLOW_TIME, &seen->last_slow_ns) ||
 	    put_time(skb, BLKLAT_A_DISK_LAST_LONG_TIME, &seen->last_long_ns) ||
+	    put_u64(skb, BLKLAT_A_DISK_WAKES, atomic64_read(&seen->wakes)) ||
+	    put_time(skb, BLKLAT_A_DISK_LAST_LONG_AWAKE_TIME,
+		     &seen->last_long_awake_ns) ||
 	    put_time(skb, BLKLAT_A_DISK_LAST_STALL_TIME,
 		     &seen->last_stall_ns) ||
 	    put_time(skb, BLKLAT_A_DISK_LAST_ERROR_TIME,

@@ -71,12 +71,23 @@ void blklat_event_note_silence(struct blklat_disk *disk, u64 issued, u64 now)
 	raw_spin_unlock(&trouble->silence_lock);
 }
 
+/* Nothing is known of the time before the first completion. */
+static bool is_wake(const struct blklat_silence *silence)
+{
+	return !silence->from_ns ||
+	       silence->woken_ns >=
+		       silence->from_ns + (u64)BLKLAT_ASLEEP_MS * NSEC_PER_MSEC;
+}
+
 static void count_stall(struct blklat_trouble *trouble, u64 stall_ns)
 {
 	struct blklat_silence *silence = &trouble->silence;
 
-	if (!silence->stall_ns)
+	if (!silence->stall_ns) {
 		atomic64_inc(&trouble->stalls);
+		if (is_wake(silence))
+			atomic64_inc(&trouble->wakes);
+	}
 	silence->stall_ns = max(silence->stall_ns, stall_ns);
 	if (stall_ns > atomic64_read(&trouble->longest_stall_ns))
 		atomic64_set(&trouble->longest_stall_ns, stall_ns);
@@ -100,11 +111,11 @@ judge_silence(struct blklat_disk *disk, struct request *rq, u64 issued, u64 now)
 	u64 waited;
 
 	raw_spin_lock(&trouble->silence_lock);
+	/* Whichever came first, this request or that one, ended idle. */
+	silence->woken_ns = min(silence->woken_ns, issued);
 	waited = waited_in(silence, issued, now);
 	if (waited > atomic64_read(&disk->slow_ns) && !blklat_is_bulk(rq))
 		count_stall(trouble, waited);
-	/* Whichever came first, this request or that one, ended idle. */
-	silence->woken_ns = min(silence->woken_ns, issued);
 	copy = *silence;
 	raw_spin_unlock(&trouble->silence_lock);
 	return copy;
@@ -138,8 +149,11 @@ void blklat_event_slow(struct blklat_disk *disk, struct request *rq, u64 issued,
 
 	atomic64_inc(&disk->trouble.slow);
 	mark_time(&disk->trouble.last_slow_ns, now);
-	if (now - issued >= disk->trouble.long_ns && !blklat_is_bulk(rq))
+	if (now - issued >= disk->trouble.long_ns && !blklat_is_bulk(rq)) {
 		mark_time(&disk->trouble.last_long_ns, now);
+		if (silence.to_ns <= issued || !is_wake(&silence))
+			mark_time(&disk->trouble.last_long_awake_ns, now);
+	}
 	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_SLOW, total_ns))
 		return;
 

@@ -28,12 +28,14 @@ struct blklat_silence {
  * @slow: requests that passed the threshold
  * @stalls: silences in which a request waited for longer than the threshold
  * @longest_stall_ns: the longest such wait
- * @last_slow_ns: since boot, like the next four, or 0 for never
+ * @wakes: the stalls that began after the disk had been idle for long
+ * @last_slow_ns: since boot, like the next five, or 0 for never
  * @last_long_ns: the latest slow request that was also long
+ * @last_long_awake_ns: the same, of those that did not wait for a wake
  * @last_stall_ns: the end of the latest stall
  * @last_error_ns: the latest failed completion
  * @last_timeout_ns: the latest timeout
- * @silence_lock: guards @silence and changes to the three fields on stalls
+ * @silence_lock: guards @silence and changes to the four fields on stalls
  * @silence: the latest that lasted for half the threshold or more
  * @log: its part of the log
  *
@@ -44,8 +46,10 @@ struct blklat_trouble {
 	atomic64_t slow;
 	atomic64_t stalls;
 	atomic64_t longest_stall_ns;
+	atomic64_t wakes;
 	atomic64_t last_slow_ns;
 	atomic64_t last_long_ns;
+	atomic64_t last_long_awake_ns;
 	atomic64_t last_stall_ns;
 	atomic64_t last_error_ns;
 	atomic64_t last_timeout_ns;

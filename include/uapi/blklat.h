@@ -12,6 +12,8 @@
 /* A slow request is also long if the device had it for this many ms. */
 #define BLKLAT_LONG_MS 1000
 #define BLKLAT_LONG_PCIE_MS 250
+/* The shortest standby timer of a hard disk: after this it may be asleep. */
+#define BLKLAT_ASLEEP_MS 5000
 /* While the driver has a discard or the like, nothing is stuck before this. */
 #define BLKLAT_BULK_STUCK_MS 10000
 
@@ -118,6 +120,8 @@ enum {
 	BLKLAT_A_DISK_PREVIOUS_DROP_TIME,
 	BLKLAT_A_DISK_FORMER_NAME,
 	BLKLAT_A_DISK_EARLIER_COUNTS,
+	BLKLAT_A_DISK_WAKES,
+	BLKLAT_A_DISK_LAST_LONG_AWAKE_TIME,
 
 	__BLKLAT_A_DISK_MAX,
 	BLKLAT_A_DISK_MAX = (__BLKLAT_A_DISK_MAX - 1)

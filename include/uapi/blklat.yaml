@@ -22,6 +22,10 @@ definitions:
     type: const
     value: 250
     doc: The same for a disk on PCIe.
+  - name: asleep-ms
+    type: const
+    value: 5000
+    doc: The shortest standby timer of a hard disk.
   - name: bulk-stuck-ms
     type: const
     value: 10000
@@ -259,6 +263,12 @@ attribute-sets:
         nested-attributes: counts
         multi-attr: true
         doc: Its errors and timeouts up to then, which counts leaves out.
+      - name: wakes
+        type: u64
+        doc: The stalls that followed asleep-ms of idle, or came first of all.
+      - name: last-long-awake-time
+        type: u64
+        doc: As last-long-time, leaving out the requests that waited for a wake.
 
   - name: hist
     doc: |
@@ -587,7 +597,7 @@ operations:
                        last-long-time, stuck-place, resets, last-reset-time,
                        longest-reset-ns, resetting-ns, first-id, drops,
                        unclean-drop-time, last-drop-time, previous-drop-time,
-                       former-name, earlier-counts]
+                       former-name, earlier-counts, wakes, last-long-awake-time]
 
     - name: disk-set
       doc: |
@@ -641,4 +651,4 @@ operations:
           attributes: [last-error-time, last-timeout-time, resets,
                        last-reset-time, longest-reset-ns, first-id, drops,
                        unclean-drop-time, last-drop-time, previous-drop-time,
-                       former-name, earlier-counts]
+                       former-name, earlier-counts, wakes, last-long-awake-time]

@@ -16,6 +16,8 @@
 #define PER_STEP 1.48
 /* So few samples may by chance show only half of the scatter. */
 #define FEW_SAMPLES 6
+/* Beyond so many intervals, what is left of their scatter is drift. */
+#define MOST_SMOOTHED 8
 /* A short opening must beat a longer one by so many standard errors. */
 #define OPENING_ERRORS 2
 /* A histogram holds whole numbers, so a log ratio is kept in millionths. */
@@ -34,6 +36,16 @@ static double value_at(struct hist *values, unsigned int percentile)
 	hist_settle(values);
 	return values->count ? (double)hist_percentile_ns(values, percentile) :
 			       0;
+}
+
+uint64_t intervals_in(struct samples samples)
+{
+	const struct sample *at;
+	uint64_t intervals = 0;
+
+	for_each_sample(at, samples)
+		intervals += at->moment->intervals;
+	return intervals;
 }
 
 double samples_ns(struct samples samples)
@@ -64,6 +76,12 @@ static double distance(double one_ns, double other_ns)
 	return fabs(log(one_ns / other_ns)) * MILLIONTHS;
 }
 
+/* Intervals that have merged scatter less than each of them did. */
+static double smoothing_of(const struct sample *sample)
+{
+	return sqrt((double)min_u64(sample->moment->intervals, MOST_SMOOTHED));
+}
+
 /*
  * A trend widens the deviations from a level, and frequent blips the steps from
  * one sample to the next. Noise widens both.
@@ -76,7 +94,9 @@ double scatter_of(struct samples samples, double level_ns)
 
 	for_each_sample(at, samples) {
 		if (at->level_ns < FAR * level_ns)
-			add_value(&deviations, distance(at->level_ns, level_ns),
+			add_value(&deviations,
+				  distance(at->level_ns, level_ns) *
+					  smoothing_of(at),
 				  sample_ns(at));
 		if (at > samples.first)
 			add_value(&steps,

@@ -34,6 +34,7 @@ static inline double sample_ns(const struct sample *sample)
 	return (double)sample->moment->watched_ns;
 }
 
+uint64_t intervals_in(struct samples samples);
 double samples_ns(struct samples samples);
 /* The level that they stayed below for this share of their time. */
 double level_at(struct samples samples, enum percentile percentile);

@@ -12,12 +12,16 @@
 #define COVERING 0.6
 /* So many moments on each side are compared, however long the run is. */
 #define NEARBY 128
+/* The nearest moment that is surely outside a blip. */
+#define NEXT_TO 2
 /* With this share of the tags in use, some programs wait for one. */
 #define TAGS_IN_USE 0.6
 /* Where the number of tags is not known, the pace must fall to this share. */
 #define STARVED 0.25
 /* An owner that has less than this share of a disk is no longer alone on it. */
 #define LESSER_PART (2.0 / 3)
+/* Fewer requests than this show no shares. */
+#define MIN_SHARED 20
 
 /* From @first up to, but not including, @end. */
 struct stretch {
@@ -68,6 +72,46 @@ static bool coincides(const struct exam *exam, const struct shift *shift,
 	ns = (double)shift->first->watched_ns / (double)shift->first->intervals;
 	return covered + ns / 2 >= COVERING * length_ns &&
 	       harmless <= (covered + guilty) / 2 && surplus < 0;
+}
+
+/* Wherever @other worked nearby, the victim was slower than where it did not. */
+static bool makes_a_difference(const struct exam *exam,
+			       const struct shift *shift, struct class other,
+			       double iops)
+{
+	double log_sums[2] = {}, ns[2] = {}, its_iops;
+	struct stretch around = nearby(exam, shift);
+	struct work own;
+	bool with;
+
+	for (const struct moment *at = around.first; at < around.end; at++) {
+		own = work_in(at, at, shift->class);
+		its_iops = work_iops(work_in(at, at, other));
+		with = its_iops >= iops / 2 ||
+		       (at >= shift->first && at <= shift->last);
+		if (!own.count)
+			continue;
+		log_sums[with] += own.ns * log(level_of(own, shift->gauge));
+		ns[with] += own.ns;
+	}
+	return log_sums[true] / ns[true] - log_sums[false] / ns[false] >=
+	       log(MUCH);
+}
+
+/* It was as busy just before and just after. That spares most blips a search. */
+static bool surrounds(const struct exam *exam, const struct shift *shift,
+		      struct class other, double iops)
+{
+	struct stretch around = nearby(exam, shift);
+
+	return !shift->lasting && around.first + NEXT_TO <= shift->first &&
+	       shift->last + NEXT_TO < around.end &&
+	       is_calm(shift, shift->first - NEXT_TO) &&
+	       is_calm(shift, shift->last + NEXT_TO) &&
+	       work_iops(work_in(shift->first - NEXT_TO, shift->first - NEXT_TO,
+				 other)) >= iops &&
+	       work_iops(work_in(shift->last + NEXT_TO, shift->last + NEXT_TO,
+				 other)) >= iops;
 }
 
 static bool is_between_calm(const struct exam *exam, const struct shift *shift)
@@ -152,7 +196,10 @@ static struct class neighbour(const struct exam *exam,
 		work = amid(shift, other);
 		if (work_depth(work) <= most ||
 		    !outweighs(shift, other, work, own) ||
-		    !coincides(exam, shift, other, work_iops(work)))
+		    surrounds(exam, shift, other, work_iops(work)) ||
+		    !coincides(exam, shift, other, work_iops(work)) ||
+		    (shift->standing < CERTAIN &&
+		     !makes_a_difference(exam, shift, other, work_iops(work))))
 			continue;
 		most = work_depth(work);
 		found = other;
@@ -187,7 +234,7 @@ sum_up(const struct exam *exam, const struct shift *shift, bool alike,
 static bool may_have_company(const struct shift *shift)
 {
 	return op_moves_data(shift->class.op) && shift->lasting &&
-	       shift->gauge == BY_TIME &&
+	       shift->gauge == BY_TIME && shift->during.count >= MIN_SHARED &&
 	       work_depth(shift->during) >= MUCH * work_depth(shift->usual) &&
 	       work_iops(shift->during) * MUCH >= work_iops(shift->usual);
 }

@@ -6,8 +6,6 @@
 #define LATELY_NS (60 * NS_PER_S)
 /* A command that starts with a run has sent its first request by then. */
 #define AT_ONCE_NS NS_PER_S
-/* The shortest standby timer that a drive can be given. */
-#define SPIN_DOWN_NS (5 * NS_PER_S)
 /* The largest drives state up to this, and the kernel waits no longer. */
 #define SPIN_UP_NS (30 * NS_PER_S)
 
@@ -30,7 +28,7 @@ bool is_rotational(const struct disk *disk)
 
 bool is_spin_up(const struct disk *disk, uint64_t idle_ns, uint64_t wait_ns)
 {
-	return is_rotational(disk) && idle_ns >= SPIN_DOWN_NS &&
+	return is_rotational(disk) && idle_ns >= ASLEEP_NS &&
 	       wait_ns < SPIN_UP_NS;
 }
 

@@ -10,6 +10,7 @@
 #define ALARMING_NS NS_PER_S
 /* A third of the usual timeout: no queue takes this long to move. */
 #define HUNG_NS (10 * NS_PER_S)
+#define ASLEEP_NS (BLKLAT_ASLEEP_MS * NS_PER_MS)
 /* So many requests of a like time are the work of a queue, not of a fault. */
 #define CROWD 8
 /* Once or twice is chance. */

@@ -62,10 +62,20 @@ static double shared_ns(const struct shift *one, const struct shift *other)
 				      other->first->from_ns));
 }
 
-/* A slight slowdown must not hide a far worse one that lies within it. */
-static bool stands_apart(const struct shift *inner, const struct shift *outer)
+/*
+ * A slowdown must not hide a far worse one that lies within it. But a deep one
+ * has its ups and downs, so within that it takes a cause.
+ */
+static bool stands_apart(struct shift *inner, const struct shift *outer)
 {
-	return inner->lasting && inner->factor >= FAR && outer->factor < FAR;
+	if (!inner->lasting || inner->factor < FAR)
+		return false;
+	if (outer->factor >= FAR)
+		inner->standing = IF_CAUSED;
+	return outer->factor < FAR ||
+	       (same_class(inner->class, outer->class) &&
+		inner->factor * inner->baseline_ns >=
+			FAR * outer->factor * outer->baseline_ns);
 }
 
 /* As a long slowdown comes and goes, the level crosses any line many times. */
@@ -81,7 +91,7 @@ static bool is_fringe(const struct shift *shift, const struct shift *outer)
 }
 
 /* Returns whether @shift is a slowdown of its own. If not, it may have joined one. */
-static bool place_shift(struct exam *exam, const struct shift *shift)
+static bool place_shift(struct exam *exam, struct shift *shift)
 {
 	double length_ns = (double)shift_length_ns(shift), covered_ns = 0, ns;
 	struct episode *episode;

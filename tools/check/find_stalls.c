@@ -74,17 +74,52 @@ static void add_logged(struct exam *exam, const struct moment *moment,
 	}
 }
 
-static void add_unlogged(struct exam *exam, const struct moment *moment,
-			 uint64_t count, uint64_t longest_ns)
+static struct episode *add_counted(struct exam *exam,
+				   const struct moment *moment, uint64_t count,
+				   uint64_t longest_ns)
 {
-	const struct trouble *trouble = &moment->trouble;
 	struct episode *stall =
 		add_episode(exam, EPISODE_STALL, moment, moment);
 
 	stall->count = count;
 	stall->longest_ns = longest_ns;
-	stall->to_ns = trouble->last_stall_ns ?: moment->time_ns;
+	stall->to_ns = moment->trouble.last_stall_ns ?: moment->time_ns;
 	stall->from_ns = excess(stall->to_ns, longest_ns);
+	return stall;
+}
+
+/* The counters tell a hard disk's spin-ups from its other stalls. */
+static void add_spin_ups(struct exam *exam, const struct moment *moment,
+			 uint64_t count, uint64_t longest_ns)
+{
+	uint64_t wakes = min_u64(moment->trouble.wakes, count);
+	uint64_t awake_ns = moment->trouble.last_long_awake_ns;
+	struct episode *others;
+
+	add_counted(exam, moment, wakes, longest_ns)->idle_ns = ASLEEP_NS;
+	if (wakes == count)
+		return;
+	others = add_counted(exam, moment, count - wakes, longest_ns);
+	if (awake_ns >
+	    (exam->snapshot->since_load ? 0 : moment_began_ns(moment)))
+		others->to_ns = min_u64(others->to_ns, awake_ns);
+	else
+		others->longest_ns =
+			min_u64(longest_ns, long_stall_ns(exam->disk) - 1);
+	others->from_ns = excess(others->to_ns, others->longest_ns);
+}
+
+static void add_unlogged(struct exam *exam, const struct moment *moment,
+			 uint64_t count, uint64_t longest_ns)
+{
+	struct episode *stall;
+
+	if (moment->trouble.wakes &&
+	    is_spin_up(exam->disk, ASLEEP_NS, longest_ns)) {
+		add_spin_ups(exam, moment, count, longest_ns);
+		return;
+	}
+	stall = add_counted(exam, moment, count, longest_ns);
 	if (!exam->snapshot->since_load && count == 1 &&
 	    exam->disk->link.type != LINK_MMC)
 		stall->idle_ns = idle_before(exam, stall);

@@ -14,10 +14,11 @@
 /* This part of the gaps, at either end, is left out of their range. */
 #define EXTREME_PART 10
 
-/* @slack_ns: how far it may have been from @from_ns. */
+/* It may have been @slack_ns from @from_ns. It stands for @untimed more before it. */
 struct beat {
 	uint64_t from_ns, to_ns;
 	double length_ns, slack_ns;
+	uint64_t untimed;
 };
 
 static struct beat beat_of(const struct episode *episode)
@@ -27,8 +28,11 @@ static struct beat beat_of(const struct episode *episode)
 	const struct shift *shift = episode->shifts;
 	const struct moment *at;
 
-	if (!shift)
+	if (!shift) {
+		if (!episode->event || episode->last->intervals > 1)
+			beat.untimed = excess(episode->count, 1);
 		return beat;
+	}
 	at = shift->lasting ? shift->first : shift->worst;
 	beat.from_ns = moment_began_ns(at);
 	beat.slack_ns = (double)at->watched_ns / (double)at->intervals;
@@ -80,9 +84,9 @@ static bool keeps_to(const struct beat *beats, size_t count, double period_ns,
 }
 
 static void measure_gaps(struct rhythm *rhythm, const struct beat *beats,
-			 double *gaps, double slack_ns)
+			 size_t beat_count, double *gaps, double slack_ns)
 {
-	size_t count = rhythm->count - 1;
+	size_t count = beat_count - 1;
 	double period_ns;
 
 	for (size_t i = 0; i < count; i++)
@@ -94,10 +98,12 @@ static void measure_gaps(struct rhythm *rhythm, const struct beat *beats,
 	/* Intervals blur a period, but they must not make one. */
 	if (slack_ns > period_ns / MIN_INTERVALS)
 		slack_ns = 0;
+	rhythm->even = (double)(rhythm->longest_ns - rhythm->shortest_ns) <=
+		       JITTER * period_ns;
 	/* Back to back, they are just a slow disk. */
 	rhythm->regular =
 		rhythm->period_ns / 2 >= rhythm->length_ns &&
-		keeps_to(beats, rhythm->count, period_ns,
+		keeps_to(beats, beat_count, period_ns,
 			 fmax(JITTER * period_ns, (1 + JITTER) * slack_ns));
 }
 
@@ -107,7 +113,7 @@ struct rhythm rhythm_of(const struct group *group)
 	double *values = alloc_zeroed(group->count, sizeof(*values));
 	struct rhythm rhythm = {};
 	double slack_ns = 0;
-	size_t i;
+	size_t i, timed, untimed = 0;
 
 	for (i = 0; i < group->count; i++)
 		beats[i] = beat_of(group->list[i]);
@@ -115,12 +121,21 @@ struct rhythm rhythm_of(const struct group *group)
 	for (i = 0; i < rhythm.count; i++) {
 		values[i] = fmin(fmax(beats[i].length_ns, 0), 0x1p63);
 		slack_ns = fmax(slack_ns, beats[i].slack_ns);
+		untimed += beats[i].untimed;
 	}
 	if (rhythm.count)
 		rhythm.length_ns = (uint64_t)nth_least(values, rhythm.count,
 						       rhythm.count / 2);
-	if (rhythm.count > 1)
-		measure_gaps(&rhythm, beats, values, slack_ns);
+	/* Of a long run, the log has only the latest. */
+	for (timed = 0;
+	     timed < rhythm.count && !beats[rhythm.count - 1 - timed].untimed;)
+		timed++;
+	if (timed < MANY_BLIPS)
+		timed = rhythm.count;
+	if (timed > 1)
+		measure_gaps(&rhythm, beats + rhythm.count - timed, timed,
+			     values, slack_ns);
+	rhythm.count += untimed;
 	free(values);
 	free(beats);
 	return rhythm;

@@ -20,13 +20,14 @@ struct group {
  * @period_ns: the median time from one to the next; 0 if there was only one
  * @shortest_ns: of those times, leaving out the most extreme; so is @longest_ns
  * @length_ns: how long the median one lasted, or what it cost if it was a blip
- * @regular: enough of them kept to the period
+ * @even: those two are much the same
+ * @regular: enough of them kept to the period, and most of it lay between them
  */
 struct rhythm {
 	size_t count;
 	uint64_t period_ns, shortest_ns, longest_ns;
 	uint64_t length_ns;
-	bool regular;
+	bool even, regular;
 };
 
 struct rhythm rhythm_of(const struct group *group);

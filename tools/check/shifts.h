@@ -71,6 +71,8 @@ struct shifts {
 struct shifts shifts_in(const struct moment *moments, size_t count);
 void shifts_free(struct shifts *shifts);
 
+/* @work must have a request. */
+double level_of(struct work work, enum gauge gauge);
 /* In @moment, the class of @shift was at work and did well. */
 bool is_calm(const struct shift *shift, const struct moment *moment);
 /* More was in flight, and the disk did about as much as ever. */

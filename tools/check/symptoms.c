@@ -11,6 +11,8 @@
 
 /* A threshold this far below the slow requests' mean catches most of them. */
 #define CATCHING (2.0 / 3)
+/* With one slowdown in so many moments, a track has had no room for all. */
+#define CROWDED_TRACK 4
 
 static double harm_of(const struct episode *episode)
 {
@@ -373,6 +375,18 @@ static void tell_slow_requests(const struct exam *exam,
 		       "The disk did not stall then.");
 }
 
+/* Each slowdown takes two moments to keep, so of very many some have merged. */
+static struct label times_of(const struct exam *exam,
+			     const struct rhythm *rhythm)
+{
+	size_t kept = exam->track->thinned_to;
+
+	return label(
+		"%s%zu times",
+		kept && rhythm->count > kept / CROWDED_TRACK ? "at least " : "",
+		rhythm->count);
+}
+
 void tell_recurrence(const struct exam *exam, const struct group *group,
 		     struct evidence *evidence)
 {
@@ -388,17 +402,17 @@ void tell_recurrence(const struct exam *exam, const struct group *group,
 		last = (*member)->last > last ? (*member)->last : last;
 	}
 	between = time_between(exam, first, last);
-	if (rhythm.regular)
-		cite(evidence, " It happened %zu times %s, every %s.",
-		     rhythm.count, between.text,
+	if (rhythm.regular || (rhythm.even && rhythm.count >= MIN_RECURRENCES))
+		cite(evidence, " It happened %s %s, every %s.",
+		     times_of(exam, &rhythm).text, between.text,
 		     duration(rhythm.period_ns).text);
 	else if (rhythm.count < MIN_RECURRENCES)
 		cite(evidence, " That was the worst of %zu times %s.",
 		     rhythm.count, between.text);
 	else
 		cite(evidence,
-		     " It happened %zu times %s, about every %s (%s to %s apart).",
-		     rhythm.count, between.text,
+		     " It happened %s %s, about every %s (%s to %s apart).",
+		     times_of(exam, &rhythm).text, between.text,
 		     duration(rhythm.period_ns).text,
 		     duration(rhythm.shortest_ns).text,
 		     duration(rhythm.longest_ns).text);
@@ -457,7 +471,7 @@ void tell_period(const struct exam *exam, const struct group *group,
 	if (shift) {
 		cite(evidence, "The disk slows down every %s: %s. At worst, ",
 		     duration(rhythm.period_ns).text,
-		     counted(rhythm.count, "time").text);
+		     times_of(exam, &rhythm).text);
 		cite(evidence, "%s went from %s to %s %s.",
 		     class_name(shift->class.op, shift->usual).text,
 		     mean_time(shift->usual).text,

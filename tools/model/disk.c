@@ -32,6 +32,7 @@ const struct trouble_field trouble_fields[] = {
 	FIGURE(longest_stall_ns, TROUBLE_PEAK, LONGEST_STALL_NS),
 	DERIVED(own_stalls, TROUBLE_COUNT),
 	DERIVED(longest_own_stall_ns, TROUBLE_PEAK),
+	FIGURE(wakes, TROUBLE_COUNT, WAKES),
 	FIGURE(stuck, TROUBLE_AT_END, STUCK),
 	FIGURE(oldest_stuck_ns, TROUBLE_AT_END, OLDEST_STUCK_NS),
 	FIGURE(stuck_place, TROUBLE_AT_END, STUCK_PLACE),
@@ -42,6 +43,7 @@ const struct trouble_field trouble_fields[] = {
 	DERIVED(away, TROUBLE_AT_END),
 	TIME(last_slow, LAST_SLOW),
 	TIME(last_long, LAST_LONG),
+	TIME(last_long_awake, LAST_LONG_AWAKE),
 	TIME(last_stall, LAST_STALL),
 	TIME(last_error, LAST_ERROR),
 	TIME(last_timeout, LAST_TIMEOUT),
@@ -217,6 +219,7 @@ static void trouble_subtract(struct disk *now, const struct trouble *before)
 
 	trouble->slow -= before->slow;
 	trouble->stalls -= before->stalls;
+	trouble->wakes -= before->wakes;
 	trouble->own_stalls = trouble->longest_own_stall_ns = 0;
 	if (trouble->longest_stall_ns > before->longest_stall_ns &&
 	    trouble->stalls)

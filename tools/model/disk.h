@@ -44,6 +44,7 @@ struct op_stats {
  * @longest_stall_ns: of those; 0 with none
  * @own_stalls: those of them that blklat caused, by asking for a sensor
  * @longest_own_stall_ns: of those
+ * @wakes: those of the stalls that followed BLKLAT_ASLEEP_MS of idle
  * @stuck: waiting past the threshold at the window's end
  * @oldest_stuck_ns: of those; 0 with none
  * @stuck_place: where that one waits: an enum blklat_place
@@ -55,6 +56,7 @@ struct op_stats {
  * @last_slow_ns: since 1970, like all that follow, or 0 for never
  * @last_long_ns: the latest slow request that reached BLKLAT_LONG_MS, or on
  *	PCIe BLKLAT_LONG_PCIE_MS
+ * @last_long_awake_ns: the same, of those that did not wait for a wake
  * @unclean_drop_ns: the latest time that it went away while in use
  */
 struct trouble {
@@ -63,6 +65,7 @@ struct trouble {
 	uint64_t longest_stall_ns;
 	uint64_t own_stalls;
 	uint64_t longest_own_stall_ns;
+	uint64_t wakes;
 	uint64_t stuck;
 	uint64_t oldest_stuck_ns;
 	uint64_t stuck_place;
@@ -73,6 +76,7 @@ struct trouble {
 	uint64_t away;
 	uint64_t last_slow_ns;
 	uint64_t last_long_ns;
+	uint64_t last_long_awake_ns;
 	uint64_t last_stall_ns;
 	uint64_t last_error_ns;
 	uint64_t last_timeout_ns;

@@ -103,6 +103,10 @@ void add_stall(uint64_t ago_ns, uint64_t length_ns, uint64_t idle_ns)
 	trouble->last_stall_ns = event->time_ns;
 	if (length_ns >= 250 * MS)
 		trouble->last_long_ns = event->time_ns;
+	if (idle_ns >= 5 * S)
+		trouble->wakes++;
+	else if (length_ns >= S)
+		trouble->last_long_awake_ns = event->time_ns;
 }
 
 const char *findings_so_far(void)

@@ -175,6 +175,32 @@ TEST(a_hard_disk_that_spins_up_is_no_fault)
 	expect("error:stuck");
 }
 
+TEST(the_counters_show_a_spin_up_without_the_log)
+{
+	static const struct {
+		uint64_t other_ns;
+		const char *findings;
+	} cases[] = {
+		{ 0, "info:slow-after-idle info:stalls<slow-after-idle" },
+		{ 600 * MS,
+		  "info:slow-after-idle info:stalls info:stalls<slow-after-idle" },
+		{ 2 * S,
+		  "warning:stalls info:slow-after-idle info:stalls<slow-after-idle" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		start_in_use();
+		make_it_a_hard_disk();
+		if (cases[i].other_ns)
+			add_stall(2000 * S, cases[i].other_ns, 0);
+		add_stall(S, 7 * S, 1200 * S);
+		expect(cases[i].findings);
+		snapshot.has_events = false;
+		snapshot.event_count = 0;
+		expect(cases[i].findings);
+	}
+}
+
 static void keep_no_log(struct snapshot *window)
 {
 	struct disk *one = window->disks;
@@ -262,6 +288,51 @@ TEST(a_trim_is_the_culprit_whichever_began_or_ends_first)
 		expect_words("4 KiB reads went from");
 		expect_words("while discards took");
 	}
+}
+
+TEST(a_victim_whose_times_scatter_is_still_crowded)
+{
+	for (unsigned int seed = 1; seed <= 8; seed++)
+		expect_causes(
+			(struct sim){ 25, .base_ms = 2, .noise = 0.6,
+				      .seed = seed,
+				      .jobs = { READER,
+						{ WRITE, MIB, 2, .from = 6,
+						  .to = 9 } } },
+			"crowded");
+}
+
+TEST(a_harmless_neighbour_is_not_blamed_for_noise)
+{
+	for (unsigned int seed = 1; seed <= 30; seed++) {
+		simulate((struct sim){
+			60, 1, 3, 0.25, .seed = seed, .slow_ms = 500,
+			.jobs = { { READ, 4 * KIB, .apart = true, .iops = 50 },
+				  { WRITE, MIB, 2, .every = 7 + seed % 9,
+				    .burst = 1 + seed % 4 } } });
+		assert_null(found("crowded"));
+	}
+}
+
+TEST(a_fall_hides_no_crowding_within_it)
+{
+	EACH(factor, 2, 5)
+		expect_causes(
+			(struct sim){ 200, .base_ms = 2, .slow_ms = 5000,
+				      .drag = { *factor, 50, .to = 1000 },
+				      .jobs = { { WRITE, .bytes = 256 * KIB },
+						{ READ, MIB, 8, .from = 150,
+						  .to = 165 } } },
+			"crowded step-down");
+}
+
+TEST(stalls_keep_their_period_past_the_end_of_the_log)
+{
+	expect_causes((struct sim){ 3 * HOUR, .base_ms = 200, .slow_ms = 500,
+				    .jobs = { READER },
+				    .freeze = { 0.7, 2, 4 } },
+		      "periodic-stalls");
+	expect_words(": 2700 times");
 }
 
 TEST(a_victim_that_got_busier_is_still_crowded)
@@ -421,6 +492,12 @@ int main(void)
 			crowding_at_the_end_explains_no_earlier_slow_requests),
 		cmocka_unit_test(
 			a_trim_is_the_culprit_whichever_began_or_ends_first),
+		cmocka_unit_test(a_victim_whose_times_scatter_is_still_crowded),
+		cmocka_unit_test(the_counters_show_a_spin_up_without_the_log),
+		cmocka_unit_test(a_harmless_neighbour_is_not_blamed_for_noise),
+		cmocka_unit_test(a_fall_hides_no_crowding_within_it),
+		cmocka_unit_test(
+			stalls_keep_their_period_past_the_end_of_the_log),
 		cmocka_unit_test(a_victim_that_got_busier_is_still_crowded),
 		cmocka_unit_test(a_slice_within_a_slowdown_keeps_its_cause),
 		cmocka_unit_test(a_long_report_finds_what_its_slices_do),
