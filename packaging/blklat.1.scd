@@ -41,6 +41,10 @@ Did the link train at PCIe Gen3?
 
 	blklat link --expect gen3
 
+Is it the disk that this program waits for?
+
+	blklat check --pid 4242 --for 20s
+
 Why is this SSD slow?
 
 	sudo blklat check --load nvme0n1
@@ -97,10 +101,20 @@ stuck, links that changed, NVMe resets, and disks that came or went.
 *-f*, *--follow*
 	Go on, and show events as they happen.
 
-## check [DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--json] [-- CMD...]
+## check [DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--for TIME] [--json] [--pid PID | -- CMD...]
 
 Whether a disk is healthy and as fast as its link allows, and if not, why. It
-judges what the disk has done since the module was loaded, or while _CMD_ runs.
+judges what the disk has done since the module was loaded, or while it watches.
+With _PID_ or _CMD_ it first says where the time of that process and its
+descendants went: waiting for storage, on the CPU, waiting for a CPU, or asleep.
+
+*--pid* _PID_
+	Watch a process that is already running, until it ends or Ctrl-C. Another
+	user's needs root.
+
+*--for* _TIME_
+	Watch for that long at most, such as 30s or 5m, with or without a program.
+	A _CMD_ that outlasts it is not stopped: *blklat* answers, then waits for it.
 
 *--load*
 	Judge by a benchmark instead: about 10 seconds of reads for each
@@ -123,10 +137,14 @@ one. The key ? lists the others.
 *-i*, *--interval* _SECS_
 	The time that a column stands for; by default a second.
 
-## record {-o FILE [--force] | --history [-o DIR] [--keep SIZE]} [DISK...] [-i SECS] [-c N] [--no-sensors] [--names] [-- CMD...]
+## record {-o FILE [--force] | --history [-o DIR] [--keep SIZE]} [DISK...] [-i SECS] [-c N] [--for TIME] [--no-sensors] [--names] [--pid PID | -- CMD...]
 
 Write a capture of histograms, links, temperatures and events: for _N_
 intervals, for the time that _CMD_ runs, or until SIGINT, SIGTERM or SIGHUP.
+With _PID_ or _CMD_, _FILE_ also has where that program's time went.
+
+*--pid* _PID_, *--for* _TIME_
+	As for *check*. The history takes no _PID_.
 
 *-o*, *--output* _FILE_
 	Where to write. With -, the capture goes to standard output and the output
@@ -153,8 +171,8 @@ intervals, for the time that _CMD_ runs, or until SIGINT, SIGTERM or SIGHUP.
 	Never ask a drive for its temperature or its log.
 
 *--names*
-	As root, keep the names of the busiest processes and cgroups. _FILE_ then has
-	mode 0600.
+	Keep the name of the program and, as root, those of the busiest processes and
+	cgroups. _FILE_ then has mode 0600.
 
 ## report [FILE...] [--since T] [--until T] [--disk NAME] [--json | --markdown | --html OUT]
 

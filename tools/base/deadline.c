@@ -39,6 +39,29 @@ static struct hung {
 } hung[MAX_HUNG];
 static size_t hung_count;
 
+static pid_t *aside;
+static size_t aside_count;
+
+/* Once one has been waited for, its pid may be given to another process. */
+static void forget_reaped(void)
+{
+	siginfo_t unused;
+
+	for (size_t i = aside_count; i--;)
+		if (waitid(P_PID, aside[i], &unused,
+			   WEXITED | WNOHANG | WNOWAIT))
+			aside[i] = aside[--aside_count];
+}
+
+bool is_aside(pid_t pid)
+{
+	forget_reaped();
+	for (size_t i = 0; i < aside_count; i++)
+		if (aside[i] == pid)
+			return true;
+	return false;
+}
+
 static void close_all_but(int one, int other)
 {
 	int last = one > other ? one : other;
@@ -57,6 +80,7 @@ pid_t fork_aside(int *socket, int keep)
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return -1;
+	forget_reaped();
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &original);
 	pid = fork();
@@ -69,6 +93,8 @@ pid_t fork_aside(int *socket, int keep)
 	close(ends[1]);
 	if (pid < 0)
 		close(ends[0]);
+	else
+		*APPEND(aside, aside_count) = pid;
 	return pid;
 }
 

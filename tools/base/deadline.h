@@ -23,6 +23,8 @@
  * its end of a socket. Each side gets its end in @socket.
  */
 pid_t fork_aside(int *socket, int keep);
+/* Whether @pid is such a child, and has not been waited for. */
+bool is_aside(pid_t pid);
 
 /**
  * deadline_call() - have the child call @work, unless that takes too long

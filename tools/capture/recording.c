@@ -171,6 +171,8 @@ int recording_add(struct snapshot *window, void *data)
 	struct recording *recording = data;
 	struct disk *disk;
 
+	if (!recording->names)
+		window->program.name[0] = '\0';
 	for_each_disk(disk, window)
 		if (!recording->names)
 			owners_drop_names(&disk->owners);

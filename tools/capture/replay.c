@@ -307,6 +307,17 @@ static void read_host(struct fields line, struct host *host)
 			key_index(sensor_state_keys, supply, SENSOR_UNREAD);
 }
 
+static struct program read_program(struct fields from)
+{
+	struct program program = { .samples = field_count(from, "samples") };
+	struct fields ns = field_object(from, "ns");
+
+	FIELD_TEXT(from, "name", program.name);
+	for (size_t i = 0; i < ACTIVITIES; i++)
+		program.ns[i] = field_count(ns, activity_keys[i]);
+	return program;
+}
+
 void replay_line(struct replay *replay, struct fields line, uint64_t length_ns)
 {
 	struct snapshot *window = &replay->window;
@@ -321,6 +332,7 @@ void replay_line(struct replay *replay, struct fields line, uint64_t length_ns)
 	field_time(line, "time", &window->time_ns);
 	window->clock_ns += length_ns;
 	read_host(line, &window->host);
+	window->program = read_program(field_object(line, "program"));
 	window->instance =
 		field_number(line, "instance", INT64_MAX, window->instance);
 

@@ -319,6 +319,18 @@ static void set_host(json_t *line, struct capture_writer *writer,
 	json_object_update_new(writer->host, facts);
 }
 
+static json_t *program_entry(const struct program *program)
+{
+	json_t *entry = json_object();
+
+	set_text(entry, "name", program->name);
+	set_count(entry, "samples", program->samples);
+	set_unless_empty(entry, "ns",
+			 with_counts(json_object(), activity_keys,
+				     program->ns));
+	return entry;
+}
+
 static char *finish_line(json_t *line)
 {
 	char *text = must(json_dumps(line, JSON_COMPACT | JSON_ENSURE_ASCII));
@@ -357,6 +369,7 @@ char *capture_line(struct capture_writer *writer, const struct snapshot *window)
 
 	writer->clock_ns = window->clock_ns;
 	set_host(line, writer, window);
+	set_unless_empty(line, "program", program_entry(&window->program));
 	set_unless_empty(line, "disks",
 			 disk_entries(writer, window, length_ns));
 	for (size_t i = 0; i < window->event_count; i++)

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
+#include <unistd.h>
 
 #include "cmd/check_load.h"
 #include "cmd/watch.h"
 #include "report/report.h"
 #include "view/checkup.h"
+#include "view/program.h"
 
 /* A disk that was named must have been checked, and so must at least one. */
 static int insist_on_checked(const struct timeline *timeline)
@@ -34,38 +36,58 @@ static int show(struct timeline *timeline, const struct args *args)
 
 	timeline_finish(timeline);
 	judgement = judge(timeline);
-	if (args_flag(args, "json"))
+	if (args_flag(args, "json")) {
 		json_print(checkups_json(&judgement, 0));
-	else if (args_flag(args, "markdown"))
+	} else if (args_flag(args, "markdown")) {
 		load_markdown(stdout, timeline);
-	else
+	} else {
+		program_print(&timeline->total.program);
 		checkups_print(&judgement);
+	}
 	return judgement_has_fault(&judgement) ? EXIT_FAULT :
 						 insist_on_checked(timeline);
 }
 
-static int add_window(struct snapshot *window, void *timeline)
+/* @result is that of the answer, once it has been shown. */
+struct watching {
+	struct timeline *timeline;
+	const struct live *live;
+	const struct watch *watch;
+	const struct args *args;
+	int result;
+};
+
+/* The answer does not wait for a command that outlasts --for. */
+static int add_window(struct snapshot *window, void *data)
 {
-	timeline_add(timeline, window);
+	struct watching *run = data;
+
+	timeline_add(run->timeline, window);
+	if (!run->live->ending)
+		return 0;
+	if (run->watch->wrapped_status)
+		fail("%s ended with status %d", run->args->wrapped[0],
+		     run->watch->wrapped_status);
+	run->result = show(run->timeline, run->args);
 	return 0;
 }
 
 /* In the windows that "record" would write, so that "report" agrees. */
-static int check_command_run(struct timeline *timeline, struct live *live,
-			     const struct args *args)
+static int check_watching(struct timeline *timeline, struct live *live,
+			  struct watch *watch, const struct args *args)
 {
+	struct watching run = { timeline, live, watch, args, EXIT_UNABLE };
 	SCOPED(snapshot, start) = live_start(live);
-	struct watch watch = { NS_PER_S, .wrapped = args->wrapped,
-			       .divert_output = args_flag(args, "json"),
-			       .take = add_window, .data = timeline };
-	int status;
 
+	watch->interval_ns = NS_PER_S;
+	watch->keep_partial = true;
+	watch->take = add_window;
+	watch->data = &run;
 	timeline_start(timeline, &start);
-	status = watch_run(&watch, live);
-	if (watch.wrapped_status)
-		fail("%s ended with status %d", args->wrapped[0],
-		     watch.wrapped_status);
-	return status ?: show(timeline, args);
+	if (!watch->wrapped && isatty(STDERR_FILENO))
+		fputs("Watching; Ctrl-C ends it and gives the answer.\n",
+		      stderr);
+	return watch_run(watch, live) ?: run.result;
 }
 
 static int check_args(const struct args *args)
@@ -76,6 +98,9 @@ static int check_args(const struct args *args)
 
 	if (load && args->wrapped)
 		return args_fail(args, "give --load or a command, not both");
+	if (load && (args_flag(args, "pid") || args_flag(args, "for")))
+		return args_fail(args, "give --load or %s, not both",
+				 args_flag(args, "pid") ? "--pid" : "--for");
 	if (!load && (markdown || path))
 		return args_fail(args, "%s needs --load",
 				 markdown ? "--markdown" : "-o");
@@ -93,16 +118,20 @@ static int run(const struct args *args)
 	SCOPED(timeline, timeline) = { .named = args->operands[0] };
 	SCOPED(live, live) = {};
 	unsigned int parts = PART_ALL;
+	struct watch watch;
 	int status = 0;
 
 	/* Markdown is for posting. */
 	if (args_flag(args, "markdown") && !args_flag(args, "names"))
 		parts &= ~PART_NAMES;
-	if (check_args(args) || live_open(&live, args->operands, parts))
+	if (check_args(args) || watch_from_args(&watch, args))
+		return EXIT_UNABLE;
+	live.program_pid = watch_program_pid(&watch);
+	if (live_open(&live, args->operands, parts))
 		return EXIT_UNABLE;
 
-	if (args->wrapped)
-		return check_command_run(&timeline, &live, args);
+	if (live.program_pid || watch.duration_ns)
+		return check_watching(&timeline, &live, &watch, args);
 	if (args_flag(args, "load"))
 		status = load_disks(&timeline, &live, args);
 	else
@@ -114,11 +143,13 @@ static int run(const struct args *args)
 
 const struct command check_command = {
 	.name = "check",
-	.usage = "[DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--json] [-- CMD...]",
+	.usage = "[DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--for TIME] [--json] [--pid PID | -- CMD...]",
 	.summary = "is a disk healthy and as fast as its link allows; if not, why",
-	.about = "Judge each disk by what it has done since the module was loaded, or while CMD runs, or in a read benchmark (--load). The exit status is 1 if there is a warning or an error, and 2 if a named disk could not be checked.",
+	.about = "Judge each disk by what it has done since the module was loaded, or while it watches (--for, --pid, CMD), or in a read benchmark (--load). With PID or CMD, first say where that program's time went. The exit status is 1 if there is a warning or an error, and 2 if a named disk could not be checked.",
 	.example = "sudo blklat check --load nvme0n1",
 	.flags = {
+		PID_FLAG,
+		FOR_FLAG,
 		{ "load", 0, NULL, "benchmark each disk: 10 s of sequential and random reads; nothing is written" },
 		{ "output", 'o', "FILE", "keep the load as a capture, for \"blklat report\"" },
 		{ "force", 0, NULL, "overwrite FILE if it exists" },

@@ -6,7 +6,7 @@
 #include "base/base.h"
 
 /* With room for --help. */
-#define MAX_FLAGS 9
+#define MAX_FLAGS 12
 
 /* @value names the flag's argument in the help, and is NULL if it has none. */
 struct flag {

@@ -26,7 +26,7 @@ static int record(struct recording *recording, struct watch *watch,
 	unsigned int parts = args_flag(args, "no-sensors") ? PART_QUIET :
 							     PART_ALL;
 	SCOPED(snapshot, start) = {};
-	SCOPED(live, live) = {};
+	SCOPED(live, live) = { .program_pid = watch_program_pid(watch) };
 
 	if (open_live(&live, args,
 		      recording->names ? parts : parts & ~PART_NAMES))
@@ -56,6 +56,8 @@ static int keep_history(const struct args *args, struct watch *watch)
 	if (history.keep < MIN_KEEP)
 		return args_fail(args,
 				 "--keep needs a size from 16K, such as 32M");
+	if (watch->pid)
+		return args_fail(args, "give --history or --pid, not both");
 	watch->interval_ns = history.interval_ns;
 	watch->take = history_add;
 	watch->data = &history;
@@ -100,9 +102,9 @@ static int run(const struct args *args)
 
 const struct command record_command = {
 	.name = "record",
-	.usage = "{-o FILE [--force] | --history [-o DIR] [--keep SIZE]} [DISK...] [-i SECS] [-c N] [--no-sensors] [--names] [-- CMD...]",
+	.usage = "{-o FILE [--force] | --history [-o DIR] [--keep SIZE]} [DISK...] [-i SECS] [-c N] [--for TIME] [--no-sensors] [--names] [--pid PID | -- CMD...]",
 	.summary = "write a capture to keep, send or compare",
-	.about = "Write each interval's histograms, link, temperature and events to FILE, for \"blklat report\". It goes on for N intervals, for the time that CMD runs, or until Ctrl-C; an interval is a second unless -i is given. Events need root. FILE gets no serial number and no host name. With CMD, the exit status is its own. --history keeps the recent past for \"blklat report --since\", an interval each 10 s, in " HISTORY_PATH " or DIR.",
+	.about = "Write each interval's histograms, link, temperature and events to FILE, for \"blklat report\". It goes on for N intervals, for TIME, while PID or CMD runs, or until Ctrl-C; an interval is a second unless -i is given. With PID or CMD it keeps where that program's time went. Events need root. FILE gets no serial number and no host name. With CMD, the exit status is its own. --history keeps the recent past for \"blklat report --since\", an interval each 10 s, in " HISTORY_PATH " or DIR.",
 	.example = "sudo blklat record -o gen3.jsonl nvme0n1 -- fio job.fio",
 	.flags = {
 		{ "output", 'o', "FILE", "where to write; - is standard output" },
@@ -111,8 +113,10 @@ const struct command record_command = {
 		{ "keep", 0, "SIZE", "how much of it; by default 32M" },
 		INTERVAL_FLAG,
 		COUNT_FLAG,
+		FOR_FLAG,
+		PID_FLAG,
 		{ "no-sensors", 0, NULL, "never ask a drive for its temperature or log" },
-		{ "names", 0, NULL, "as root, name the busiest processes and cgroups" },
+		{ "names", 0, NULL, "name the program and, as root, the busiest processes and cgroups" },
 	},
 	.wraps = true,
 	.run = run,

@@ -43,10 +43,13 @@ static bool has_names(const struct timeline *captures, size_t count)
 	const struct timeline *capture;
 	const struct disk *disk;
 
-	for_each(capture, captures, count)
+	for_each(capture, captures, count) {
+		if (capture->total.program.name[0])
+			return true;
 		for_each_disk(disk, &capture->total)
 			if (owners_have_names(&disk->owners))
 				return true;
+	}
 	return false;
 }
 

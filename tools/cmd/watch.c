@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -25,25 +26,47 @@
  * @pid: 0 if there is none
  * @exec_error: a pipe with an errno in it if it could not be started
  * @signal: the latest that it was told to stop by
+ * @orphans: those of its descendants become our children
  * @obey_by_ns: when it should have, on the monotonic clock, or UNKNOWN
  */
 struct wrapped {
 	pid_t pid;
 	int exec_error;
 	int signal;
+	bool orphans;
 	uint64_t obey_by_ns;
 };
 
 enum wakening {
 	INTERVAL_OVER,
 	WRAPPED_ENDED,
+	PROCESS_ENDED,
 	TOLD_TO_STOP
 };
+
+static int take_pid(struct watch *watch, const struct args *args,
+		    const char *text)
+{
+	char *end;
+	long long pid = strtoll(text, &end, 10);
+
+	if (args->wrapped)
+		return args_fail(args, "give --pid or a command, not both");
+	if (*end || pid < 1 || pid > INT_MAX)
+		return args_fail(
+			args,
+			"--pid needs the number of one process, not \"%s\"",
+			text);
+	watch->pid = (pid_t)pid;
+	return family_check_root(watch->pid);
+}
 
 int watch_from_args(struct watch *watch, const struct args *args)
 {
 	const char *interval = args_flag(args, "interval");
 	const char *count = args_flag(args, "count");
+	const char *length = args_flag(args, "for");
+	const char *pid = args_flag(args, "pid");
 	char *end;
 
 	*watch = (struct watch){
@@ -67,7 +90,18 @@ int watch_from_args(struct watch *watch, const struct args *args)
 			args,
 			"the interval must be from 0.01 to 86400 seconds, not \"%s\"",
 			interval);
-	return 0;
+	if (length && (!parse_duration(length, NS_PER_S, &watch->duration_ns) ||
+		       watch->duration_ns < MIN_INTERVAL_NS))
+		return args_fail(
+			args,
+			"--for needs a time from 10ms, such as 30s or 5m, not \"%s\"",
+			length);
+	return pid ? take_pid(watch, args, pid) : 0;
+}
+
+pid_t watch_program_pid(const struct watch *watch)
+{
+	return watch->wrapped ? getpid() : watch->pid;
 }
 
 static int explain_not_started(const struct watch *watch, int error)
@@ -77,22 +111,34 @@ static int explain_not_started(const struct watch *watch, int error)
 		"Check its name and the PATH. For a pipeline, use: -- sh -c '...'");
 }
 
-static int check_started(const struct watch *watch, const struct wrapped *child,
-			 uint64_t wait_ns)
+static int check_started(const struct watch *watch, const struct wrapped *child)
 {
 	struct pollfd news = { .fd = child->exec_error, .events = POLLIN };
 	int error;
 
-	if (poll(&news, 1, (int)(wait_ns / NS_PER_MS)) != 1 ||
+	if (poll(&news, 1, 0) != 1 ||
 	    read(child->exec_error, &error, sizeof(error)) != sizeof(error))
 		return 0;
 	waitpid(child->pid, NULL, 0);
 	return explain_not_started(watch, error);
 }
 
+/* Loading it may already be a wait for storage. */
+static void await_exec(const struct wrapped *child, struct sampler *sampler)
+{
+	struct pollfd news = { .fd = child->exec_error, .events = POLLIN };
+	uint64_t end = monotonic_ns() + PATIENCE_DRIVE_NS, left;
+
+	do
+		left = excess(min_u64(sampler_run(sampler), end),
+			      monotonic_ns());
+	while (!poll(&news, 1, (int)(left / NS_PER_MS) + 1) &&
+	       monotonic_ns() < end);
+}
+
 /* posix_spawn() would wait, deaf to signals, for a program on a disk that hangs. */
 static int start_wrapped(const struct watch *watch, const sigset_t *mask,
-			 struct wrapped *child)
+			 struct wrapped *child, struct sampler *sampler)
 {
 	int ends[2];
 
@@ -111,7 +157,8 @@ static int start_wrapped(const struct watch *watch, const sigset_t *mask,
 		_exit(STATUS_NOT_STARTED);
 	}
 	close(ends[1]);
-	return check_started(watch, child, PATIENCE_DRIVE_NS);
+	await_exec(child, sampler);
+	return check_started(watch, child);
 }
 
 static void tell_to_stop(struct wrapped *child, int signal, bool send)
@@ -183,6 +230,8 @@ static enum wakening sleep_until(struct watch *watch, const sigset_t *signals,
 				      until == UNKNOWN ? NULL : &timeout);
 		if (caught < 0 && errno == EAGAIN && until == deadline)
 			return INTERVAL_OVER;
+		if (caught == SIGCHLD && child->orphans)
+			family_reap(child->pid);
 		if (caught < 0 || caught == SIGCHLD)
 			continue;
 		if (!child->pid)
@@ -191,6 +240,24 @@ static enum wakening sleep_until(struct watch *watch, const sigset_t *signals,
 		tell_to_stop(child, caught,
 			     info.si_code != SI_KERNEL || caught == SIGHUP);
 	}
+}
+
+/* Meanwhile do what is due more often than a window. */
+static enum wakening watch_until(struct watch *watch, struct live *live,
+				 const sigset_t *signals, uint64_t deadline,
+				 struct wrapped *child)
+{
+	enum wakening woken;
+	uint64_t next;
+
+	do {
+		next = min_u64(sampler_run(&live->sampler), deadline);
+		if (live->sampler.ended)
+			return PROCESS_ENDED;
+		next = min_u64(live_watch_supply(live), next);
+		woken = sleep_until(watch, signals, next, child);
+	} while (woken == INTERVAL_OVER && next < deadline);
+	return woken;
 }
 
 static int deliver_window(struct watch *watch, struct live *live)
@@ -206,8 +273,9 @@ static int deliver_windows(struct watch *watch, struct live *live,
 			   const sigset_t *signals, struct wrapped *child)
 {
 	uint64_t deadline = watch->interval_ns ? monotonic_ns() : UNKNOWN;
+	uint64_t end = add_known(deadline, watch->duration_ns ?: UNKNOWN);
 	enum wakening woken;
-	uint64_t windows = 0, next;
+	uint64_t windows = 0;
 	int status = 0;
 
 	do {
@@ -215,13 +283,11 @@ static int deliver_windows(struct watch *watch, struct live *live,
 		/* After a pause, as by Ctrl-Z, do not rush to catch up. */
 		if (deadline < monotonic_ns())
 			deadline = monotonic_ns() + watch->interval_ns;
-		do {
-			next = min_u64(live_watch_supply(live), deadline);
-			woken = sleep_until(watch, signals, next, child);
-		} while (woken == INTERVAL_OVER && next < deadline);
-		if (woken == WRAPPED_ENDED && check_started(watch, child, 0))
+		deadline = min_u64(deadline, end);
+		woken = watch_until(watch, live, signals, deadline, child);
+		if (woken == WRAPPED_ENDED && check_started(watch, child))
 			return EXIT_UNABLE;
-		live->ending = woken != INTERVAL_OVER ||
+		live->ending = woken != INTERVAL_OVER || deadline == end ||
 			       ++windows == watch->count;
 		if (woken != TOLD_TO_STOP || watch->keep_partial)
 			status = deliver_window(watch, live);
@@ -232,6 +298,9 @@ static int deliver_windows(struct watch *watch, struct live *live,
 	/* As in a pipeline, it ends when the output has nowhere to go. */
 	if (flush_output() || (status && watch->divert_output))
 		tell_to_stop(child, SIGTERM, true);
+	else if (deadline == end)
+		fail("the time is up; waiting for %s to end",
+		     watch->wrapped[0]);
 	sleep_until(watch, signals, UNKNOWN, child);
 	return status;
 }
@@ -254,8 +323,13 @@ int watch_run(struct watch *watch, struct live *live)
 		sigaddset(&signals, SIGHUP);
 	sigprocmask(SIG_BLOCK, &signals, &original);
 
+	if (live->program_pid)
+		sampler_start(&live->sampler, live->program_pid,
+			      watch->wrapped ? watch->wrapped[0] : NULL);
+	child.orphans = live->program_pid == getpid();
 	if (watch->wrapped)
-		status = start_wrapped(watch, &original, &child);
+		status =
+			start_wrapped(watch, &original, &child, &live->sampler);
 	if (!status)
 		status = deliver_windows(watch, live, &signals, &child);
 	close(child.exec_error);

@@ -87,6 +87,7 @@ void snapshot_between(struct snapshot *window, const struct snapshot *before,
 
 	*window = *now;
 	window->since_load = false;
+	window->program = (struct program){};
 	window->disks = NULL;
 	window->disk_count = 0;
 	window->gone = NULL;

@@ -9,6 +9,7 @@
 
 #include "model/disk.h"
 #include "model/event.h"
+#include "model/program.h"
 
 struct host {
 	char kernel[72];
@@ -31,6 +32,7 @@ struct mount_point {
  * @since_load: it is a reading, so its start is not of the user's choosing
  * @partial: it says nothing of the disks that it lacks
  * @instance: new with each load of the module; 0 if not known
+ * @program: the one that was watched, if any
  * @disks: in the natural order of their names
  * @gone: in a reading, the drives that are away, with what outlasts that
  * @mounts: only where a command has asked for them
@@ -48,6 +50,7 @@ struct snapshot {
 	bool has_events;
 	uint64_t instance;
 	struct host host;
+	struct program program;
 	uint64_t percpu_bytes;
 	uint64_t percpu_limit_bytes;
 

@@ -212,6 +212,7 @@ static void take_window(struct timeline *timeline,
 	const struct disk *disk;
 
 	take_host(total, window);
+	program_accumulate(&total->program, &window->program);
 	for_each_disk(disk, window)
 		if (is_wanted(timeline, disk->name))
 			take_disk(timeline, disk);

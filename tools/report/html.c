@@ -152,7 +152,7 @@ static void put_events(FILE *to, const struct run *run)
 		markup(to, "</details>\n");
 }
 
-static void put_run(FILE *to, const struct run *run)
+static void put_run(FILE *to, const struct run *run, bool compared)
 {
 	const struct teller teller = { put_listed, .data = to };
 	const struct disk *disk = run->disk;
@@ -160,6 +160,8 @@ static void put_run(FILE *to, const struct run *run)
 
 	markup(to, "<section><h2>%s</h2>\n", run->label);
 	tell_capture(&teller, run);
+	if (compared)
+		tell_program(&teller, run->capture);
 	put_sentence(disk->name, link_answer(&link, &disk->link, "  "), to);
 	tell_gaps(&teller, run->capture, disk, disk->name);
 	put_findings(to, run, false);
@@ -172,6 +174,7 @@ static void put_run(FILE *to, const struct run *run)
 
 void report_html(FILE *to, const struct comparison *comparison)
 {
+	const struct teller teller = { put_sentence, .data = to };
 	const struct run *run;
 	enum blklat_op op;
 
@@ -182,7 +185,9 @@ void report_html(FILE *to, const struct comparison *comparison)
 	else
 		markup(to, "<h1>%s</h1>\n",
 		       basename(comparison->captures->name));
-	tell_outcome(&(struct teller){ put_sentence, .data = to }, comparison);
+	if (!comparison->across)
+		tell_program(&teller, comparison->captures);
+	tell_outcome(&teller, comparison);
 	for_each_run(run, comparison)
 		put_findings(to, run, true);
 
@@ -194,7 +199,7 @@ void report_html(FILE *to, const struct comparison *comparison)
 	markup(to, "</div></div>\n");
 
 	for_each_run(run, comparison)
-		put_run(to, run);
+		put_run(to, run, comparison->across);
 	markup(to,
 	       "<footer>By blklat %s. Times are in the device unless called total, and MB is a million bytes.</footer>\n</body></html>\n",
 	       BLKLAT_VERSION);

@@ -166,6 +166,10 @@ void report_markdown(FILE *to, const struct comparison *comparison)
 	const struct teller teller = { put_item, &list, .takes_marks = true };
 	const struct run *run;
 
+	if (!comparison->across)
+		tell_program(&teller, comparison->captures);
+	end_list(&list);
+	list.begun = false;
 	put_drive_tables(to, comparison);
 	tell_outcome(&teller, comparison);
 	end_list(&list);
@@ -175,6 +179,8 @@ void report_markdown(FILE *to, const struct comparison *comparison)
 	for_each_run(run, comparison) {
 		if (comparison->across || run == comparison->runs)
 			tell_capture(&teller, run);
+		if (comparison->across)
+			tell_program(&teller, run->capture);
 		tell_gaps(&teller, run->capture, run->disk, run->label);
 		put_findings(&list, run);
 		tell_slowdowns(&teller, run->judgement, run->disk, run->label);

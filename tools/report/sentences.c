@@ -6,6 +6,7 @@
 
 #include "model/pace.h"
 #include "report/sentences.h"
+#include "view/program.h"
 
 /* With more that one finding accounts for, the worst stands for them all. */
 #define TOLD_SLOWDOWNS 3
@@ -243,6 +244,15 @@ void tell_outcome(const struct teller *teller,
 			tell_changes(teller, comparison, run);
 	for_each_run(run, comparison)
 		tell_other_faults(teller, run);
+}
+
+void tell_program(const struct teller *teller, const struct timeline *capture)
+{
+	const struct program *program = &capture->total.program;
+	WORDS(words);
+
+	if (program_describe(&words, program))
+		tell(teller, program->name, "%s", words_text(&words));
 }
 
 void tell_capture(const struct teller *teller, const struct run *run)

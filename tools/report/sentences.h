@@ -19,6 +19,8 @@ struct teller {
 /* How each run did against the first, and which are outliers. */
 void tell_outcome(const struct teller *teller,
 		  const struct comparison *comparison);
+/* Where the time of its program went, if it has one. */
+void tell_program(const struct teller *teller, const struct timeline *capture);
 /* When its capture was recorded, and for how long. */
 void tell_capture(const struct teller *teller, const struct run *run);
 /* What a disk's figures lack, if anything. */

@@ -9,6 +9,7 @@
 #include "view/events.h"
 #include "view/hist.h"
 #include "view/links.h"
+#include "view/program.h"
 
 #define FACT_INDENT 12
 #define MAX_RUNS_ABREAST 8
@@ -36,6 +37,7 @@ static void print_capture(const struct run *run)
 	const struct host *host = &total->host;
 	const struct disk *disk;
 
+	program_print(&total->program);
 	tell_capture(&teller, run);
 	say(2, "Linux %s%s%s", host->kernel, host->board[0] ? " on " : "",
 	    host->board);
@@ -175,6 +177,7 @@ static void print_run(const struct run *run)
 	const struct finding *finding;
 
 	tell_capture(&teller, run);
+	tell_program(&teller, run->capture);
 	tell_gaps(&teller, run->capture, run->disk, run->label);
 	for_each_cause(finding, run->checkup)
 		finding_print(finding, NULL);

@@ -91,9 +91,10 @@ int live_open(struct live *live, char *const *disks, unsigned int parts)
 	struct snapshot first;
 	int error;
 
-	*live = (struct live){
-		.parts = parts, .ledger.names = parts & PART_NAMES && !geteuid()
-	};
+	*live = (struct live){ .program_pid = live->program_pid,
+			       .parts = parts,
+			       .ledger.names = parts & PART_NAMES &&
+					       !geteuid() };
 	for (; *disks; disks++)
 		if (selection_add(&live->selection, *disks))
 			return EXIT_UNABLE;
@@ -256,6 +257,7 @@ static void await_late_news(struct live *live, struct snapshot *now)
 
 int live_next_quietly(struct live *live, struct snapshot *window)
 {
+	struct program program = sampler_take(&live->sampler);
 	struct snapshot now;
 	int error = take_reading(live, &now);
 
@@ -272,6 +274,7 @@ int live_next_quietly(struct live *live, struct snapshot *window)
 		await_late_news(live, &now);
 	note_returns(live, &now);
 	snapshot_between(window, &live->latest, &now);
+	window->program = program;
 	window->events = now.events;
 	window->event_count = now.event_count;
 	now.events = NULL;
@@ -311,6 +314,11 @@ void live_watch_link_errors(const struct live *live, struct snapshot *snapshot)
 	}
 }
 
+bool program_in_cgroup(const struct live *live, const char *cgroup_path)
+{
+	return sampler_saw_cgroup(&live->sampler, cgroup_path);
+}
+
 void live_report_gone(const struct live *live)
 {
 	const struct selected *disk;
@@ -327,6 +335,7 @@ void live_report_gone(const struct live *live)
 void live_free(struct live *live)
 {
 	ledger_free(&live->ledger);
+	sampler_free(&live->sampler);
 	selection_free(&live->selection);
 	snapshot_free(&live->latest);
 }

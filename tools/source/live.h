@@ -9,9 +9,12 @@
 #include "model/timeline.h"
 #include "source/module.h"
 #include "source/owners.h"
+#include "source/sampler.h"
 
 /**
  * struct live - a reader of the module
+ * @program_pid: set it before live_open(): the root of the program to watch,
+ *	which is our own pid for a command that we will start, or 0 for none
  * @parts: see enum part; it may be changed between readings
  * @survives_unload: a module that has gone gives empty windows, not an error
  * @forgets: no window is kept past the next, so its names can be freed
@@ -21,6 +24,7 @@
  * @latest: the latest reading, which is the window since load
  */
 struct live {
+	pid_t program_pid;
 	struct selection selection;
 	unsigned int parts;
 	bool survives_unload;
@@ -31,6 +35,7 @@ struct live {
 	uint64_t heat_due_ns;
 	struct snapshot latest;
 	struct ledger ledger;
+	struct sampler sampler;
 };
 
 /* Take the first reading of @disks (none means all). Free @live either way. */
@@ -53,6 +58,8 @@ int live_next_quietly(struct live *live, struct snapshot *window);
  * tell old errors from rising ones. Otherwise return at once.
  */
 void live_watch_link_errors(const struct live *live, struct snapshot *snapshot);
+/* Whether a process of the program was seen in that cgroup v2, or below it. */
+bool program_in_cgroup(const struct live *live, const char *cgroup_path);
 /* Warn of the named disks that went in the last window. */
 void live_report_gone(const struct live *live);
 void live_free(struct live *live);

@@ -3,6 +3,7 @@
 
 #include "model/pace.h"
 #include "view/checkup.h"
+#include "view/program.h"
 
 /* A threshold that the drive lacks is 0. */
 static json_t *threshold_json(int32_t millidegrees)
@@ -124,6 +125,7 @@ json_t *checkups_json(const struct judgement *judgement,
 	json_t *disks = json_object_get(document, "disks"), *object;
 	size_t i;
 
+	json_set(document, "program", program_json(&timeline->total.program));
 	json_array_foreach(disks, i, object)
 		add_checkup(object, judgement, &timeline->total.disks[i]);
 	return document;

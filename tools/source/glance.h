@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Those of a process's files in /proc that wait for its exec lock. */
+#ifndef BLKLAT_SOURCE_GLANCE_H
+#define BLKLAT_SOURCE_GLANCE_H
+
+#include <limits.h>
+#include <sys/types.h>
+
+#include "model/wait.h"
+
+#define MAX_GLANCES 1024
+
+/**
+ * struct glance - at one thread; the caller sets the first two members
+ * @doubted: if it is awake, try to catch it asleep as well
+ * @state: at the first look, or 0 if it has gone
+ * @wait: its state is 0 unless it was seen asleep
+ * @start: in clock ticks since boot, or 0 if not known
+ */
+struct glance {
+	pid_t thread;
+	bool doubted;
+	char state;
+	struct wait wait;
+	uint64_t major_faults, start;
+};
+
+/**
+ * struct glances - at one process; the caller sets the first five members
+ * @wants_bytes: even if no thread may be waiting for storage
+ * @calls_denied: asking for system calls would only fill the kernel's log
+ * @cost_ns: the CPU time that it took outside this process
+ * @read: its bytes from storage so far, or UNKNOWN; as is @written
+ * @cgroup: its path in cgroup v2, or ""
+ */
+struct glances {
+	pid_t pid;
+	bool wants_bytes, wants_cgroup, calls_denied;
+	size_t count;
+	uint64_t cost_ns, read, written;
+	char cgroup[PATH_MAX];
+	struct glance list[MAX_GLANCES];
+};
+
+/* Whether Yama keeps the system calls of other processes from us. */
+bool yama_denies_calls(void);
+/* If the lock is held for long, this gives the threads' states alone. */
+void glances_take(struct glances *glances);
+
+#endif
