@@ -101,7 +101,7 @@ stuck, links that changed, NVMe resets, and disks that came or went.
 *-f*, *--follow*
 	Go on, and show events as they happen.
 
-## check [DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--for TIME] [--json] [--pid PID | -- CMD...]
+## check [DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--for TIME] [-v] [--json] [--pid PID | -- CMD...]
 
 Whether a disk is healthy and as fast as its link allows, and if not, why. It
 judges what the disk has done since the module was loaded, or while it watches.
@@ -115,6 +115,9 @@ descendants went: waiting for storage, on the CPU, waiting for a CPU, or asleep.
 *--for* _TIME_
 	Watch for that long at most, such as 30s or 5m, with or without a program.
 	A _CMD_ that outlasts it is not stopped: *blklat* answers, then waits for it.
+
+*-v*, *--verbose*
+	Also list each check that passed or was skipped, and all the advice.
 
 *--load*
 	Judge by a benchmark instead: about 10 seconds of reads for each
@@ -174,7 +177,7 @@ With _PID_ or _CMD_, _FILE_ also has where that program's time went.
 	Keep the name of the program and, as root, those of the busiest processes and
 	cgroups. _FILE_ then has mode 0600.
 
-## report [FILE...] [--since T] [--until T] [--disk NAME] [--json | --markdown | --html OUT]
+## report [FILE...] [--since T] [--until T] [--disk NAME] [-v] [--json | --markdown | --html OUT]
 
 Explain one capture, or compare several side by side. It needs no module. A
 _FILE_ of - is standard input, and a directory is a history.
@@ -187,6 +190,10 @@ _FILE_ of - is standard input, and a directory is a history.
 
 *--disk* _NAME_
 	Only that disk. Otherwise a comparison takes the busiest of each capture.
+
+*-v*, *--verbose*
+	For one capture, also list each check and every slowdown, and show what
+	*link*, *hist* and *events* would have.
 
 *--markdown*
 	Print Markdown, for a forum or a bug report.

@@ -53,7 +53,7 @@ check_as_user() {
 	as_user blklat record -o - --no-sensors "$nvme" -- echo noise >user.jsonl 2>errors
 	expect_eq "$(<errors)" noise
 	expect_no_match "$(<user.jsonl)" 'temperature'
-	expect_exit 0 blklat report user.jsonl
+	expect_exit 0 blklat report -v user.jsonl
 	expect_match "$OUT" 'Events were not recorded'
 }
 

@@ -38,8 +38,8 @@ run() {
 	expect_between "$ended" "$earliest" "$latest" "its end"
 	expect_between "$length_ms" 850 1250 "its length"
 	expect_between "$factor" 1.85 2.1 "its factor"
-	expect_exit 0 blklat report all.jsonl
-	expect_match "$OUT" "$disk  was much slower than usual in (9|1[0-2]) of"
+	expect_exit 0 blklat report -v all.jsonl
+	expect_match "$OUT" "$disk  had [0-9]+ slowdowns?, in (9|1[0-2]) of"
 
 	expect_json "$(blklat report --json run{1..10}.jsonl)" \
 		'.comparison.runs | map(select(.slow).label)' '["run7"]'

@@ -16,7 +16,7 @@ finds() {
 slowdowns() {
 	disk=$(make_scsi_disk ndelay=20000000 fake_rw=1 virtual_gb=4)
 	expect_json "$(blklat check --json "$disk")" \
-		'.disks[0].unchecked | any(.why | test("blklat check -- "))' true
+		'.disks[0].unchecked | any(.why | test("blklat check --for"))' true
 	echo 2 >"/sys/block/$disk/device/queue_depth"
 	finds crowded 'dd .pid' "$(reads 9 bs=4k) & sleep 3; $(writes 3 bs=4M); wait \$!"
 	finds step-down writes "$(writes 9 bs=256k count=160); $(set_delay 40); $(writes 5 bs=256k)"

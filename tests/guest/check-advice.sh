@@ -20,9 +20,13 @@ switched_off() {
 	# Sector 4660 is unreadable.
 	disk=$(make_scsi_disk opts=2)
 	blklat set "$disk" --off >/dev/null
-	checked 2 "$disk" -- sh -c "! io-script /dev/$disk read=4660"
-	expect_match "$TEXT" "^$disk not checked: it is switched off"
-	expect_no_match "$TEXT" 'no problem|no trouble'
+	expect_exit 2 blklat check "$disk" -- echo ran
+	expect_eq "$OUT" '' "what a command that would be run in vain says"
+	expect_match "$ERR" "$disk is switched off.*set $disk --on"
+	io-script "/dev/$disk" read=4660 || true
+	checked 2 -v "$disk"
+	expect_match "$TEXT" "^-- $disk: not checked: it is switched off"
+	expect_no_match "$TEXT" 'no problem|passed'
 	expect_match "$ERR" "$disk was not checked"
 	remove_scsi_disks
 }

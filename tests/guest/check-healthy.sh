@@ -11,8 +11,8 @@ SEVERITIES='[.disks[0].findings[].severity] | unique'
 run() {
 	disk=$(make_null_disk irqmode=2 completion_nsec=25000000 hw_queue_depth=4)
 	empty=$(make_null_disk size=0)
-	expect_exit 0 blklat check "$disk" -- true
-	expect_match "$OUT" "^$disk  no problem found, with no I/O.*well .*unknown .*no I/O yet"
+	expect_exit 0 blklat check -v "$disk" -- true
+	expect_match "$OUT" "IDLE  $disk: not judged: no I/O.*passed .*skipped .*no I/O yet"
 	expect_exit 0 blklat check
 
 	# Each request waits for well over a second, behind 250 others.
@@ -32,7 +32,7 @@ run() {
 
 	blklat set "$disk" --off
 	expect_exit 2 blklat check "$disk"
-	expect_match "$OUT" "$disk is switched off"
+	expect_match "$OUT" "$disk: not checked: it is switched off.*set $disk --on"
 	expect_match "$(blklat events "$disk" | tail -n 2)" "$disk is switched off"
 	expect_exit 2 blklat check --load "$disk"
 	expect_match "$ERR" "set $disk --on"

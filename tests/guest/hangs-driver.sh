@@ -21,7 +21,7 @@ a_stuck_request() {
 		'["read",4096,true]' \
 		'.disks[0].trouble | [.stuck, .oldest_stuck_ns > 1e9]' '[1,true]'
 	expect_match "$(blklat events)" "$disk has 1 request stuck now"
-	expect_match "$(as_user blklat)" "error +$disk: 1 request has been stuck"
+	expect_match "$(as_user blklat)" "FAIL +$disk: .*1 request has been stuck"
 	expect_exit 0 blklat hist "$disk"
 	expect_exit 0 blklat link "$disk"
 	expect_exit 1 blklat check "$disk"

@@ -99,7 +99,7 @@ run() {
 	expect_json "$OUT" "$LOST | .severity" error "$ERRORS" "$failed" \
 		'.disks[0].findings[] | select(.id == "io-errors").explained_by' disk-lost \
 		"$LOST | .text | test(\"3 times, the latest .* called $first\")" true
-	expect_match "$(blklat)" "error +$disk: The disk went away 3 times"
+	expect_match "$(blklat)" "FAIL +$disk: .*The disk went away 3 times"
 	expect_match "$(blklat metrics)" "blklat_drops_total\{device=\"$disk\"\} 3"
 	expect_json "$(blklat report --json drops.jsonl | jq '.captures[0]')" \
 		'.disks[].name' "$disk" .disks[0].trouble.drops 3 "$ERRORS" "$failed"

@@ -24,8 +24,8 @@ expect_stuck() {
 		.disks[0].trouble.stuck_place "$2" \
 		"$STUCK | map(.place) | unique[]" "$2" "$STUCK | length <= $1" true
 	expect_exit 1 blklat check "$disk"
-	expect_match "$(tr -s '\n ' ' ' <<<"$OUT")" "error .*stuck.* $3 for at least [0-9.]+ s\. \[stuck\]"
-	expect_match "$(as_user blklat)" "error +$disk: $1 requests? .* stuck"
+	expect_match "$(tr -s '\n ' ' ' <<<"$OUT")" "FAIL .*\[stuck\].* $3 for at least [0-9.]+ s\."
+	expect_match "$(as_user blklat)" "FAIL +$disk: .* $1 requests? .* stuck"
 	expect_match "$(blklat metrics "$disk")" "blklat_stuck_requests\{device=\"$disk\"\} $1"
 }
 

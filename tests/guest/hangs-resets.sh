@@ -60,7 +60,7 @@ a_long_one() {
 	pause 2
 	expect_exit 1 blklat check "$disk"
 	expect_match "$(tr -s '\n ' ' ' <<<"$OUT")" \
-		'is not back yet.* It explains this: .*stuck behind a controller reset for at least'
+		'is not back yet.* effect .*stuck behind a controller reset for at least'
 	setpci -s "$address" CAP_MSIX+2.w=0:4000
 	wait $resetter $reader
 	kill $recorder

@@ -38,7 +38,7 @@ run() {
 	expect_exit 1 blklat check --load --json
 	expect_json "$OUT" '.disks | map(.load)' '[null,null]' \
 		".disks[] | select(.name == \"$silent\").findings[0].id" link-down
-	expect_exit 1 blklat check --load "$failed"
+	expect_exit 1 blklat check -v --load "$failed"
 	expect_match "$OUT" '\[timeouts\]'
 	expect_no_match "$OUT" 'needs root'
 }

@@ -11,7 +11,7 @@ prepare() {
 
 # load ANSWER: a busy host can add a stall, and so a warning
 load() {
-	MAY_EXIT=1 blklat check --load nvme0n1 >said || (($? == 1))
+	MAY_EXIT=1 blklat check -v --load nvme0n1 >said || (($? == 1))
 	cat said
 	OUT=$(tr -s '\n ' ' ' <said)
 	expect_match "$OUT" "Is Gen3 safe for nvme0n1\? $1"
@@ -23,7 +23,7 @@ is_it_safe() {
 	pi5_link nvme0n1 2 3 3
 	forget_links
 	load 'Yes.*error bits were clear before and after'
-	expect_match "$OUT" 'well [a-z ]*link, link errors'
+	expect_match "$OUT" 'passed link, link errors'
 
 	{
 		wait_until has_read nvme0n1 $(($(disk_stat nvme0n1 reads) + 20))
@@ -31,11 +31,11 @@ is_it_safe() {
 	} &
 	load 'No\.'
 	wait $!
-	expect_match "$OUT" 'warning .*BadTLP at the port.*\[link-errors\].*flat cable.*go back to Gen2'
+	expect_match "$OUT" 'WARN .*\[link-errors\].*BadTLP at the port.*flat cable.*go back to Gen2'
 	expect_match "$(lspci -n -vv -s "${PCIE[0]}")" 'CESta:.RxErr- BadTLP\+'
 
 	load 'Cannot tell yet'
-	line=$(grep -o 'setpci [^"]*' said)
+	line=$(grep -o 'setpci [^"]*' said | tail -n 1)
 	$line
 	expect_match "$(lspci -n -vv -s "${PCIE[0]}")" 'CESta:.RxErr- BadTLP-'
 }

@@ -65,7 +65,7 @@ check_forms() {
 
 	dmsetup create --noudevsync stack --table '0 2048 linear /dev/vda 0'
 	expect_disk dm-0 vda
-	expect_match "$OUT" '^dm-0 .* vda' "the word on stacking"
+	expect_match "$OUT" '^stack .* vda' "the word on stacking"
 	expect_disk vda vda as_user
 }
 

@@ -56,7 +56,7 @@ check_two_humps() {
 	expect_near "$p99" 20000000 "the second hump"
 	expect_exit 0 env LC_ALL=C blklat hist "$disk"
 	expect_match "$OUT" \
-		$'\n +[12][0-9]{2}us +(900|89[0-9]) #{60,}\n.* :\n +[12][0-9.]+ms +100 #{40,50}\n' \
+		$'\n +[12][0-9]{2}us - [0-9]+us +(900|89[0-9]) #{54}\n.* 0\n *[12][0-9.]+ms - [0-9.]+ms +100 #{6}\n' \
 		"the chart"
 }
 

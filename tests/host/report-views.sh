@@ -31,9 +31,9 @@ check_version_1() {
 		'[.intervals, .start_time, .cut_off]' \
 		"[18,$(head -n 1 "$V1" | jq .time),false]"
 
-	expect_exit 0 blklat report "$V1"
+	expect_exit 0 blklat report -v "$V1"
 	expect_fits_screen
-	expect_match "$OUT" 'nvme0n1  was much slower than usual in 1 of 18 intervals'
+	expect_match "$OUT" 'nvme0n1  had 1 slowdown, in 1 of 18 intervals'
 	expect_match "$OUT" '\[link-degraded\].*ceiling  500 MB/s.*nvme0n1  device time.*went from 8 GT/s'
 	jq -c '.disks = [.disks[]? | select(.name != "sdb")] +
 		[{ name: "sdb", stuck: 1, oldest_stuck_ns: 9000000000 }]' "$V1" >hung.jsonl
@@ -56,7 +56,7 @@ check_comparison() {
 	expect_match "$OUT" $'differs:\n  kernel +6\\.12[^ ]+  \\(before\\)\n +6\\.1\\.0  \\(after\\)\nThe same'
 
 	expect_exit 0 blklat report --markdown before.jsonl before.jsonl
-	expect_match "$OUT" 'before.jsonl. is before.#2, and has 21.6 s'
+	expect_match "$OUT" 'before.jsonl. is before.#2, and covers 21.6 s'
 
 	mkdir {a..j}
 	tee {a..j}/run.jsonl <"$V1" >/dev/null
@@ -83,7 +83,7 @@ check_names_stay_text() {
 			expect_no_match "$OUT" $'\e' "$form output"
 		done
 		html=$(render "$file" $others)
-		expect_eq "$(grep -oE '<[a-z]+' <<<"$html" | sort -u | grep -v strong | xargs)" \
+		expect_eq "$(grep -oE '<[a-z]+' <<<"$html" | sort -u | grep -vE 'strong|pre' | xargs)" \
 			'<code <li <p <table <tbody <td <th <thead <tr <ul' "elements"
 		expect_match "$html" '<code>&lt;img src=x onerror=alert\(1\)&gt;\\x7c\\x60\*a\*'
 	done

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <errno.h>
 #include <langinfo.h>
 #include <stdarg.h>
@@ -66,22 +67,43 @@ char *safe_text(const char *text)
 	return safe;
 }
 
-/* A quoted command is one word if it is short, so that it can be copied. */
+/* Of the unit and the space before it, if @text begins with those. */
+static size_t unit_length(const char *text)
+{
+	static const char *const units[] = { " ns",  " us",   " ms",  " s",
+					     " min", " MB/s", " KiB", " MiB",
+					     " GiB", " C" };
+	size_t length = *text ? 1 + strcspn(text + 1, " ,.:;)") : 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (length == strlen(units[i]) &&
+		    !strncmp(text, units[i], length))
+			return 1 + strcspn(text + 1, " ");
+	return 0;
+}
+
+/*
+ * A quoted command is one word if it is short, so that it can be copied; and so
+ * is a figure with its unit.
+ */
 static int word_length(const char *text)
 {
 	const char *closing = *text == '"' ? strchr(text + 1, '"') : NULL;
-	size_t quoted = closing ? (size_t)(closing - text) : 0;
+	size_t quoted = closing ? (size_t)(closing - text) : 0, length;
 
 	if (quoted > SCREEN_COLUMNS * 3 / 4)
 		quoted = 0;
-	return (int)(quoted + strcspn(text + quoted, " "));
+	length = quoted + strcspn(text + quoted, " ");
+	if (length && isdigit((unsigned char)text[length - 1]))
+		length += unit_length(text + length);
+	return (int)length;
 }
 
-static void wrap(FILE *to, int column, int indent, const struct words *words)
+static int wrap(FILE *to, int column, int indent, const struct words *words)
 {
 	char *text = safe_text(words_text(words));
 	const char *word, *next;
-	int gap, length;
+	int gap, length, lines = 1;
 
 	for (next = text; *next; next = word + length) {
 		gap = (int)strspn(next, " ");
@@ -90,11 +112,13 @@ static void wrap(FILE *to, int column, int indent, const struct words *words)
 		if (next != text && column + gap + length > SCREEN_COLUMNS) {
 			column = fprintf(to, "\n%*s", indent, "") - 1;
 			gap = 0;
+			lines++;
 		}
 		column += fprintf(to, "%*s%.*s", gap, "", length, word);
 	}
 	fputc('\n', to);
 	free(text);
+	return lines;
 }
 
 void say(int indent, const char *format, ...)
@@ -105,12 +129,48 @@ void say(int indent, const char *format, ...)
 	wrap(stdout, printf("%*s", indent, ""), indent, &words);
 }
 
-void say_from(int column, int indent, const char *format, ...)
+int say_from(int column, int indent, const char *format, ...)
 {
 	WORDS(words);
 
 	WORDS_FORMAT(&words, format);
-	wrap(stdout, column, indent, &words);
+	return wrap(stdout, column, indent, &words);
+}
+
+/* Up to the next space that is neither quoted nor escaped. */
+static int argument_length(const char *text)
+{
+	const char *at;
+	char quote = 0;
+
+	for (at = text; *at && (quote || *at != ' '); at++) {
+		if (*at == '\\' && quote != '\'' && at[1])
+			at++;
+		else if (*at == quote)
+			quote = 0;
+		else if (!quote && strchr("'\"", *at))
+			quote = *at;
+	}
+	return (int)(at - text);
+}
+
+void say_command(int column, const char *command)
+{
+	char *text = safe_text(command);
+	int indent = column + 4, length, room;
+
+	for (const char *at = text; *at; at += length + !!at[length]) {
+		length = argument_length(at);
+		room = SCREEN_COLUMNS - (at[length] ? (int)strlen(" \\") : 0);
+		if (at > text && column + 1 + length > room)
+			column = printf(" \\\n%*s", indent, "") -
+				 (int)strlen(" \\\n");
+		else if (at > text)
+			column += printf(" ");
+		column += printf("%.*s", length, at);
+	}
+	putchar('\n');
+	free(text);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): it tells only once */

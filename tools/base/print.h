@@ -36,8 +36,13 @@ char *safe_text(const char *text);
 
 /* Print a paragraph, wrapped to the screen, each line after @indent spaces. */
 PRINTF_LIKE(2) void say(int indent, const char *format, ...);
-/* The same where the caller has already filled the first line to @column. */
-PRINTF_LIKE(3) void say_from(int column, int indent, const char *format, ...);
+/*
+ * The same where the caller has already filled the first line to @column.
+ * Returns how many lines it took.
+ */
+PRINTF_LIKE(3) int say_from(int column, int indent, const char *format, ...);
+/* A shell's command, broken only where it still works when pasted. */
+void say_command(int column, const char *command);
 
 /* Returns 0, or EXIT_UNABLE once it has said why standard output failed. */
 int flush_output(void);

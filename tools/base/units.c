@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -114,6 +115,14 @@ struct label ceiling_rate(uint64_t bytes_per_s)
 	double megabytes = (double)bytes_per_s / 1e6;
 
 	return label(megabytes < 20 ? "%.4g MB/s" : "%.0f MB/s", megabytes);
+}
+
+struct label percentage(double share)
+{
+	if (isnan(share))
+		return label("-");
+	return share > 0 && share < 0.005 ? label("<1%%") :
+					    label("%.0f%%", 100 * share);
 }
 
 struct label binary_size(uint64_t bytes)

@@ -18,6 +18,7 @@ struct label rate_short(double rate); /* "0.25", "12k": four columns at most */
 struct label throughput(double bytes_per_s); /* "450 MB/s" */
 struct label ceiling_rate(uint64_t bytes_per_s); /* "12.5 MB/s", "25 MB/s" */
 struct label binary_size(uint64_t bytes); /* "4 KiB" */
+struct label percentage(double share); /* "42%", "<1%"; NAN is "-" */
 struct label counted(uint64_t count, const char *noun); /* "2 stalls" */
 struct label time_utc(uint64_t wall_ns); /* RFC 3339, to the microsecond */
 struct label time_local(uint64_t wall_ns); /* "2026-01-31 23:59:59" */

@@ -88,7 +88,8 @@ extern const char no_io_yet[], too_little_io[], iostats_is_off[], not_read[];
 /* As "4 KiB writes". */
 struct label class_name(unsigned int op, struct work work);
 struct label mean_time(struct work work);
-struct label time_since(const struct exam *exam, uint64_t then_ns);
+/* As "5 s ago"; or within a run, as "at 0:05" or by the clock. */
+struct label time_of(const struct exam *exam, uint64_t then_ns);
 /* As "between 0:05 and 0:20", or by the clock. */
 struct label time_between(const struct exam *exam, const struct moment *first,
 			  const struct moment *last);
@@ -98,13 +99,18 @@ struct label how_often(const struct exam *exam, uint64_t times,
 /* Begin a sentence with what changed, and when. */
 void cite_change(const struct exam *exam, const struct shift *shift,
 		 struct label from, struct label to, struct evidence *evidence);
+/* Suggest "sudo blklat @words DISK". */
+void suggest_blklat(const struct exam *exam, const char *words,
+		    struct evidence *evidence);
+/* Suggest the lines of the kernel's log that match @pattern. */
+void suggest_dmesg(const char *pattern, struct evidence *evidence);
 /* These add to the advice, if its facts are there. */
-void advise_on_contacts(const struct exam *exam, struct evidence *evidence);
+void advise_on_contacts(const struct exam *exam, struct words *advice);
 void advise_on_room(const struct exam *exam, const struct moment *lately,
 		    struct evidence *evidence);
 /* It is of a link that had another speed in @shift than before it. */
 bool advise_on_link_change(const struct exam *exam, const struct shift *shift,
-			   struct evidence *evidence);
+			   struct words *advice);
 
 /*
  * culprit.c. Add to @who the owner whose @op rose most from @usual to @during,

@@ -149,7 +149,7 @@ static uint64_t bytes_before(const struct fall *fall)
 			      0x1p63);
 }
 
-static void advise_on_heat(const struct fall *fall, struct evidence *evidence)
+static bool suggest_cooling(const struct fall *fall, struct evidence *evidence)
 {
 	const struct moment *at, *first = NULL, *hottest = NULL;
 
@@ -160,35 +160,42 @@ static void advise_on_heat(const struct fall *fall, struct evidence *evidence)
 		if (!hottest || at->peak_mc > hottest->peak_mc)
 			hottest = at;
 	}
-	if (first && (int64_t)hottest->peak_mc - first->peak_mc >= WARMER_MC)
-		advise(evidence,
-		       "It warmed from %.0f C to %.0f C, so it may be heat: cool it, and repeat.",
-		       first->peak_mc / 1000.0, hottest->peak_mc / 1000.0);
+	if (!first || (int64_t)hottest->peak_mc - first->peak_mc < WARMER_MC)
+		return false;
+	suggest(evidence,
+		"It warmed from %.0f C to %.0f C, so it may be heat: cool it, and repeat.",
+		first->peak_mc / 1000.0, hottest->peak_mc / 1000.0);
+	return true;
 }
 
 static void advise_on_fall(const struct exam *exam, const struct fall *fall,
 			   struct evidence *evidence)
 {
 	uint64_t throttled_s = disk_throttled_s(exam->disk);
+	struct words *test = &evidence->suggestion;
 
-	if (advise_on_link_change(exam, fall->shift, evidence))
+	if (advise_on_link_change(exam, fall->shift, &evidence->suggestion))
 		return;
 	if (throttled_s && throttled_s != UNKNOWN) {
-		advise(evidence,
-		       "Its own log shows throttling for heat in this run: cool it, and repeat.");
+		suggest(evidence,
+			"SMART shows throttling for heat in this run: cool it, and repeat.");
 		return;
 	}
-	advise_on_heat(fall, evidence);
+	if (suggest_cooling(fall, evidence))
+		test = &evidence->advice;
 	if (fall->shift->class.op == BLKLAT_OP_READ)
-		advise(evidence,
-		       "Repeat it from another offset: a fall at the same place points to the data there, and one after the same time to the drive or a limit beyond it.");
+		words_say(
+			test,
+			"Repeat it from another offset: a fall at the same place points to the data there, and a fall after the same time points to the drive.");
 	else if (stayed_down(fall))
-		advise(evidence,
-		       "A write cache that is used up does this. Let the drive rest, and repeat: if it falls after the same amount, the lower rate is its lasting one.");
+		words_say(
+			test,
+			"A full write cache does this. Let the drive rest, and repeat: if it falls after the same amount, the lower rate is its sustained speed.");
 	else
-		advise(evidence,
-		       "A drive that empties its write cache%s does this. Let it rest, and repeat: if it falls after the same amount, the drive is the cause.",
-		       is_flash(exam->disk) ? ", or collects garbage," : "");
+		words_say(
+			test,
+			"A drive that empties its write cache%s does this. Let it rest, and repeat: if it falls after the same amount, the drive is the cause.",
+			is_flash(exam->disk) ? ", or collects garbage," : "");
 }
 
 enum answer judge_fall(const struct exam *exam, const struct episode *episode,
@@ -213,10 +220,11 @@ enum answer judge_fall(const struct exam *exam, const struct episode *episode,
 		return NO;
 	cite_change(exam, shift, throughput(work_rate(shift->usual)),
 		    throughput(work_rate(shift->during)), evidence);
-	cite(evidence, ": they fell after %s and %s, at %s each against %s.",
+	cite(evidence,
+	     ". They fell after %s and %s; their mean latency rose from %s to %s.",
 	     binary_size(bytes_before(&most)).text,
 	     stayed_down(&most) ? "stayed down" : "recovered later",
-	     mean_time(shift->during).text, mean_time(shift->usual).text);
+	     mean_time(shift->usual).text, mean_time(shift->during).text);
 	advise_on_fall(exam, &most, evidence);
 	evidence->variant = shift->class.op;
 	return SURE;

@@ -66,10 +66,10 @@ enum answer judge_temperature(const struct exam *exam,
 	}
 	cite(evidence, "The drive reached %.0f C, %s limit of %.0f C.",
 	     heat->peak_mc / 1000.0, relation, limit_mc / 1000.0);
-	advise(evidence, "%s",
-	       is_flash(exam->disk) ?
-		       "Hot flash slows itself down. Give it a heat sink or moving air." :
-		       "Give it moving air.");
+	suggest(evidence, "%s",
+		is_flash(exam->disk) ?
+			"Hot flash slows itself down. Give it a heat sink or moving air." :
+			"Give it moving air.");
 	if (evidence->severity == SEVERITY_INFO || !is_flash(exam->disk))
 		evidence->explains = 0;
 	return SURE;
@@ -91,8 +91,10 @@ enum answer judge_supply(const struct exam *exam,
 	if (!host->undervoltage)
 		return NO;
 	cite(evidence, "The board's undervoltage alarm is raised.");
+	suggest(evidence,
+		"Give the board a stronger supply, or unplug what else draws on it.");
 	advise(evidence,
-	       "A disk that is short of power fails requests or drops off its link. Give the board a stronger supply, or unplug what else draws on it.");
+	       "A disk that is short of power fails requests or drops off its link.");
 	return SURE;
 }
 
@@ -119,7 +121,7 @@ enum answer judge_smart(const struct exam *exam,
 	if (!exam->disk->log.readings)
 		return cannot_tell(
 			evidence,
-			"not read; only NVMe, as root, and eMMC give one");
+			"not read; only NVMe, as root, and eMMC report it");
 	for (size_t bit = 0; bit < ARRAY_SIZE(warnings); bit++)
 		if (last[LOG_CRITICAL_WARNING] >> bit & 1)
 			words_list(&text, "a critical warning of %s",
@@ -147,15 +149,17 @@ enum answer judge_smart(const struct exam *exam,
 		return NO;
 	if (failing || last[LOG_CRITICAL_WARNING])
 		evidence->severity = SEVERITY_WARNING;
-	cite(evidence, "The drive's own log shows %s.", text.buffer);
+	cite(evidence, "%s shows %s.",
+	     exam->disk->link.type == LINK_MMC ? "Its wear report" : "SMART",
+	     text.buffer);
 	if (failing)
-		advise(evidence,
-		       "Back up what matters now, and replace the drive.");
+		suggest(evidence,
+			"Back up what matters now, and replace the drive.");
 	else if (throttled || last[LOG_CRITICAL_WARNING])
-		advise(evidence, "Give it a heat sink or moving air.");
+		suggest(evidence, "Give it a heat sink or moving air.");
 	else
-		advise(evidence,
-		       "It works for now. Keep a backup, and see whether these figures rise.");
+		suggest(evidence,
+			"It works for now. Keep a backup, and see whether these figures rise.");
 	if (!errors)
 		evidence->explains &= ~ID(IO_ERRORS);
 	if (!throttled || throttled_s <= exam->disk->busy_ns / NS_PER_S / 2)

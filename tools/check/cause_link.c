@@ -30,7 +30,7 @@ static enum answer tell_verdict(const struct link *link,
 
 	evidence->severity = outcomes[verdict.verdict].severity;
 	cite(evidence, "%s.", link_answer(&answer, link, ": "));
-	advise(evidence, "%s", link_remedy(&remedy, link));
+	suggest(evidence, "%s", link_remedy(&remedy, link));
 	if (verdict.cause != CAUSE_ERRORS)
 		evidence->explains &= ~ID(LINK_ERRORS);
 	return SURE;
@@ -84,7 +84,8 @@ enum answer judge_lapse(const struct exam *exam, const struct episode *episode,
 	if (episode->kind != EPISODE_RUN)
 		return was_down_for(&track->worst_link, track->worst_link_ns,
 				    episode);
-	cite(evidence, "%s ago, ", time_since(exam, track->worst_link_ns).text);
+	cite(evidence, "The link as it was %s: ",
+	     time_of(exam, track->worst_link_ns).text);
 	return tell_verdict(&track->worst_link, evidence);
 }
 
@@ -97,7 +98,8 @@ enum answer judge_link_change(const struct exam *exam,
 	enum link_verdict verdict;
 
 	if (episode->kind == EPISODE_SLOWDOWN)
-		return advise_on_link_change(exam, episode->shifts, evidence) ?
+		return advise_on_link_change(exam, episode->shifts,
+					     &evidence->advice) ?
 			       POSSIBLE :
 			       NO;
 	verdict = link_judge(link).verdict;
@@ -108,7 +110,8 @@ enum answer judge_link_change(const struct exam *exam,
 		return NO;
 	cite(evidence, "The link changed %s ago, and is now %s.",
 	     duration(link->change_ages_ns[0]).text, link_label(link).text);
-	advise(evidence, "\"sudo blklat events\" shows from what.");
+	suggest(evidence, "See what it was before.");
+	suggest_blklat(exam, "events", evidence);
 	return SURE;
 }
 
@@ -132,9 +135,10 @@ static bool tell_counted(const struct exam *exam, struct evidence *evidence)
 	     errors.corrected + errors.uncorrected > 1 ? "s" : "");
 	cite(evidence, since_boot ? " since boot." : " in %s.",
 	     duration(link->window_ns).text);
-	if (!track_has_load(exam->track))
-		advise(evidence,
-		       "To see whether they recur under load, run \"sudo blklat check --load\".");
+	if (!track_has_load(exam->track)) {
+		suggest(evidence, "See whether they recur under load.");
+		suggest_blklat(exam, "check --load", evidence);
+	}
 	return true;
 }
 
@@ -158,8 +162,8 @@ enum answer judge_link_errors(const struct exam *exam,
 		cite(evidence,
 		     "The link made errors during this run: %s. They are latched but not counted, so there may have been one or many.",
 		     words_text(&kinds));
-		advise(evidence, "%s",
-		       link_steadying(&remedy, link, latches.hop));
+		suggest(evidence, "%s",
+			link_steadying(&remedy, link, latches.hop));
 		if (clearing.length)
 			advise(evidence,
 			       "To test again, first clear the bits: %s",

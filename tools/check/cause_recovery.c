@@ -160,10 +160,11 @@ enum answer judge_drops(const struct exam *exam, const struct episode *episode,
 	if (trouble->drops && disk->former_name[0] &&
 	    strcmp(disk->former_name, disk->name) != 0)
 		cite(evidence, " It was then called %s.", disk->former_name);
-	advise(evidence,
-	       "Unless it was removed on purpose, %s. The kernel's log of that time says more.",
-	       is_a_drive(disk) ? "check its power and connections" :
-				  "find out why");
+	suggest(evidence,
+		"Unless it was removed on purpose, %s. The kernel's log says more.",
+		is_a_drive(disk) ? "check its power and connections" :
+				   "find out why");
+	suggest_dmesg("disconnect|remov|offline|detach|down", evidence);
 	/* Only a PCIe port can say more of it than that the drive has gone. */
 	if (!trouble->away || disk->link.type == LINK_PCIE)
 		evidence->explains = 0;
@@ -180,6 +181,7 @@ enum answer judge_failovers(const struct exam *exam,
 		return NO;
 	cite(evidence, "%s had to be sent down another path.",
 	     counted(failovers, "request").text);
-	advise(evidence, "See dmesg for what happened to this controller.");
+	suggest(evidence, "See in dmesg what happened to this controller.");
+	suggest_dmesg("nvme", evidence);
 	return SURE;
 }

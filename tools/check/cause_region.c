@@ -42,6 +42,7 @@ enum answer judge_region(const struct exam *exam, const struct episode *episode,
 	const struct region *region = &exam->region;
 	uint64_t sectors = region->end - region->start;
 	const struct event *event = region->event;
+	WORDS(input);
 
 	if (!event || !met_the_region(exam, episode))
 		return NO;
@@ -55,12 +56,16 @@ enum answer judge_region(const struct exam *exam, const struct episode *episode,
 		     label(" in partition %" PRIu64, event->partition).text,
 	     counted(region->count, op_name(event->op)).text,
 	     duration(region->mean_ns).text, duration(region->others_ns).text);
-	advise(evidence,
-	       "Time \"sudo dd if=/dev/%s of=/dev/null iflag=direct bs=4K skip=%" PRIu64
-	       " count=%" PRIu64
-	       "\" against another skip, in case the load kept to that range. If it alone is slow, back up what is there: the medium may be failing.",
-	       disk_node(exam->disk->name).text, region->start / BLOCK_SECTORS,
-	       (sectors + BLOCK_SECTORS - 1) / BLOCK_SECTORS);
+	suggest(evidence,
+		"Time that range, and then another with a different skip. If this one alone is slow, back up what is there: the medium may be failing.");
+	suggest_command(
+		evidence,
+		"sudo dd %s of=/dev/null iflag=direct bs=4K skip=%" PRIu64
+		" count=%" PRIu64,
+		words_argument(&input, "if=/dev/%s",
+			       disk_node(exam->disk->name).text),
+		region->start / BLOCK_SECTORS,
+		(sectors + BLOCK_SECTORS - 1) / BLOCK_SECTORS);
 	evidence->tells_all = true;
 	return SURE;
 }

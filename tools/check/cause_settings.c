@@ -32,12 +32,15 @@ static const char *why_settings_hide(const struct exam *exam)
 	return exam->sum.busy_ns < MIN_BUSY_NS ? too_little_io : NULL;
 }
 
-static void advise_setting(const char *device, const char *file,
-			   const char *value, struct evidence *evidence)
+static void suggest_setting(const char *device, const char *file,
+			    const char *value, struct evidence *evidence)
 {
-	advise(evidence,
-	       "Run \"echo %s | sudo tee /sys/block/%s/%s\", and compare.",
-	       value, device, file);
+	WORDS(path);
+
+	suggest(evidence, "Set %s to %s, and compare.", basename(file), value);
+	suggest_command(evidence, "echo %s | sudo tee %s", value,
+			words_argument(&path, "/sys/block/%s/%s", device,
+				       file));
 }
 
 /* Most bytes came in requests of @kb to @slack times that, and several at a time. */
@@ -76,12 +79,11 @@ enum answer judge_sizes(const struct exam *exam,
 	if (set_kb <= min_u64(SMALL_KB, most_kb / 2) &&
 	    is_cut_at(&exam->sum, set_kb, 1)) {
 		cite(evidence,
-		     "Requests come several at a time in pieces of %" PRIu64
-		     " KiB, the most that max_sectors_kb allows, though the disk takes %" PRIu64
-		     " KiB.",
+		     "max_sectors_kb cuts requests into pieces of %" PRIu64
+		     " KiB, though the disk takes %" PRIu64 " KiB.",
 		     set_kb, most_kb);
-		advise_setting(exam->disk->name, "queue/max_sectors_kb",
-			       label("%" PRIu64, most_kb).text, evidence);
+		suggest_setting(exam->disk->name, "queue/max_sectors_kb",
+				label("%" PRIu64, most_kb).text, evidence);
 		return SURE;
 	}
 	if (segments > min_u64(SMALL_KB, set_kb / 2) / PAGE_KB ||
@@ -89,12 +91,13 @@ enum answer judge_sizes(const struct exam *exam,
 	    !is_cut_at(&exam->sum, segments * PAGE_KB, MUCH))
 		return NO;
 	cite(evidence,
-	     "Requests come several at a time in pieces of about %" PRIu64
+	     "Requests are cut into pieces of about %" PRIu64
 	     " KiB: max_segments is %" PRIu64
 	     ", and each scattered page takes one.",
 	     segments * PAGE_KB, segments);
-	advise(evidence,
-	       "The driver or the hypervisor sets that. Buffers in huge pages need fewer segments.");
+	suggest(evidence,
+		"Give the program buffers in huge pages, which need fewer segments.");
+	advise(evidence, "The driver or the hypervisor sets that limit.");
 	return SURE;
 }
 
@@ -130,10 +133,10 @@ enum answer judge_read_ahead(const struct exam *exam,
 	     ", the disk read %s, of which programs asked for at most %s.",
 	     kb, binary_size(read).text,
 	     binary_size(excess(read, unasked)).text);
-	advise_setting(queue->read_ahead_device[0] ? queue->read_ahead_device :
-						     exam->disk->name,
-		       "queue/read_ahead_kb",
-		       label("%d", USUAL_READ_AHEAD_KB).text, evidence);
+	suggest_setting(queue->read_ahead_device[0] ? queue->read_ahead_device :
+						      exam->disk->name,
+			"queue/read_ahead_kb",
+			label("%d", USUAL_READ_AHEAD_KB).text, evidence);
 	return SURE;
 }
 
@@ -167,9 +170,9 @@ enum answer judge_depth(const struct exam *exam,
 	     duration(tally_mean_ns(
 			      moment_tally(&exam->sum, ALL_OPS, SERIES_QUEUE)))
 		     .text);
-	advise_setting(exam->disk->name, "device/queue_depth", "32", evidence);
-	advise(evidence,
-	       "If it stays at 1, the drive or its adapter cannot queue.");
+	suggest_setting(exam->disk->name, "device/queue_depth", "32", evidence);
+	suggest(evidence,
+		"If it stays at 1, the drive or its adapter cannot queue.");
 	return SURE;
 }
 
@@ -215,8 +218,8 @@ enum answer judge_scheduler(const struct exam *exam,
 	     "For %s the bfq scheduler kept requests waiting %s each, while the disk had none for over a third of that time.",
 	     duration(idling->busy_ns).text,
 	     duration(tally_mean_ns(queued)).text);
-	advise_setting(exam->disk->name, "queue/scheduler", "mq-deadline",
-		       evidence);
+	suggest_setting(exam->disk->name, "queue/scheduler", "mq-deadline",
+			evidence);
 	if (idling->busy_ns <= sum->busy_ns / 2)
 		evidence->explains = 0;
 	return SURE;

@@ -139,10 +139,11 @@ enum answer judge_link_bound(const struct exam *exam,
 	if (share < NEAR_CEILING)
 		return NO;
 	cite(evidence,
-	     "The link is the limit: %s while busy is %.0f%% of its %s.",
+	     "While busy it moved %s, which is %.0f%% of the link's %s.",
 	     throughput(rate).text, 100 * share, ceiling_of(link).text);
-	advise(evidence,
-	       "A faster drive would not help. \"blklat link\" says whether the link can go faster.");
+	suggest(evidence,
+		"A faster drive would not help: see whether the link can go faster.");
+	suggest_blklat(exam, "link", evidence);
 	return SURE;
 }
 
@@ -183,17 +184,18 @@ enum answer judge_drive_bound(const struct exam *exam,
 					moment_requests(&sum, BLKLAT_OP_WRITE),
 				1);
 	cite(evidence,
-	     "The link is not the limit: with %.0f requests of about %s in flight the drive moved %s, %.0f%% of the link's %s.",
+	     "With %.0f requests of about %s in flight the drive moved %s, only %.0f%% of the link's %s.",
 	     busy_depth(&sum), binary_size(mean_bytes).text,
 	     throughput(rate).text, 100 * share, ceiling_of(link).text);
 	if (verdict_is_fault(link_judge(&exam->disk->link).verdict) ||
 	    track_link_lapsed(exam->track, exam->disk))
-		advise(evidence,
-		       "Mend the link first, and then measure again.");
+		suggest(evidence,
+			"Fix the link first, and then measure again.");
 	else
-		advise(evidence,
-		       "A faster link would not help. %s faster drive would.",
-		       mean_bytes < LARGE_BYTES ? "Larger requests or a" : "A");
+		suggest(evidence,
+			"A faster link would not help. %s faster drive would.",
+			mean_bytes < LARGE_BYTES ? "Larger requests or a" :
+						   "A");
 	return SURE;
 }
 
@@ -221,17 +223,17 @@ enum answer judge_queueing(const struct exam *exam,
 	     duration(queued_ns / count).text);
 	/* With one request at a time there is no other to wait behind. */
 	if (total_ns / 2 < excess(sum.busy_ns, disk->trouble.oldest_stuck_ns))
-		advise(evidence,
-		       "Few were waiting at once, so the scheduler or the driver may have held them back.%s",
-		       disk_count(disk, OP_REQUEUES) ?
-			       " \"blklat hist\" shows how many the driver gave back." :
-			       "");
+		suggest(evidence,
+			"Few were waiting at once, so the scheduler or the driver may have held them back.%s",
+			disk_count(disk, OP_REQUEUES) ?
+				" \"blklat hist\" shows how many the driver gave back." :
+				"");
 	else
-		advise(evidence,
-		       "More is asked of the disk than it is given at once. Send less at a time, or let %sionice put urgent work first.",
-		       strcmp(disk->queue.scheduler, "bfq") ?
-			       "the bfq scheduler and " :
-			       "");
+		suggest(evidence,
+			"Programs send requests faster than the disk finishes them. Send less at a time, or let %sionice put urgent work first.",
+			strcmp(disk->queue.scheduler, "bfq") ?
+				"the bfq scheduler and " :
+				"");
 	if (slowest_ns(disk, BLKLAT_TIME_DEVICE, false) >= disk->slow_ns ||
 	    slowest_ns(disk, BLKLAT_TIME_DEVICE, true) >= disk->slow_ns)
 		evidence->explains = 0;
@@ -295,12 +297,12 @@ static bool slower_than_reads(const struct exam *exam,
 	if (factor < WRITE_FACTOR)
 		return false;
 	cite(evidence,
-	     "Writes are %.0f times as slow as reads: %s for %s, against %s for %s.",
-	     factor, duration(hist_mean_ns(&write->device)).text,
-	     mean_size(write).text, duration(hist_mean_ns(&read->device)).text,
-	     mean_size(read).text);
-	advise(evidence,
-	       "Writes that are queued deeper take longer for that alone, so compare both at one depth.");
+	     "Writes are %.0f times as slow as reads: a write of %s took %s on average, and a read of %s took %s.",
+	     factor, mean_size(write).text,
+	     duration(hist_mean_ns(&write->device)).text, mean_size(read).text,
+	     duration(hist_mean_ns(&read->device)).text);
+	suggest(evidence,
+		"Compare both at the same queue depth: writes that are queued deeper take longer for that alone.");
 	advise_on_writes(exam, write, evidence);
 	return true;
 }
@@ -332,8 +334,8 @@ static bool slower_than_link(const struct exam *exam,
 	cite(evidence,
 	     "Writes of %s moved %s, only %.1f%% of the link's ceiling.",
 	     mean_size(write).text, throughput(rate).text, 100 * share);
-	advise(evidence,
-	       "\"sudo blklat check --load\" shows whether reads are as slow.");
+	suggest(evidence, "See whether reads are as slow.");
+	suggest_blklat(exam, "check --load", evidence);
 	advise_on_writes(exam, write, evidence);
 	return true;
 }
@@ -403,10 +405,10 @@ enum answer judge_flushes(const struct exam *exam,
 	     " flushes took %s on average: %.0f%% of all requests' time.",
 	     flush->count, duration(mean_ns).text,
 	     100 * (double)flush->sum_ns / (double)all.sum_ns);
-	advise(evidence,
-	       "Have the program sync less often, or for more at a time.%s",
-	       is_flash(disk) ?
-		       " An SSD with power-loss protection flushes at once." :
-		       "");
+	suggest(evidence,
+		"Have the program sync less often, as with larger transactions.");
+	if (is_flash(disk))
+		advise(evidence,
+		       "An SSD with power-loss protection flushes at once.");
 	return SURE;
 }

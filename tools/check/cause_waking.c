@@ -25,11 +25,11 @@ static void advise_on_waking(const struct exam *exam, struct evidence *evidence)
 	if (transport->idle_experiment)
 		experiment = transport->idle_experiment(&disk->link);
 	if (is_a_drive(disk))
-		advise(evidence,
-		       "That may be power saving. As an experiment, %s, and compare. It costs power, so undo it if nothing changes.",
-		       experiment);
+		suggest(evidence,
+			"That may be power saving. As an experiment, %s, and compare. It costs power, so undo it if nothing changes.",
+			experiment);
 	else
-		advise(evidence, "Look at what serves this disk.");
+		suggest(evidence, "Look at what serves this disk.");
 }
 
 /* It takes a pattern, but one spin-up is plain enough. */
@@ -67,8 +67,8 @@ static enum answer judge_stall(const struct exam *exam,
 	if (!spun_up(exam, stall))
 		advise_on_waking(exam, evidence);
 	else
-		advise(evidence,
-		       "A healthy hard disk does that when it is spinning up. If the wait matters, switch off its standby timer and autosuspend, which costs power.");
+		suggest(evidence,
+			"A healthy hard disk does that when it is spinning up. If the wait matters, switch off its standby timer and autosuspend, which costs power.");
 	return SURE;
 }
 

@@ -62,7 +62,7 @@ static const char *causes_may_hide(const struct inquiry *inquiry)
 {
 	return inquiry->exam->saw_levels ?
 		       NULL :
-		       "it takes a longer run of your own work";
+		       "they need a longer run, with your own I/O";
 }
 
 static const char *slowdowns_may_hide(const struct inquiry *inquiry)
@@ -132,34 +132,44 @@ static const char *wakes_may_hide(const struct inquiry *inquiry)
 	return NULL;
 }
 
-/* @name is in JSON, and never changes. @may_hide says why a fault may not show. */
+/*
+ * @name is in JSON, and never changes; people see @title, if it has one.
+ * @may_hide says why a fault may not show.
+ */
 static const struct check_row {
 	const char *name;
 	enum need need;
 	const char *(*may_hide)(const struct inquiry *inquiry);
+	const char *title;
 } checks[CHECK_NONE] = {
-	[CHECK_LINK] = { "link", NEEDS_NOTHING, NULL },
-	[CHECK_LINK_ERRORS] = { "link errors", NEEDS_NOTHING, NULL },
-	[CHECK_STUCK] = { "stuck requests", NEEDS_COUNTING, stuck_may_hide },
-	[CHECK_ERRORS] = { "errors", NEEDS_REQUESTS, NULL },
-	[CHECK_TIMEOUTS] = { "timeouts", NEEDS_COUNTING, timeouts_may_hide },
-	[CHECK_SUPPLY] = { "supply voltage", NEEDS_NOTHING, NULL },
-	[CHECK_TEMPERATURE] = { "temperature", NEEDS_NOTHING, NULL },
-	[CHECK_CROWDING] = { "crowding", NEEDS_RUN, causes_may_hide },
-	[CHECK_REGIONS] = { "slow regions", NEEDS_EVENTS, regions_may_hide },
-	[CHECK_SLOWDOWNS] = { "slow spells", NEEDS_RUN, slowdowns_may_hide },
-	[CHECK_LIMITS] = { "limits above the disk", NEEDS_RUN,
-			   limits_may_hide },
-	[CHECK_SETTINGS] = { "queue settings", NEEDS_AVERAGES, NULL },
-	[CHECK_SMART] = { "the drive's log", NEEDS_NOTHING, NULL },
-	[CHECK_THROUGHPUT] = { "throughput", NEEDS_AVERAGES, NULL },
-	[CHECK_QUEUEING] = { "queueing", NEEDS_AVERAGES, NULL },
-	[CHECK_WRITES] = { "write speed", NEEDS_AVERAGES, NULL },
-	[CHECK_FLUSHES] = { "flush speed", NEEDS_AVERAGES, NULL },
-	[CHECK_STALLS] = { "stalls", NEEDS_TIMES, stalls_may_hide },
+	[CHECK_LINK] = { "link", .need = NEEDS_NOTHING },
+	[CHECK_LINK_ERRORS] = { "link errors", .need = NEEDS_NOTHING },
+	[CHECK_STUCK] = { "stuck requests", NEEDS_COUNTING,
+			  .may_hide = stuck_may_hide },
+	[CHECK_ERRORS] = { "errors", .need = NEEDS_REQUESTS },
+	[CHECK_TIMEOUTS] = { "timeouts", NEEDS_COUNTING,
+			     .may_hide = timeouts_may_hide },
+	[CHECK_SUPPLY] = { "supply voltage", .need = NEEDS_NOTHING },
+	[CHECK_TEMPERATURE] = { "temperature", .need = NEEDS_NOTHING },
+	[CHECK_CROWDING] = { "crowding", NEEDS_RUN, causes_may_hide,
+			     "other I/O" },
+	[CHECK_REGIONS] = { "slow regions", NEEDS_EVENTS,
+			    .may_hide = regions_may_hide },
+	[CHECK_SLOWDOWNS] = { "slow spells", NEEDS_RUN, slowdowns_may_hide,
+			      "slowdowns" },
+	[CHECK_LIMITS] = { "limits above the disk", NEEDS_RUN, limits_may_hide,
+			   "throttling" },
+	[CHECK_SETTINGS] = { "queue settings", .need = NEEDS_AVERAGES },
+	[CHECK_SMART] = { "the drive's log", NEEDS_NOTHING, NULL, "SMART" },
+	[CHECK_THROUGHPUT] = { "throughput", .need = NEEDS_AVERAGES },
+	[CHECK_QUEUEING] = { "queueing", .need = NEEDS_AVERAGES },
+	[CHECK_WRITES] = { "write speed", .need = NEEDS_AVERAGES },
+	[CHECK_FLUSHES] = { "flush speed", .need = NEEDS_AVERAGES },
+	[CHECK_STALLS] = { "stalls", NEEDS_TIMES, .may_hide = stalls_may_hide },
 	[CHECK_RECURRING] = { "recurring stalls", NEEDS_EVENTS,
-			      periods_may_hide },
-	[CHECK_WAKING] = { "waking from idle", NEEDS_EVENTS, wakes_may_hide },
+			      .may_hide = periods_may_hide },
+	[CHECK_WAKING] = { "waking from idle", NEEDS_EVENTS,
+			   .may_hide = wakes_may_hide },
 };
 
 static const char *unmet_need(const struct exam *exam, enum need need)
@@ -180,7 +190,7 @@ static const char *unmet_need(const struct exam *exam, enum need need)
 		    min_u64(disk->busy_ns, disk->window_ns) / 4)
 		return "a request has been stuck for much of the time";
 	if (need == NEEDS_RUN && exam->snapshot->since_load)
-		return "causes need a run: \"sudo blklat check -- sleep 30\" while it slows down";
+		return "they need a run: \"sudo blklat check --for 30s\" while it is slow";
 	return NULL;
 }
 
@@ -264,6 +274,8 @@ void list_checks(const struct inquiry *inquiry)
 		if (!failed[check])
 			*APPEND(checkup->subjects, checkup->subject_count) =
 				(struct subject){ checks[check].name,
+						  checks[check].title ?:
+							  checks[check].name,
 						  why_skipped(inquiry, check) };
 }
 
@@ -275,4 +287,13 @@ const char *why_not_checked(const struct disk *disk)
 	    disk_requests(disk) == disk_count(disk, OP_UNTIMED))
 		return untimed;
 	return NULL;
+}
+
+bool was_idle(const struct disk *disk, const struct checkup *checkup)
+{
+	SCOPED(hist, all) = disk_device_hist(disk);
+
+	return !checkup->finding_count && !why_not_checked(disk) &&
+	       disk_requests(disk) < MIN_FOR_PATTERN &&
+	       all.sum_ns < MIN_BUSY_NS;
 }

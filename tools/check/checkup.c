@@ -22,7 +22,6 @@ struct checkup checkup_disk(const struct timeline *timeline,
 static void wording_free(struct wording *wording)
 {
 	words_clear(&wording->text);
-	words_clear(&wording->symptoms);
 	words_clear(&wording->suggestion);
 	words_clear(&wording->command);
 	words_clear(&wording->further);
@@ -93,6 +92,23 @@ void judgement_free(struct judgement *judgement)
 const char *finding_id(enum finding_kind kind)
 {
 	return finding_rows[kind].id;
+}
+
+const char *finding_title(const struct finding *finding)
+{
+	return finding_rows[finding->kind].title;
+}
+
+bool finding_is_slowness(const struct finding *finding,
+			 const struct checkup *checkup)
+{
+	const struct slowdown *slowdown;
+
+	for_each_slowdown(slowdown, checkup)
+		if (slowdown->finding == finding->kind)
+			return true;
+	return 1ULL << finding->kind & (AVERAGES | ID(PERIODIC_STALLS)) ||
+	       finding_names_cause(finding);
 }
 
 bool finding_names_cause(const struct finding *finding)

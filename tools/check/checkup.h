@@ -26,7 +26,6 @@ enum finding_kind {
 
 /**
  * struct wording - all that is said of a finding
- * @symptoms: the text and id of each finding that this one explains
  * @suggestion: the one thing to try
  * @command: what does that, if a command can
  * @further: the rest of the advice
@@ -34,7 +33,6 @@ enum finding_kind {
  */
 struct wording {
 	struct words text;
-	struct words symptoms;
 	struct words suggestion;
 	struct words command;
 	struct words further;
@@ -47,6 +45,8 @@ struct wording {
  * @marked: the same words as @plain, with marks around names: see base/names.h
  * @last_ns: when it last happened, since 1970; 0 if it is of the whole run
  * @explained_by: the id of its cause, or NULL; if set, it has no advice
+ * @index: no other finding of its disk has the same
+ * @cause_index: that of its cause, if it has one
  */
 struct finding {
 	enum finding_kind kind;
@@ -55,11 +55,16 @@ struct finding {
 	struct wording plain, marked;
 	uint64_t last_ns;
 	const char *explained_by;
+	size_t index, cause_index;
 };
 
-/* A check that gave no finding: it passed, unless @unchecked_why is set. */
+/*
+ * A check that gave no finding: it passed, unless @unchecked_why is set. @name
+ * is for JSON, and @title for people.
+ */
 struct subject {
 	const char *name;
+	const char *title;
 	const char *unchecked_why;
 };
 
@@ -111,6 +116,10 @@ struct judgement {
 #define for_each_cause(finding, checkup)   \
 	for_each_finding(finding, checkup) \
 		if (!(finding)->explained_by)
+#define for_each_symptom(symptom, cause, checkup) \
+	for_each_finding(symptom, checkup)        \
+		if ((symptom)->explained_by &&    \
+		    (symptom)->cause_index == (cause)->index)
 #define for_each_slowdown(slowdown, checkup) \
 	for_each(slowdown, (checkup)->slowdowns, (checkup)->slowdown_count)
 
@@ -129,11 +138,17 @@ bool judgement_has_fault(const struct judgement *judgement);
 void judgement_free(struct judgement *judgement);
 
 const char *finding_id(enum finding_kind kind);
+const char *finding_title(const struct finding *finding);
+/* It tells of lost speed, and not of a limit that any disk has, or of one wait. */
+bool finding_is_slowness(const struct finding *finding,
+			 const struct checkup *checkup);
 /* It says why the disk was slow, and not only that it was. */
 bool finding_names_cause(const struct finding *finding);
 const char *severity_name(enum severity severity);
 /* NULL, unless so little of @disk was seen that no findings means nothing. */
 const char *why_not_checked(const struct disk *disk);
+/* It did too little for anything to show, and nothing did. */
+bool was_idle(const struct disk *disk, const struct checkup *checkup);
 
 static inline double slowdown_factor(const struct slowdown *slowdown)
 {

@@ -35,11 +35,23 @@ struct label mean_time(struct work work)
 	return duration(whole(work_latency_ns(work)));
 }
 
-struct label time_since(const struct exam *exam, uint64_t then_ns)
+struct label time_of(const struct exam *exam, uint64_t then_ns)
 {
 	uint64_t seconds = excess(exam->snapshot->time_ns, then_ns) / NS_PER_S;
+	const struct moment *moment;
+	uint64_t ns;
 
-	return duration(max_u64(seconds, 1) * NS_PER_S);
+	/* A report may be read days after its run, when "ago" would mislead. */
+	for_each_own_moment(moment, exam) {
+		if (exam->snapshot->since_load || then_ns > moment->time_ns ||
+		    then_ns < moment_began_ns(moment))
+			continue;
+		ns = excess(moment->to_ns, moment->time_ns - then_ns);
+		return label(
+			"at %s",
+			timeline_when_at(exam->timeline, ns, then_ns).text);
+	}
+	return label("%s ago", duration(max_u64(seconds, 1) * NS_PER_S).text);
 }
 
 struct label time_between(const struct exam *exam, const struct moment *first,
@@ -59,9 +71,9 @@ struct label how_often(const struct exam *exam, uint64_t times,
 		       uint64_t last_ns)
 {
 	if (times <= 1)
-		return label("%s ago", time_since(exam, last_ns).text);
-	return label("%s, the latest %s ago", counted(times, "time").text,
-		     time_since(exam, last_ns).text);
+		return time_of(exam, last_ns);
+	return label("%s, the latest %s", counted(times, "time").text,
+		     time_of(exam, last_ns).text);
 }
 
 void cite_change(const struct exam *exam, const struct shift *shift,
@@ -74,10 +86,24 @@ void cite_change(const struct exam *exam, const struct shift *shift,
 	     to.text, time_between(exam, shift->first, shift->last).text);
 }
 
-void advise_on_contacts(const struct exam *exam, struct evidence *evidence)
+void suggest_blklat(const struct exam *exam, const char *words,
+		    struct evidence *evidence)
+{
+	WORDS(disk);
+
+	suggest_command(evidence, "sudo blklat %s %s", words,
+			words_argument(&disk, "%s", exam->disk->name));
+}
+
+void suggest_dmesg(const char *pattern, struct evidence *evidence)
+{
+	suggest_command(evidence, "sudo dmesg | grep -iE '%s'", pattern);
+}
+
+void advise_on_contacts(const struct exam *exam, struct words *advice)
 {
 	if (is_a_drive(exam->disk))
-		advise(evidence, "Check the drive's power and connections.");
+		words_say(advice, "Check the drive's power and connections.");
 }
 
 void advise_on_room(const struct exam *exam, const struct moment *lately,
@@ -90,7 +116,7 @@ void advise_on_room(const struct exam *exam, const struct moment *lately,
 	if (!is_flash(exam->disk) || written < HEAVY_BYTES)
 		return;
 	advise(evidence,
-	       "It was written %s in %s, and flash slows down to make room: let it rest, and compare.",
+	       "It took %s of writes in %s, and flash slows down to make room: let it rest, and compare.",
 	       binary_size(written).text, duration(lately->watched_ns).text);
 	if (discard && discard != UNKNOWN &&
 	    !moment_requests(lately, BLKLAT_OP_DISCARD))
@@ -99,7 +125,7 @@ void advise_on_room(const struct exam *exam, const struct moment *lately,
 }
 
 bool advise_on_link_change(const struct exam *exam, const struct shift *shift,
-			   struct evidence *evidence)
+			   struct words *advice)
 {
 	const struct moment *before = shift->first;
 
@@ -108,7 +134,8 @@ bool advise_on_link_change(const struct exam *exam, const struct shift *shift,
 		before--;
 	if (before->link == shift->worst->link)
 		return false;
-	advise(evidence,
-	       "The link changed speed then, so mend that first: \"blklat link\" says how.");
+	words_say(
+		advice,
+		"The link changed speed then, so fix that first: \"blklat link\" says how.");
 	return true;
 }

@@ -31,7 +31,9 @@ static const char *judge_safety(const struct exam *exam,
 	const struct link *link = &exam->disk->link;
 	const struct finding *fault = worst_among(checkup, OF_THE_LINK);
 	const struct finding *doubt = worst_among(checkup, DOUBTS);
-	struct latches latches = link_latches(link, NULL, NULL);
+	WORDS(kinds);
+	WORDS(clearing);
+	struct latches latches = link_latches(link, &kinds, &clearing);
 
 	/* A speed that was never tried has not failed. */
 	if (fault && fault->severity > SEVERITY_INFO &&
@@ -58,11 +60,16 @@ static const char *judge_safety(const struct exam *exam,
 		return "unknown";
 	}
 	if (!link_counts_errors(link) && (latches.set || !latches.kept)) {
-		words_add(
-			why,
-			"Cannot tell yet. It trained, but %s: see \"link errors\" above.",
-			latches.set ? "old error bits would hide new errors" :
-				      "its errors cannot be seen");
+		words_add(why, "Cannot tell yet. It trained, but ");
+		if (latches.set)
+			words_add(
+				why,
+				"old error bits would hide new errors. Clear them with %s, and test again.",
+				words_text(&clearing));
+		else
+			words_add(
+				why,
+				"its errors cannot be seen: they are not counted, and a hop has no error bits to read.");
 		return "unknown";
 	}
 	words_add(

@@ -59,6 +59,11 @@ static uint64_t count_of(const struct group *group)
 	return count;
 }
 
+static const char *the_latest(uint64_t count)
+{
+	return count == 1 ? "" : "the latest ";
+}
+
 static bool may_sleep(const struct link *link)
 {
 	for (uint32_t i = 0; link->type == LINK_PCIE && i < link->pcie.nr_hops;
@@ -77,17 +82,22 @@ static void tell_timeouts(const struct exam *exam, const struct group *group,
 	WORDS(version);
 
 	evidence->severity = unless_old(exam, last_ns, SEVERITY_ERROR);
-	cite(evidence,
-	     "The disk did not answer in time: %s, the latest %s ago.",
+	cite(evidence, "The disk did not answer in time: %s, %s%s.",
 	     counted(count_of(group), "timeout").text,
-	     time_since(exam, last_ns).text);
-	advise(evidence, "dmesg says what the driver did about it.");
-	if (may_sleep(&disk->link))
-		advise(evidence,
-		       "The link has ASPM L1 on, and some drives fail to wake from power saving. As an experiment, %s. Undo it if the timeouts go on.",
-		       transports[disk->link.type]->idle_experiment(
-			       &disk->link));
-	advise_on_contacts(exam, evidence);
+	     the_latest(count_of(group)), time_of(exam, last_ns).text);
+	if (may_sleep(&disk->link)) {
+		suggest(evidence,
+			"The link has ASPM L1 on, and some drives fail to wake from power saving. As an experiment, %s. Undo it if the timeouts go on.",
+			transports[disk->link.type]->idle_experiment(
+				&disk->link));
+		advise(evidence, "dmesg says what the driver did about it.");
+		advise_on_contacts(exam, &evidence->advice);
+	} else {
+		advise_on_contacts(exam, &evidence->suggestion);
+		suggest(evidence, "dmesg says what the driver did about it.");
+		suggest_dmesg("timeout|timed out|timing out|abort|reset",
+			      evidence);
+	}
 	if (disk->firmware[0])
 		advise(evidence, "Look for newer firmware than version %s.",
 		       words_name(&version, "%s", disk->firmware));
@@ -116,8 +126,10 @@ static void tell_resets(const struct exam *exam, const struct group *group,
 		     count > 1 ? "the longest" : "that",
 		     duration(trouble->longest_reset_ns).text);
 	cite(evidence, ".");
-	advise(evidence,
-	       "No request is served during a reset. dmesg says whether a timeout, a failed controller or a command such as \"nvme reset\" began it.");
+	suggest(evidence,
+		"Look in dmesg for what began it: a timeout, a failed controller, or a command such as \"nvme reset\".");
+	suggest_dmesg("nvme", evidence);
+	advise(evidence, "No request is served during a reset.");
 }
 
 /* The kernel learns that a disk lacks a bulk operation by trying it. */
@@ -147,25 +159,32 @@ static void tell_errors(const struct exam *exam, const struct group *group,
 		logged = (*member)->event ?: logged;
 	evidence->severity = grave ? unless_old(exam, last_ns, SEVERITY_ERROR) :
 				     SEVERITY_INFO;
-	cite(evidence, "%s failed, the latest %s ago",
+	cite(evidence, "%s failed, %s%s",
 	     counted(count_of(group), "request").text,
-	     time_since(exam, last_ns).text);
+	     the_latest(count_of(group)), time_of(exam, last_ns).text);
 	if (logged)
 		cite(evidence, ": %s error in a %s", event_status_name(logged),
 		     event_request(logged).text);
 	cite(evidence, ".");
-	advise(evidence, "%s",
-	       grave ? "Back up what matters first. \"sudo blklat events\" lists the failures, and dmesg says more." :
-		       "None was a read, write or flush; the disk may just lack discard or write-zeroes.");
+	if (!grave) {
+		cite(evidence, " None was a read, write or flush.");
+		suggest(evidence,
+			"Nothing, for now: the disk may just lack discard or write-zeroes.");
+		return;
+	}
+	suggest(evidence,
+		"Back up what matters first, and then list the failures.");
+	suggest_blklat(exam, "events", evidence);
+	advise(evidence, "dmesg says more.");
 }
 
-static const char *stuck_advice(uint64_t place)
+static const char *why_stuck(uint64_t place)
 {
 	switch (place) {
 	case BLKLAT_PLACE_DRIVER:
-		return "Watch \"sudo blklat events --follow\" and dmesg: the driver should time out and reset the disk.";
+		return "The driver should time out and reset the disk: watch dmesg for that.";
 	case BLKLAT_PLACE_REQUEUED:
-		return "The driver or the disk answers that it is busy, and no timeout need ever end that. dmesg may say why.";
+		return "The driver or the disk keeps answering that it is busy, which may never time out. dmesg may say why.";
 	case BLKLAT_PLACE_RESET:
 		return "Requests wait until the controller is back. dmesg says how the reset is going.";
 	default:
@@ -206,16 +225,17 @@ static void tell_stuck(const struct exam *exam, const struct group *group,
 	evidence->severity = SEVERITY_INFO;
 	if (age_ns < ALARMING_NS || (age_ns < HUNG_NS && in_driver &&
 				     is_usual_wait(exam->disk, age_ns))) {
-		advise(evidence,
-		       "That may be a passing wait. Look again in a few seconds.");
+		suggest(evidence,
+			"That may be a passing wait. Look again in a few seconds.");
 	} else if (may_be_spinning_up(exam, stuck)) {
-		advise(evidence,
-		       "A hard disk that is spinning up does this. Look again in half a minute.");
+		suggest(evidence,
+			"A hard disk that is spinning up does this. Look again in half a minute.");
 	} else {
 		evidence->severity = SEVERITY_ERROR;
-		advise(evidence, "%s", stuck_advice(place));
+		suggest(evidence, "%s", why_stuck(place));
+		suggest_command(evidence, "sudo dmesg | tail -n 30");
 		if (in_driver)
-			advise_on_contacts(exam, evidence);
+			advise_on_contacts(exam, &evidence->advice);
 	}
 }
 
@@ -261,17 +281,18 @@ static void advise_on_stall(const struct exam *exam,
 				       disk->ops[BLKLAT_OP_READ].device.max_ns <
 					       stall->longest_ns);
 
-	advise(evidence, "\"sudo blklat events\" shows what it was doing.");
 	if (bulk_ns)
-		advise(evidence,
-		       "A discard or zeroing took %s, and may have held the rest up.",
-		       duration(bulk_ns).text);
+		suggest(evidence,
+			"A discard or zeroing took %s, and may have held the rest up.",
+			duration(bulk_ns).text);
 	else if (stall->idle_ns >= IDLE_ENOUGH_NS && stall->idle_ns != UNKNOWN)
-		advise(evidence,
-		       "It had been idle for %s, so it may have been waking.",
-		       duration(stall->idle_ns).text);
+		suggest(evidence,
+			"It had been idle for %s, so it may have been waking.",
+			duration(stall->idle_ns).text);
 	else if (writing && !disk_count(disk, OP_TIMEOUTS))
 		advise_on_room(exam, &lately, evidence);
+	suggest(evidence, "See what the disk was doing at the time.");
+	suggest_blklat(exam, "events", evidence);
 }
 
 static void tell_stalls(const struct exam *exam, const struct group *group,
@@ -282,12 +303,12 @@ static void tell_stalls(const struct exam *exam, const struct group *group,
 
 	evidence->severity = stall_severity(exam, group);
 	cite(evidence,
-	     "The disk completed nothing for %s%s while %s%s waited: %s, %s%s ago.",
+	     "The disk completed nothing for %s%s while %s%s waited: %s, %s%s.",
 	     count == 1 ? "" : "up to ", duration(worst->longest_ns).text,
 	     worst->event ? "a " : "",
 	     worst->event ? event_request(worst->event).text : "requests",
-	     counted(count, "stall").text, count == 1 ? "" : "the latest ",
-	     time_since(exam, latest_of(group)->to_ns).text);
+	     counted(count, "stall").text, the_latest(count),
+	     time_of(exam, latest_of(group)->to_ns).text);
 	advise_on_stall(exam, worst, evidence);
 }
 
@@ -302,8 +323,11 @@ static void tell_own_stalls(const struct exam *exam __maybe_unused,
 	     count == 1 ? "" : "up to ",
 	     duration(worst_of(group)->longest_ns).text,
 	     counted(count, "stall").text);
-	advise(evidence,
-	       "Many healthy drives do that. \"blklat record --no-sensors\" watches a disk without asking.");
+	suggest(evidence,
+		"Many healthy drives do that, so watch it again without asking.");
+	suggest_blklat(exam,
+		       "record --no-sensors --for 60s -o /dev/shm/quiet.jsonl",
+		       evidence);
 }
 
 static void tell_outlier(const struct exam *exam, const struct episode *slow,
@@ -314,10 +338,11 @@ static void tell_outlier(const struct exam *exam, const struct episode *slow,
 	     "A %s took %s, though one of its size usually takes %s. The disk served others meanwhile.",
 	     op_name(slow->outlier_op), duration(slow->longest_ns).text,
 	     duration(hist_percentile_ns(slow->outlier, P50)).text);
-	advise(evidence, "\"sudo blklat events\" shows when.");
+	suggest(evidence, "See when it was, and at which sector.");
+	suggest_blklat(exam, "events", evidence);
 	if (slow->outlier_op == BLKLAT_OP_READ)
-		advise(evidence,
-		       "If the same sectors recur there, the drive is struggling to read them.");
+		suggest(evidence,
+			"If the same sectors recur there, the drive is struggling to read them.");
 }
 
 /* Of discards and zeroing if @bulk, and else of all other requests. */
@@ -357,19 +382,23 @@ static void tell_slow_requests(const struct exam *exam,
 	}
 	if (max_u64(total_ns, bulk_ns) < exam->disk->slow_ns)
 		past = label("by an earlier threshold");
-	cite(evidence, "%s %s slow (%s), the latest %s ago. The slowest ",
+	cite(evidence, "%s %s slow (%s), %s%s. %s ",
 	     counted(count, "request").text, count == 1 ? "was" : "were",
-	     past.text, time_since(exam, latest_of(group)->to_ns).text);
+	     past.text, the_latest(count),
+	     time_of(exam, latest_of(group)->to_ns).text,
+	     count == 1 ? "It" : "The slowest");
 	if (bulk_ns > total_ns)
 		cite(evidence, "was a discard or zeroing, and took %s.",
 		     duration(bulk_ns).text);
 	else if (total_ns - device_ns > total_ns / 10)
 		cite(evidence,
-		     "took %s with its wait in the kernel, at most %s in the disk.",
+		     "took %s with its wait in the kernel, at most %s in the device.",
 		     duration(total_ns).text, duration(device_ns).text);
 	else
 		cite(evidence, "took %s.", duration(total_ns).text);
-	advise(evidence, "%s \"sudo blklat events\" shows each.",
+	suggest(evidence, "List them, with their times and sectors.");
+	suggest_blklat(exam, "events", evidence);
+	advise(evidence, "%s",
 	       bulk_ns > total_ns ?
 		       "Those take as long as their range is large." :
 		       "The disk did not stall then.");
@@ -422,17 +451,21 @@ static void advise_on_log(const struct exam *exam, const struct shift *shift,
 			  struct evidence *evidence)
 {
 	double level_ns = fmin(work_latency_ns(shift->during), 0x1p63);
-	const char *name = exam->disk->name;
 
-	if (level_ns > (double)exam->disk->slow_ns)
-		advise(evidence,
-		       "As root, \"blklat events %s\" has the sectors of such requests, and whether the whole disk stalled.",
-		       name);
-	else
-		advise(evidence,
-		       "After \"sudo blklat set %s --slow %s\", the event log has the sectors of such requests, and whether the whole disk stalled.",
-		       name,
-		       duration_short((uint64_t)(CATCHING * level_ns)).text);
+	if (level_ns > (double)exam->disk->slow_ns) {
+		suggest(evidence,
+			"See in the event log which sectors were slow, and whether the whole disk stalled.");
+		suggest_blklat(exam, "events", evidence);
+		return;
+	}
+	suggest(evidence,
+		"Have the event log keep such requests, and repeat: it will show their sectors, and whether the whole disk stalled.");
+	suggest_blklat(
+		exam,
+		label("set --slow %s",
+		      duration_short((uint64_t)(CATCHING * level_ns)).text)
+			.text,
+		evidence);
 }
 
 /* It may have the advice of the causes that are possible already. */
@@ -440,22 +473,23 @@ static void tell_unexplained(const struct exam *exam, const struct group *group,
 			     struct evidence *evidence)
 {
 	const struct shift *shift = worst_of(group)->shifts;
-	bool has_leads = evidence->advice.length;
+	bool has_leads = evidence->suggestion.length;
 
 	cite_change(exam, shift, mean_time(shift->usual),
-		    mean_time(shift->during), evidence);
+		    label("%s on average", mean_time(shift->during).text),
+		    evidence);
 	if (only_deepened(shift)) {
 		cite(evidence,
-		     ", with %.0f in flight against %.1f. The disk itself did about as much as ever.",
-		     work_depth(shift->during), work_depth(shift->usual));
-		advise(evidence,
-		       "A program asked for more, or another joined it: \"sudo blklat top %s\" shows who, when it happens again.",
-		       exam->disk->name);
+		     ", as the queue grew from %.1f requests to %.0f. The disk itself did about as much as before.",
+		     work_depth(shift->usual), work_depth(shift->during));
+		suggest(evidence,
+			"A program asked for more, or another joined it: see which, when it happens again.");
+		suggest_blklat(exam, "top", evidence);
 	} else if (has_leads) {
 		cite(evidence, ". No cause is certain.");
 	} else {
 		cite(evidence,
-		     ". It matches no other work on the disk, no timeout or reset, and no lasting fall in rate.");
+		     ". No other I/O, timeout or reset came with it, and the rate did not stay down.");
 		advise_on_log(exam, shift, evidence);
 	}
 	tell_recurrence(exam, group, evidence);
@@ -472,7 +506,7 @@ void tell_period(const struct exam *exam, const struct group *group,
 		cite(evidence, "The disk slows down every %s: %s. At worst, ",
 		     duration(rhythm.period_ns).text,
 		     times_of(exam, &rhythm).text);
-		cite(evidence, "%s went from %s to %s %s.",
+		cite(evidence, "%s went from %s to %s on average %s.",
 		     class_name(shift->class.op, shift->usual).text,
 		     mean_time(shift->usual).text,
 		     mean_time(shift->during).text,
@@ -483,10 +517,10 @@ void tell_period(const struct exam *exam, const struct group *group,
 		     duration(rhythm.length_ns).text,
 		     counted(rhythm.count, "time").text);
 	}
-	advise(evidence, "Look for something with that period%s",
-	       !shift && bulk_ahead_ns(exam, worst->to_ns, worst->longest_ns) ?
-		       " that sends a discard or zeroing: those took as long." :
-		       ": a SMART or temperature poller, a journal commit or a timer. If there is none, the disk itself is the likely cause.");
+	suggest(evidence, "Look for something with that period%s",
+		!shift && bulk_ahead_ns(exam, worst->to_ns, worst->longest_ns) ?
+			" that sends a discard or zeroing: those took as long." :
+			": a SMART or temperature poller, a journal commit or a timer. If there is none, the disk itself is the likely cause.");
 }
 
 const struct symptom symptoms[EPISODE_KINDS] = {

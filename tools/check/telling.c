@@ -144,7 +144,7 @@ static void tell_by_symptom(const struct inquiry *inquiry,
 
 	for_each_ruling(ruling, inquiry, worst->kind)
 		if (ruling->episode == worst && ruling->leads.length)
-			advise(head, "%s", words_text(&ruling->leads));
+			suggest(head, "%s", words_text(&ruling->leads));
 	symptoms[worst->kind].tell(inquiry->exam, group, head);
 }
 
@@ -285,20 +285,24 @@ static void explain_the_rest(struct drafts *drafts)
 /* A symptom is told within its cause, which becomes as severe as it. */
 static void fold_into(struct finding *cause, struct finding *symptom)
 {
-	struct words *told = &cause->marked.symptoms;
-
 	symptom->explained_by = cause->id;
+	symptom->cause_index = cause->index;
 	words_clear(&symptom->marked.suggestion);
 	words_clear(&symptom->marked.command);
 	words_clear(&symptom->marked.further);
-	words_say(told, "%s%s [%s]", told->length ? "" : "It explains this: ",
-		  words_text(&symptom->marked.text), symptom->id);
+
 	if (cause->severity < symptom->severity)
 		cause->severity = symptom->severity;
 }
 
+/* Advice that singles out nothing is all the suggestion. */
 static void join_advice(struct wording *wording)
 {
+	if (!wording->suggestion.length && !wording->command.length) {
+		words_clear(&wording->suggestion);
+		wording->suggestion = wording->further;
+		wording->further = (struct words){};
+	}
 	words_add(&wording->advice, "%s", words_text(&wording->suggestion));
 	if (wording->command.length)
 		words_say(&wording->advice, "Run \"%s\".",
@@ -314,7 +318,6 @@ static void unmark(struct finding *finding)
 	struct wording *plain = &finding->plain;
 
 	words_unmark(&plain->text, words_text(&marked->text));
-	words_unmark(&plain->symptoms, words_text(&marked->symptoms));
 	words_unmark(&plain->suggestion, words_text(&marked->suggestion));
 	words_unmark(&plain->command, words_text(&marked->command));
 	words_unmark(&plain->further, words_text(&marked->further));
@@ -349,6 +352,7 @@ static void make_findings(const struct drafts *drafts, struct checkup *checkup)
 				.marked.command = draft->evidence.command,
 				.marked.further = draft->evidence.advice,
 				.last_ns = draft->last_ns,
+				.index = draft - drafts->list,
 			};
 	for (size_t i = 0; i < checkup->finding_count; i++)
 		if (first_cause(drafts, i) != i)

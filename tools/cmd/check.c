@@ -42,7 +42,7 @@ static int show(struct timeline *timeline, const struct args *args)
 		load_markdown(stdout, timeline);
 	} else {
 		program_print(&timeline->total.program);
-		checkups_print(&judgement);
+		checkups_print(&judgement, args_flag(args, "verbose"));
 	}
 	return judgement_has_fault(&judgement) ? EXIT_FAULT :
 						 insist_on_checked(timeline);
@@ -113,6 +113,21 @@ static int check_args(const struct args *args)
 	return 0;
 }
 
+/* Say so before a command runs, and not after. JSON has its own way to say it. */
+static int insist_on_counting(const struct live *live, const struct args *args)
+{
+	const struct disk *disk;
+	bool any = !args->operands[0] || args_flag(args, "json");
+
+	for_each_disk(disk, &live->latest)
+		any |= disk->enabled;
+	if (any)
+		return 0;
+	disk = live->latest.disks;
+	fail("%s is switched off, so nothing would be counted", disk->name);
+	return remedy("Run \"sudo blklat set %s --on\" first.", disk->name);
+}
+
 static int run(const struct args *args)
 {
 	SCOPED(timeline, timeline) = { .named = args->operands[0] };
@@ -131,7 +146,8 @@ static int run(const struct args *args)
 		return EXIT_UNABLE;
 
 	if (live.program_pid || watch.duration_ns)
-		return check_watching(&timeline, &live, &watch, args);
+		return insist_on_counting(&live, args) ?:
+			       check_watching(&timeline, &live, &watch, args);
 	if (args_flag(args, "load"))
 		status = load_disks(&timeline, &live, args);
 	else
@@ -143,7 +159,7 @@ static int run(const struct args *args)
 
 const struct command check_command = {
 	.name = "check",
-	.usage = "[DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--for TIME] [--json] [--pid PID | -- CMD...]",
+	.usage = "[DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--for TIME] [-v] [--json] [--pid PID | -- CMD...]",
 	.summary = "is a disk healthy and as fast as its link allows; if not, why",
 	.about = "Judge each disk by what it has done since the module was loaded, or while it watches (--for, --pid, CMD), or in a read benchmark (--load). With PID or CMD, first say where that program's time went. The exit status is 1 if there is a warning or an error, and 2 if a named disk could not be checked.",
 	.example = "sudo blklat check --load nvme0n1",
@@ -155,6 +171,7 @@ const struct command check_command = {
 		{ "force", 0, NULL, "overwrite FILE if it exists" },
 		{ "markdown", 0, NULL, "print the load's figures as a table to post" },
 		{ "names", 0, NULL, "name other busy programs in FILE and the table" },
+		{ "verbose", 'v', NULL, "also list each check that passed or was skipped, and all advice" },
 		JSON_FLAG,
 	},
 	.wraps = true,

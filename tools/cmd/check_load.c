@@ -89,6 +89,7 @@ static void take_load_window(struct loading *loading)
 	snapshot_free(&loading->start);
 	window.disks->phase = loading->phase;
 	COPY_TEXT(window.disks->under, loading->disk->under);
+	COPY_TEXT(window.disks->volume, loading->disk->volume);
 	keep(loading, &window);
 }
 

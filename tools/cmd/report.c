@@ -111,7 +111,7 @@ static int show(const struct timeline *captures, size_t count,
 	else if (args_flag(args, "markdown"))
 		report_markdown(stdout, &report);
 	else
-		report_print(&report);
+		report_print(&report, args_flag(args, "verbose"));
 	comparison_free(&report);
 	return status;
 }
@@ -222,13 +222,14 @@ static int run(const struct args *args)
 
 const struct command report_command = {
 	.name = "report",
-	.usage = "[FILE...] [--since T] [--until T] [--disk NAME] [--json | --markdown | --html OUT]",
+	.usage = "[FILE...] [--since T] [--until T] [--disk NAME] [-v] [--json | --markdown | --html OUT]",
 	.summary = "explain a capture or the history, or compare captures",
-	.about = "One capture gives what check, link, hist and events would have, and the intervals that were much slower than the rest. Several give the busiest disk of each side by side, with ratios to the first. A FILE of - is standard input. With --since and no FILE it reads the history, as it does a FILE that is a directory. It needs no module.",
+	.about = "One capture gives the answer that check would have, and when the disk slowed down. Several give the busiest disk of each side by side, with ratios to the first. A FILE of - is standard input. With --since and no FILE it reads the history, as it does a FILE that is a directory. It needs no module.",
 	.example = "blklat report gen2.jsonl gen3.jsonl --html compare.html",
 	.flags = {
 		{ "disk", 0, "NAME", "only this disk, such as nvme0n1" },
 		SLICE_FLAGS,
+		{ "verbose", 'v', NULL, "also list each check, the link, the full tables and the events" },
 		JSON_FLAG,
 		{ "markdown", 0, NULL, "print Markdown, for a forum or a bug report" },
 		{ "html", 0, "OUT", "write a self-contained page with charts" },

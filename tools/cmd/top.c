@@ -7,6 +7,7 @@
 
 #include "capture/history.h"
 #include "cmd/watch.h"
+#include "model/felt.h"
 #include "top/draw.h"
 #include "top/screen.h"
 
@@ -41,6 +42,17 @@ static void choose_busiest(struct top *top)
 		    (!busiest || disk_requests(disk) > disk_requests(busiest)))
 			busiest = disk;
 	COPY_TEXT(top->choice.disk, busiest ? busiest->name : "");
+}
+
+static void follow_felt_time(struct top *top)
+{
+	const struct disk *disk =
+		snapshot_find(&shown(top)->total, top->choice.disk);
+	struct lens *lens = &top->choice.lens;
+
+	if (disk && !top->choice.time_chosen)
+		lens->time = track_felt_time(timeline_track(shown(top), disk),
+					     lens->op);
 }
 
 static size_t cycle(size_t value, size_t count, bool forwards)
@@ -96,6 +108,7 @@ static void take_key(struct top *top, int key)
 	case 't':
 	case 'T':
 		lens->time = cycle(lens->time, TIMES, key == 't');
+		top->choice.time_chosen = true;
 		break;
 	case '+':
 	case '=':
@@ -148,6 +161,7 @@ static int watch_screen(struct top *top)
 	while (!quitting) {
 		if (!top->choice.disk[0])
 			choose_busiest(top);
+		follow_felt_time(top);
 		top_draw(shown(top), &top->choice);
 		deadline = timeline->total.clock_ns + timeline->interval_ns -
 			   timeline_length_ns(timeline) % timeline->interval_ns;

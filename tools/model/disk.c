@@ -333,6 +333,7 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	COPY_TEXT(total->name, next->name);
 	COPY_TEXT(total->former_name, next->former_name);
 	COPY_TEXT(total->under, next->under);
+	COPY_TEXT(total->volume, next->volume);
 	COPY_TEXT(total->model, next->model);
 	COPY_TEXT(total->firmware, next->firmware);
 	total->enabled = next->enabled;

@@ -9,6 +9,9 @@
 #include "model/queue.h"
 #include "uapi/blklat.h"
 
+/* As long as the device mapper's. */
+#define VOLUME_NAME_SIZE 128
+
 #define OPS (BLKLAT_OP_OTHER + 1)
 #define for_each_op(op) for ((op) = BLKLAT_OP_READ; (op) < OPS; (op)++)
 
@@ -154,7 +157,8 @@ enum load_phase {
  * @first_id: stays when the drive goes away and returns, as do its errors,
  *	timeouts, resets and drops; 0 if not known
  * @former_name: when it last went away, or ""
- * @under: the dm, md or multipath device through which it was named, or ""
+ * @under: the dm, md, loop or multipath device through which it was named, or ""
+ * @volume: what people call that device, or ""; it is in no capture
  * @unconnected: an nbd disk with no server
  * @window_ns: the time it was watched, which leaves out time switched off
  * @busy_ns: how much of that it had a request; UNKNOWN with iostats off
@@ -166,6 +170,7 @@ struct disk {
 	char name[DISK_NAME_SIZE];
 	char former_name[DISK_NAME_SIZE];
 	char under[DISK_NAME_SIZE];
+	char volume[VOLUME_NAME_SIZE];
 	char model[64];
 	char firmware[24];
 	bool enabled;

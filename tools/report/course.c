@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/felt.h"
 #include "report/charts.h"
 #include "report/plot.h"
 
@@ -111,7 +112,7 @@ static void start_legend(const struct drawing *drawing)
 	if (has_events)
 		plot_key(&drawing->plot, "event", "event");
 	if (drawing->checkup->slowdown_count)
-		plot_key(&drawing->plot, "slow-key", "much slower than usual");
+		plot_key(&drawing->plot, "slow-key", "slowdown");
 }
 
 static double row_edge_ns(unsigned int row)
@@ -120,7 +121,8 @@ static double row_edge_ns(unsigned int row)
 }
 
 /* Returns the range of the rates, in the cells that have any. */
-static struct axis count_cells(struct drawing *drawing, enum blklat_op op)
+static struct axis count_cells(struct drawing *drawing, enum blklat_op op,
+			       enum blklat_time time)
 {
 	struct axis scale = { INFINITY, 0, true };
 	uint64_t count;
@@ -128,7 +130,7 @@ static struct axis count_cells(struct drawing *drawing, enum blklat_op op)
 
 	for (size_t column = 0; column < drawing->columns; column++) {
 		const struct moment *moment = &drawing->moments[column];
-		SCOPED(hist, hist) = moment_hist(moment, op, SERIES_DEVICE);
+		SCOPED(hist, hist) = moment_time_hist(moment, op, time);
 
 		for (unsigned int row = 0; row < ROWS; row++) {
 			count = hist_count_in(&hist, row * ROW_BUCKETS,
@@ -176,11 +178,14 @@ static void draw_heat_row(const struct drawing *drawing,
 
 static void draw_heat_map(struct drawing *drawing, enum blklat_op op)
 {
-	const struct hist *hist = &drawing->disk->ops[op].device;
+	enum blklat_time time = track_felt_time(
+		timeline_track(drawing->capture, drawing->disk), op);
+	const struct hist *hist = op_hist(&drawing->disk->ops[op], time);
 	unsigned int low = blklat_bucket(hist->min_ns) / ROW_BUCKETS;
 	unsigned int end = blklat_bucket(hist->max_ns) / ROW_BUCKETS;
 	FILE *to = drawing->plot.to;
-	struct axis scale = count_cells(drawing, op);
+	struct axis scale = count_cells(drawing, op, time);
+	struct label title = label("%s: %s time", op_name(op), time_name(time));
 
 	if (!scale.high)
 		return;
@@ -190,8 +195,11 @@ static void draw_heat_map(struct drawing *drawing, enum blklat_op op)
 		end += end < ROWS;
 	drawing->plot.y =
 		(struct axis){ row_edge_ns(low), row_edge_ns(end), true };
-	start_chart(drawing, "heat", label("%s: device time", op_name(op)).text,
-		    0);
+	if (time == BLKLAT_TIME_TOTAL)
+		title = label(
+			"%s, %s of it in the device", title.text,
+			percentage(disk_device_share(drawing->disk, op)).text);
+	start_chart(drawing, "heat", title.text, 0);
 	for (int level = 0; level < HEAT_LEVELS; level++) {
 		markup(to, "<path class=\"cells h%d\" d=\"", level);
 		for (unsigned int row = low; row < end; row++)

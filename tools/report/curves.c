@@ -2,6 +2,7 @@
 /* Percentile curves. The x axis counts nines: 1 is p90, 2 is p99, and so on. */
 #include <math.h>
 
+#include "model/felt.h"
 #include "model/outlier.h"
 #include "report/charts.h"
 #include "report/plot.h"
@@ -49,7 +50,7 @@ static void draw_ticks(const struct plot *plot)
 
 /* Returns false if no run has enough requests for a curve. */
 static bool fit_axes(struct plot *plot, const struct comparison *comparison,
-		     enum blklat_op op)
+		     enum blklat_op op, enum blklat_time time)
 {
 	const struct hist *hist;
 	uint64_t low_ns, top_ns;
@@ -57,7 +58,7 @@ static bool fit_axes(struct plot *plot, const struct comparison *comparison,
 
 	plot->y = (struct axis){ INFINITY, 1, true };
 	for_each_run(run, comparison) {
-		hist = &run->disk->ops[op].device;
+		hist = op_hist(&run->disk->ops[op], time);
 		if (!hist->count)
 			continue;
 		low_ns = min_u64(hist_percentile_ns(hist, P1), hist->max_ns);
@@ -75,22 +76,43 @@ static bool fit_axes(struct plot *plot, const struct comparison *comparison,
 	return plot->x.high >= 1;
 }
 
+/* Curves compare only if all are of the same time. */
+static enum blklat_time time_to_draw(const struct comparison *comparison,
+				     enum blklat_op op)
+{
+	enum blklat_time time = BLKLAT_TIME_DEVICE;
+	const struct op_stats *stats;
+	const struct run *run;
+
+	for_each_run(run, comparison) {
+		stats = &run->disk->ops[op];
+		if (stats->total.count < stats->device.count / 2)
+			return BLKLAT_TIME_DEVICE;
+		if (disk_felt_time(run->disk, op) == BLKLAT_TIME_TOTAL)
+			time = BLKLAT_TIME_TOTAL;
+	}
+	return time;
+}
+
 void draw_percentiles(FILE *to, const struct comparison *comparison,
 		      enum blklat_op op)
 {
+	enum blklat_time time = time_to_draw(comparison, op);
 	struct plot plot = { .to = to };
 	const struct run *run;
 
-	if (!fit_axes(&plot, comparison, op))
+	if (!fit_axes(&plot, comparison, op, time))
 		return;
 	plot_start(&plot, "curves",
-		   label("%s: device time by percentile", op_name(op)).text);
+		   label("%s: %s time by percentile", op_name(op),
+			 time_name(time))
+			   .text);
 	draw_ticks(&plot);
 	plot_data(&plot);
 	for_each_run(run, comparison) {
 		markup(to, "<path class=\"%s\" d=\"",
 		       series_style(run - comparison->runs).text);
-		draw_curve(&plot, &run->disk->ops[op].device);
+		draw_curve(&plot, op_hist(&run->disk->ops[op], time));
 		markup(to, "\"><title>%s</title></path>\n", run->label);
 	}
 	plot_legend(&plot);

@@ -6,7 +6,9 @@
 #include "report/report.h"
 #include "report/sentences.h"
 #include "version.h"
+#include "view/checkup.h"
 #include "view/events.h"
+#include "view/rows.h"
 
 static const char style[] =
 	":root{color-scheme:light dark;--paper:#fff;--ink:#1c2128;--faint:#59636e;--rule:#dde1e6;--mark:#fff1c2;--red:#c4262e;--amber:#8a5a00;\n"
@@ -19,7 +21,9 @@ static const char style[] =
 	"h1{font-size:1.5rem;margin:0 0 .6rem}h2{font-size:1.2rem;margin:2rem 0 .4rem;padding-top:1rem;border-top:1px solid var(--rule)}\n"
 	"p{margin:.3rem 0}.item{margin-left:1.2rem}footer{margin-top:2rem}footer,small,.legend{color:var(--faint);font-size:13px}\n"
 	".error{color:var(--red)}.warning{color:var(--amber)}summary{cursor:pointer}\n"
-	".top{display:flex;flex-wrap:wrap;gap:0 2.5rem;margin-top:1rem}.top>div{max-width:100%}.beside{flex:1 1 22rem;min-width:0}\n"
+	".verdict{margin:1rem 0;padding-left:1rem;border-left:4px solid var(--rule)}h3{font-size:1.15rem;margin:0}h3>b{margin-right:.4rem}h3 small{font-weight:400}\n"
+	".tag{margin-right:.4rem}code{display:inline-block;padding:.2rem .6rem;background:var(--rule);user-select:all}\n"
+	".abreast{display:flex;flex-wrap:wrap;gap:0 2.5rem}.abreast>figure{flex:1 1 22rem;min-width:0}\n"
 	".scroll{overflow-x:auto}table{border-collapse:collapse;font-variant-numeric:tabular-nums;overflow-wrap:normal}\n"
 	"th,td{padding:.1rem .5rem;text-align:right;white-space:nowrap}th:first-child{text-align:left}tbody th{font-weight:400}\n"
 	"tbody{border-top:1px solid var(--rule)}.facts td{white-space:normal;overflow-wrap:anywhere;min-width:5rem;max-width:16rem}.differs,.outlier{background:var(--mark)}\n"
@@ -104,23 +108,56 @@ static void put_table(FILE *to, const struct comparison *comparison)
 	markup(to, "</tbody></table></div>\n");
 }
 
-/* Warnings and errors lead the page; the rest stands with its run. */
-static void put_findings(FILE *to, const struct run *run, bool faults)
+static void put_figures(FILE *to, const struct disk *disk)
+{
+	enum blklat_op op;
+
+	for (op = BLKLAT_OP_READ; op_moves_data(op); op++)
+		if (disk->ops[op].device.count)
+			markup(to, "<p><b class=\"tag\">%s</b> %s</p>\n",
+			       op_plural(op).text, op_latency(disk, op).text);
+}
+
+static void put_finding(FILE *to, const struct run *run,
+			const struct finding *finding)
+{
+	const struct wording *wording = &finding->plain;
+	const char *severity = severity_name(finding->severity);
+	const struct finding *symptom;
+
+	markup(to,
+	       "<div class=\"verdict\"><h3><b class=\"%s\">%s</b> %s: %s <small>[%s]</small></h3>\n<p>%s</p>\n",
+	       severity, finding_mark(finding, run->checkup), run->label,
+	       finding_title(finding), finding->id, words_text(&wording->text));
+	for_each_symptom(symptom, finding, run->checkup)
+		markup(to,
+		       "<p><b class=\"tag\">effect</b> %s <small>[%s]</small></p>\n",
+		       words_text(&symptom->plain.text), symptom->id);
+	if (wording->suggestion.length || wording->command.length)
+		markup(to, "<p><b class=\"tag\">try</b> %s</p>\n",
+		       words_text(&wording->suggestion));
+	if (wording->command.length)
+		markup(to, "<p><code>%s</code></p>\n",
+		       words_text(&wording->command));
+	if (wording->further.length)
+		markup(to, "<p><small>%s</small></p>\n",
+		       words_text(&wording->further));
+	markup(to, "</div>\n");
+}
+
+static void put_verdict(FILE *to, const struct run *run)
 {
 	const struct finding *finding;
-	const char *severity;
+	const char *mark;
+	WORDS(verdict);
 
-	for_each_cause(finding, run->checkup) {
-		if (faults != (finding->severity > SEVERITY_INFO))
-			continue;
-		severity = severity_name(finding->severity);
-		markup(to,
-		       "<p><b class=\"%s\">%s</b> %s: %s <small>[%s]</small> %s %s</p>\n",
-		       severity, severity, run->label,
-		       words_text(&finding->plain.text), finding->id,
-		       words_text(&finding->plain.symptoms),
-		       words_text(&finding->plain.advice));
-	}
+	for_each_cause(finding, run->checkup)
+		put_finding(to, run, finding);
+	if (run->checkup->finding_count)
+		return;
+	mark = clear_verdict(&verdict, run->disk, run->checkup);
+	markup(to, "<div class=\"verdict\"><h3><b>%s</b> %s: %s</h3></div>\n",
+	       mark, run->label, words_text(&verdict));
 }
 
 static void put_events(FILE *to, const struct run *run)
@@ -164,7 +201,7 @@ static void put_run(FILE *to, const struct run *run, bool compared)
 		tell_program(&teller, run->capture);
 	put_sentence(disk->name, link_answer(&link, &disk->link, "  "), to);
 	tell_gaps(&teller, run->capture, disk, disk->name);
-	put_findings(to, run, false);
+	put_figures(to, run->disk);
 	tell_slowdowns(&teller, run->judgement, disk, disk->name);
 	tell_owners(&teller, run->capture, disk);
 	draw_course(to, run);
@@ -172,11 +209,20 @@ static void put_run(FILE *to, const struct run *run, bool compared)
 	markup(to, "</section>\n");
 }
 
+static void put_curves(FILE *to, const struct comparison *comparison)
+{
+	enum blklat_op op;
+
+	markup(to, "<div class=\"abreast\">\n");
+	for_each_op(op)
+		draw_percentiles(to, comparison, op);
+	markup(to, "</div>\n");
+}
+
 void report_html(FILE *to, const struct comparison *comparison)
 {
 	const struct teller teller = { put_sentence, .data = to };
 	const struct run *run;
-	enum blklat_op op;
 
 	put_head(to, comparison);
 	if (comparison->across)
@@ -189,18 +235,21 @@ void report_html(FILE *to, const struct comparison *comparison)
 		tell_program(&teller, comparison->captures);
 	tell_outcome(&teller, comparison);
 	for_each_run(run, comparison)
-		put_findings(to, run, true);
+		if (checkup_has_fault(run->checkup))
+			put_verdict(to, run);
+	for_each_run(run, comparison)
+		if (!checkup_has_fault(run->checkup))
+			put_verdict(to, run);
 
-	markup(to, "<div class=\"top\">\n");
-	put_table(to, comparison);
-	markup(to, "<div class=\"beside\">\n");
-	for_each_op(op)
-		draw_percentiles(to, comparison, op);
-	markup(to, "</div></div>\n");
-
+	if (comparison->across)
+		put_curves(to, comparison);
 	for_each_run(run, comparison)
 		put_run(to, run, comparison->across);
+	if (!comparison->across)
+		put_curves(to, comparison);
+	markup(to, "<h2>All figures</h2>\n");
+	put_table(to, comparison);
 	markup(to,
-	       "<footer>By blklat %s. Times are in the device unless called total, and MB is a million bytes.</footer>\n</body></html>\n",
+	       "<footer>By blklat %s. The table's times are in the device unless called total, and MB is a million bytes.</footer>\n</body></html>\n",
 	       BLKLAT_VERSION);
 }

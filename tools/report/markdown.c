@@ -80,12 +80,24 @@ static void put_findings(struct list *list, const struct run *run)
 	const struct finding *finding;
 
 	for_each_cause(finding, run->checkup) {
-		markdown(list->to, "- `%s` %s (%s): %s%s%s %s\n", run->label,
+		const struct wording *wording = &finding->marked;
+		const struct finding *symptom;
+
+		markdown(list->to, "- `%s` %s (%s): **%s.** %s", run->label,
 			 severity_name(finding->severity), finding->id,
-			 words_text(&finding->marked.text),
-			 finding->marked.symptoms.length ? " " : "",
-			 words_text(&finding->marked.symptoms),
-			 words_text(&finding->marked.advice));
+			 finding_title(finding), words_text(&wording->text));
+		for_each_symptom(symptom, finding, run->checkup)
+			markdown(list->to, " Effect (%s): %s", symptom->id,
+				 words_text(&symptom->marked.text));
+		if (wording->further.length)
+			markdown(list->to, " %s",
+				 words_text(&wording->further));
+		markdown(list->to,
+			 wording->suggestion.length ? " Try: %s\n" : "%s\n",
+			 words_text(&wording->suggestion));
+		if (wording->command.length)
+			markdown_command(list->to,
+					 words_text(&finding->plain.command));
 		list->begun = true;
 	}
 }

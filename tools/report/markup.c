@@ -89,3 +89,11 @@ void markdown(FILE *to, const char *format, ...)
 	expand(to, &in_prose, format, args);
 	va_end(args);
 }
+
+void markdown_command(FILE *to, const char *command)
+{
+	char *safe = safe_text(command);
+
+	fprintf(to, "\n      %s\n\n", safe);
+	free(safe);
+}

@@ -17,5 +17,7 @@ PRINTF_LIKE(2) void markup(FILE *to, const char *format, ...);
  * marked within an argument, as base/names.h does it, is put in one.
  */
 PRINTF_LIKE(2) void markdown(FILE *to, const char *format, ...);
+/* A block of code within a list's item, where a pipe stays as it is typed. */
+void markdown_command(FILE *to, const char *command);
 
 #endif

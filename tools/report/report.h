@@ -11,7 +11,8 @@
 /* How a page starts, by which one that may be overwritten is known. */
 #define REPORT_PAGE_START "<!DOCTYPE html>\n<!-- blklat report -->\n"
 
-void report_print(const struct comparison *comparison);
+/* With @verbose, also what "link", "hist" and "events" would have said. */
+void report_print(const struct comparison *comparison, bool verbose);
 json_t *report_json(const struct comparison *comparison);
 void report_markdown(FILE *to, const struct comparison *comparison);
 /* The table of drives, for a "check --load" that has just run. */

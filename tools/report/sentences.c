@@ -7,6 +7,7 @@
 #include "model/pace.h"
 #include "report/sentences.h"
 #include "view/program.h"
+#include "view/rows.h"
 
 /* With more that one finding accounts for, the worst stands for them all. */
 #define TOLD_SLOWDOWNS 3
@@ -259,7 +260,7 @@ void tell_capture(const struct teller *teller, const struct run *run)
 {
 	const struct timeline *capture = run->capture;
 
-	tell(teller, capture->name, "%s%s%shas %s in %s from %s%s.",
+	tell(teller, capture->name, "%s%s%scovers %s in %s, from %s%s.",
 	     run->numbered ? "is " : "", run->numbered ? run->label : "",
 	     run->numbered ? ", and " : "",
 	     duration(timeline_length_ns(capture)).text,
@@ -345,16 +346,14 @@ static void tell_slowdown(const struct teller *teller,
 			  const struct slowdown *slowdown, size_t others)
 {
 	tell(teller, "",
-	     "%s to %s%s: the mean %s%s took %s%s, %s the usual %s. [%s]",
+	     "%s to %s%s: %s%s took %s in the worst interval, %s the baseline of %s. [%s]",
 	     timeline_when(capture, slowdown->first->from_ns).text,
 	     timeline_when(capture, slowdown->last->to_ns).text,
 	     others ? label(", the worst of %zu", others).text : "",
 	     slowdown->class.op == BLKLAT_OP_OTHER ?
-		     "other request" :
-		     op_name(slowdown->class.op),
-	     size_name(slowdown).text,
-	     slowdown->first < slowdown->last ? "up to " : "",
-	     duration(slowdown->worst_ns).text,
+		     "other requests" :
+		     op_plural(slowdown->class.op).text,
+	     size_name(slowdown).text, duration(slowdown->worst_ns).text,
 	     factor(slowdown_factor(slowdown)).text,
 	     duration(slowdown->baseline_ns).text,
 	     finding_id(slowdown->finding));
@@ -371,7 +370,8 @@ void tell_slowdowns(const struct teller *teller,
 
 	if (!checkup->slowdown_count)
 		return;
-	tell(teller, name, "was much slower than usual in %" PRIu64 " of %s:",
+	tell(teller, name, "had %s, in %" PRIu64 " of %s:",
+	     counted(checkup->slowdown_count, "slowdown").text,
 	     checkup->slow_intervals,
 	     counted(capture->interval_count, "interval").text);
 	for_each_slowdown(slowdown, checkup)

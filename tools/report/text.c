@@ -5,12 +5,14 @@
 #include "base/table.h"
 #include "report/report.h"
 #include "report/sentences.h"
+#include "view/chart.h"
 #include "view/checkup.h"
 #include "view/events.h"
 #include "view/hist.h"
 #include "view/links.h"
 #include "view/program.h"
 
+#define PERIOD "in the capture"
 #define FACT_INDENT 12
 #define MAX_RUNS_ABREAST 8
 
@@ -30,35 +32,86 @@ static const struct teller teller = { .tell = print_sentence };
 static const struct teller list_teller = { print_sentence,
 					   .data = &(bool){ true } };
 
-static void print_capture(const struct run *run)
+/* A cause tells the times of its slowdown, if there was but one. */
+static bool needs_list(const struct checkup *checkup)
 {
+	const struct finding *finding;
+
+	for_each_cause(finding, checkup)
+		if (checkup->slowdown_count == 1 &&
+		    checkup->slowdowns->finding == finding->kind &&
+		    (finding->kind == FINDING_UNEXPLAINED ||
+		     finding->kind == FINDING_STEP_DOWN ||
+		     finding->kind == FINDING_CROWDED))
+			return false;
+	return checkup->slowdown_count;
+}
+
+static void print_details(const struct snapshot *total)
+{
+	putchar('\n');
+	links_print(&(struct links_answer){ .snapshot = total });
+	putchar('\n');
+	hists_print(total, PERIOD, true);
+	putchar('\n');
+	if (total->has_events)
+		events_print(total, true, true);
+	else
+		say(0, "Events were not recorded: that takes root.");
+}
+
+/* Only where the answer leaves room: for one disk, with one thing to say of it. */
+static void print_chart(const struct comparison *comparison)
+{
+	const struct run *run = comparison->runs;
+	const struct finding *finding;
+	unsigned int causes = 0, kinds = 0;
+	enum blklat_op op;
+
+	for_each_cause(finding, run->checkup)
+		causes++;
+	for_each_op(op)
+		kinds += !!run->disk->ops[op].device.count;
+	if (comparison->run_count > 1 ||
+	    causes + needs_list(run->checkup) > 1 || !kinds ||
+	    kinds > CHART_SERIES || was_idle(run->disk, run->checkup))
+		return;
+	putchar('\n');
+	chart_print(run->disk, PERIOD);
+}
+
+static void print_capture(const struct comparison *comparison, bool verbose)
+{
+	const struct run *run = comparison->runs;
 	const struct timeline *capture = run->capture;
 	const struct snapshot *total = &capture->total;
 	const struct host *host = &total->host;
 	const struct disk *disk;
 
 	program_print(&total->program);
+	checkups_print(run->judgement, verbose);
+	for_each_disk(disk, total) {
+		if (verbose ?
+			    !checkup_of(run->judgement, disk)->slowdown_count :
+			    !needs_list(checkup_of(run->judgement, disk)))
+			continue;
+		putchar('\n');
+		tell_slowdowns(&list_teller, run->judgement, disk, disk->name);
+	}
+	if (!verbose)
+		print_chart(comparison);
+
+	putchar('\n');
 	tell_capture(&teller, run);
-	say(2, "Linux %s%s%s", host->kernel, host->board[0] ? " on " : "",
-	    host->board);
+	if (verbose)
+		say(2, "Linux %s%s%s", host->kernel,
+		    host->board[0] ? " on " : "", host->board);
 	for_each_disk(disk, total)
 		tell_gaps(&teller, capture, disk, disk->name);
 	for_each_disk(disk, total)
-		tell_slowdowns(&list_teller, run->judgement, disk, disk->name);
-	for_each_disk(disk, total)
 		tell_owners(&teller, capture, disk);
-
-	putchar('\n');
-	checkups_print(run->judgement);
-	putchar('\n');
-	links_print(&(struct links_answer){ .snapshot = total });
-	putchar('\n');
-	hists_print(total, "in the capture", true);
-	putchar('\n');
-	if (total->has_events)
-		events_print(total, true, true);
-	else
-		say(0, "Events were not recorded: that takes root.");
+	if (verbose)
+		print_details(total);
 }
 
 /* The runs that share @first's value, unless an earlier one has it. */
@@ -172,7 +225,7 @@ static void print_tables(const struct comparison *comparison)
 	print_table(comparison, first, run - first);
 }
 
-static void print_run(const struct run *run)
+static void print_run(const struct run *run, bool verbose)
 {
 	const struct finding *finding;
 
@@ -180,15 +233,15 @@ static void print_run(const struct run *run)
 	tell_program(&teller, run->capture);
 	tell_gaps(&teller, run->capture, run->disk, run->label);
 	for_each_cause(finding, run->checkup)
-		finding_print(finding, NULL);
+		finding_print(finding, run->checkup, run->disk->name, verbose);
 }
 
-void report_print(const struct comparison *comparison)
+void report_print(const struct comparison *comparison, bool verbose)
 {
 	const struct run *run;
 
 	if (!comparison->across) {
-		print_capture(comparison->runs);
+		print_capture(comparison, verbose);
 		return;
 	}
 	tell_outcome(&teller, comparison);
@@ -198,5 +251,5 @@ void report_print(const struct comparison *comparison)
 	print_tables(comparison);
 	putchar('\n');
 	for_each_run(run, comparison)
-		print_run(run);
+		print_run(run, verbose);
 }

@@ -67,8 +67,10 @@ static int take_reading(const struct live *live, struct snapshot *snapshot)
 
 	for_each_disk(disk, snapshot) {
 		selected = selection_find(&live->selection, disk->name);
-		if (selected)
+		if (selected) {
 			COPY_TEXT(disk->under, selected->under);
+			COPY_TEXT(disk->volume, selected->volume);
+		}
 		sysfs_read_identity(disk);
 		if (snapshot->event_count && disk->trouble.slow)
 			place_events(snapshot, disk);

@@ -20,6 +20,8 @@
 #define LIST_THE_DISKS "Run \"blklat\" to list the disks."
 #define NAME_ANOTHER LIST_THE_DISKS " A path needs a slash, as in ./data."
 #define MOUNT_TABLE "/proc/self/mountinfo"
+/* An image can be mounted over its own path, which would lead in a circle. */
+#define MAX_NESTED_IMAGES 4
 
 const struct selected *selection_find(const struct selection *selection,
 				      const char *name)
@@ -75,6 +77,9 @@ size_t selection_add_device(struct selection *selection, const char *name,
 		disk = APPEND(selection->disks, selection->count);
 		COPY_TEXT(disk->name, name);
 		COPY_TEXT(disk->under, under);
+		if (*under && !sysfs_read(disk->volume, sizeof(disk->volume),
+					  SYS_BLOCK "/%s/dm/name", under))
+			COPY_TEXT(disk->volume, under);
 	}
 
 	/* Native multipath's nvme0n1 runs on nvme0c0n1, nvme0c1n1 and so on. */
@@ -127,6 +132,23 @@ static int advise_on_missing(const char *argument, const char *otherwise)
 	return remedy("%s", board ? board->no_link : otherwise);
 }
 
+/* A volume is shown by its own name, so that name must work too. */
+static bool add_volume(struct selection *selection, const char *name)
+{
+	char known[VOLUME_NAME_SIZE], device[DISK_NAME_SIZE];
+	bool found = false;
+	glob_t volumes;
+	char **path;
+
+	sysfs_glob(&volumes, SYS_BLOCK "/dm-*");
+	for_each(path, volumes.gl_pathv, volumes.gl_pathc)
+		if (sysfs_read(known, sizeof(known), "%s/dm/name", *path) &&
+		    !strcmp(known, name) && sysfs_name(device, "%s", *path))
+			found = selection_add_device(selection, device, "");
+	globfree(&volumes);
+	return found;
+}
+
 static int add_named(struct selection *selection, const char *name,
 		     const char *argument)
 {
@@ -145,6 +167,8 @@ static int add_named(struct selection *selection, const char *name,
 			return 0;
 		fail("the controller %s has no namespace, so no disk",
 		     argument);
+	} else if (add_volume(selection, name)) {
+		return 0;
 	} else {
 		fail("no such disk: %s", argument);
 		return advise_on_missing(argument, NAME_ANOTHER);
@@ -199,20 +223,28 @@ static uint64_t mount_by_spelling(const char *path)
 	return id;
 }
 
+static struct libmnt_fs *find_mount(struct libmnt_table *table, uint64_t id)
+{
+	struct libmnt_iter *walk = must(mnt_new_iter(MNT_ITER_FORWARD));
+	struct libmnt_fs *mount, *sought = NULL;
+
+	while (!sought && !mnt_table_next_fs(table, walk, &mount))
+		if ((uint64_t)mnt_fs_get_id(mount) == id)
+			sought = mount;
+	mnt_free_iter(walk);
+	return sought;
+}
+
 /* For a file system whose device number is no disk's, or is not known. */
 /* NOLINTNEXTLINE(misc-no-recursion): an upper directory is on no overlay */
 static int add_mounted(struct selection *selection, const char *path,
 		       uint64_t mount_id)
 {
 	struct libmnt_table *table = mnt_new_table_from_file(MOUNT_TABLE);
-	struct libmnt_iter *walk = must(mnt_new_iter(MNT_ITER_FORWARD));
-	struct libmnt_fs *mount, *sought = NULL;
+	struct libmnt_fs *sought = find_mount(table, mount_id);
 	int status = 0;
 	WORDS(upper);
 
-	while (!sought && !mnt_table_next_fs(table, walk, &mount))
-		if ((uint64_t)mnt_fs_get_id(mount) == mount_id)
-			sought = mount;
 	if (sought && upper_directory(sought, &upper)) {
 		status = selection_add(selection, words_text(&upper));
 	} else if (!sought || !add_mount(selection, sought)) {
@@ -222,8 +254,82 @@ static int add_mounted(struct selection *selection, const char *path,
 		status = remedy(
 			"Name a disk, or a path that is on one. " LIST_THE_DISKS);
 	}
-	mnt_free_iter(walk);
 	mnt_unref_table(table);
+	return status;
+}
+
+static bool look_up(const char *path, struct statx *file)
+{
+	return !statx(AT_FDCWD, path, AT_STATX_DONT_SYNC,
+		      STATX_TYPE | STATX_MNT_ID, file);
+}
+
+/* Quietly, those that hold the image of @loop, if it is a loop device. */
+static void add_image(struct selection *selection, const char *loop)
+{
+	char image[PATH_MAX], name[DISK_NAME_SIZE];
+	struct libmnt_table *table;
+	struct libmnt_fs *mount;
+	struct statx file;
+
+	if (!sysfs_read(image, sizeof(image), SYS_BLOCK "/%s/loop/backing_file",
+			loop) ||
+	    !file_answers(image, false) || !look_up(image, &file))
+		return;
+	if (S_ISBLK(file.stx_mode)) {
+		if (device_name(name, "block",
+				makedev(file.stx_rdev_major,
+					file.stx_rdev_minor)))
+			selection_add_device(selection, name, "");
+		return;
+	}
+	table = mnt_new_table_from_file(MOUNT_TABLE);
+	mount = find_mount(table, file.stx_mnt_id);
+	if (mount)
+		add_mount(selection, mount);
+	mnt_unref_table(table);
+}
+
+/* Add @disk as it was reached from @top; for a loop device, its image's disks. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as images are nested */
+static void add_beneath(struct selection *selection,
+			const struct selected *disk, const struct selected *top,
+			int depth)
+{
+	SCOPED(selection, holders) = {};
+	const struct selected *holder;
+	struct selected *added;
+
+	if (depth < MAX_NESTED_IMAGES)
+		add_image(&holders, disk->name);
+	for_each_selected(holder, &holders)
+		add_beneath(selection, holder, top, depth + 1);
+	if (holders.count || selection_find(selection, disk->name))
+		return;
+	added = APPEND(selection->disks, selection->count);
+	*added = *disk;
+	if (disk == top)
+		return;
+	COPY_TEXT(added->under, *top->under ? top->under : top->name);
+	COPY_TEXT(added->volume, *top->under ? top->volume : top->name);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static int add_file(struct selection *selection, const char *path,
+		    const struct statx *file)
+{
+	SCOPED(selection, found) = {};
+	const struct selected *disk;
+	char name[DISK_NAME_SIZE];
+	int status;
+
+	if (device_name(name, "block",
+			makedev(file->stx_dev_major, file->stx_dev_minor)))
+		status = add_named(&found, name, path);
+	else
+		status = add_mounted(&found, path, file->stx_mnt_id);
+	for_each_selected(disk, &found)
+		add_beneath(selection, disk, disk, 0);
 	return status;
 }
 
@@ -238,8 +344,7 @@ static int add_path(struct selection *selection, const char *path)
 		     path);
 		return add_mounted(selection, path, mount_by_spelling(path));
 	}
-	if (statx(AT_FDCWD, path, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_MNT_ID,
-		  &file)) {
+	if (!look_up(path, &file)) {
 		fail("cannot find the disk of %s: %s", path, strerror(errno));
 		return advise_on_missing(path,
 					 "Check the path. " LIST_THE_DISKS);
@@ -250,10 +355,7 @@ static int add_path(struct selection *selection, const char *path)
 			    makedev(file.stx_rdev_major, file.stx_rdev_minor));
 		return add_named(selection, name, path);
 	}
-	if (device_name(name, "block",
-			makedev(file.stx_dev_major, file.stx_dev_minor)))
-		return add_named(selection, name, path);
-	return add_mounted(selection, path, file.stx_mnt_id);
+	return add_file(selection, path, &file);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */

@@ -9,6 +9,7 @@
 struct selected {
 	char name[DISK_NAME_SIZE];
 	char under[DISK_NAME_SIZE];
+	char volume[VOLUME_NAME_SIZE];
 	bool returned;
 };
 

@@ -6,6 +6,7 @@
 #include "base/print.h"
 #include "base/units.h"
 #include "check/checkup.h"
+#include "model/felt.h"
 #include "top/draw.h"
 #include "top/map.h"
 #include "top/screen.h"
@@ -18,7 +19,7 @@
 #define CAUSE_LINES (LINES < 24 ? 2 : 3)
 #define HEADING_LINES 2
 #define FIGURES_LINES 3
-#define FIGURES_FORMAT "%-14s %6s %6s %10s %7s %7s %7s"
+#define FIGURES_FORMAT "%-14s %6s %6s %10s %7s %7s %7s %10s"
 
 static void draw_heading(const struct timeline *timeline,
 			 const struct disk *disk, bool is_paused)
@@ -39,8 +40,8 @@ static void draw_heading(const struct timeline *timeline,
 		column = screen_put(0, column, PLAIN, " (%zu of %zu)", place,
 				    shown);
 	if (disk->under[0])
-		column =
-			screen_put(0, column, PLAIN, "  under %s", disk->under);
+		column = screen_put(0, column, PLAIN, "  under %s",
+				    disk->volume);
 	screen_put(0, column, PLAIN, "  %s", disk->model);
 
 	column = COLS - (int)(strlen(paused) + strlen(clock.text));
@@ -85,11 +86,15 @@ static void draw_steps(int line, const char *name,
 		if (part >= 0)
 			share = label("%.0f%%", 100 * part);
 	}
-	screen_put(line, 0, PLAIN, FIGURES_FORMAT, name, iops.text, rate.text,
-		   share.text,
-		   duration_short(hist_percentile_ns(&times, P50)).text,
-		   duration_short(hist_percentile_ns(&times, P99)).text,
-		   duration_short(hist_max_ns(&times)).text);
+	screen_put(
+		line, 0, PLAIN, FIGURES_FORMAT, name, iops.text, rate.text,
+		share.text,
+		duration_short(hist_percentile_ns(&times, P50)).text,
+		duration_short(hist_percentile_ns(&times, P99)).text,
+		duration_short(hist_max_ns(&times)).text,
+		lens->time == BLKLAT_TIME_TOTAL ?
+			percentage(moment_device_share(&sum, lens->op)).text :
+			"");
 }
 
 static void draw_figures(const struct timeline *timeline,
@@ -97,7 +102,8 @@ static void draw_figures(const struct timeline *timeline,
 			 int line)
 {
 	screen_put(line, 0, BOLD, FIGURES_FORMAT, "", "IOPS", "MB/s",
-		   "of ceiling", "p50", "p99", "max");
+		   "of ceiling", "p50", "p99", "max",
+		   lens->time == BLKLAT_TIME_TOTAL ? "in device" : "");
 	draw_steps(line + 1, "last column", timeline, disk, lens, 1);
 	draw_steps(line + 2, "whole map", timeline, disk, lens,
 		   top_map_steps());

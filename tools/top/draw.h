@@ -4,11 +4,11 @@
 
 #include "top/lens.h"
 
-/* What the keys have chosen. */
+/* What the keys have chosen. Until @time_chosen, the lens follows what is felt. */
 struct top_choice {
 	char disk[DISK_NAME_SIZE];
 	struct lens lens;
-	bool paused, helping;
+	bool time_chosen, paused, helping;
 };
 
 /* Draw the whole screen, which is open. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
 
+#include "model/felt.h"
 #include "top/lens.h"
 
 static const unsigned int intervals_per_step[LENS_ZOOMS] = { 1, 10, 60 };
@@ -63,8 +64,5 @@ struct moment lens_steps(const struct timeline *timeline,
 
 struct hist lens_hist(const struct lens *lens, const struct moment *steps)
 {
-	static const enum series series[TIMES] = { SERIES_DEVICE, SERIES_QUEUE,
-						   SERIES_TOTAL };
-
-	return moment_hist(steps, lens->op, series[lens->time]);
+	return moment_time_hist(steps, lens->op, lens->time);
 }

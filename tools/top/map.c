@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "model/felt.h"
 #include "top/map.h"
 #include "top/screen.h"
 
@@ -145,14 +146,13 @@ static void draw_time_axis(const struct map *map, int line)
 
 static void draw_title(const struct map *map, int line)
 {
-	static const char *const times[TIMES] = { "device", "queue", "total" };
 	const struct lens *lens = map->lens;
 	int column;
 
 	column = screen_put(line, 0, BOLD, "%s, %s time",
 			    lens->op == ALL_OPS ? "all operations" :
 						  op_name(lens->op),
-			    times[lens->time]);
+			    time_name(lens->time));
 	column = screen_put(
 		line, column, PLAIN, ", %s a column; requests",
 		duration(lens_step_ns(map->timeline, lens->zoom)).text);
@@ -180,14 +180,10 @@ static const char *why_empty(const struct map *map, const struct moment *all)
 /* An empty map has room for all that was counted before it, as bars. */
 static void draw_backlog(struct map *map, int bottom)
 {
-	SCOPED(hist, all) = {};
-	enum blklat_op op;
+	SCOPED(hist, all) =
+		disk_time_hist(map->disk, map->lens->op, map->lens->time);
 	uint64_t count;
 
-	for_each_op(op)
-		if (map->lens->op == ALL_OPS || map->lens->op == op)
-			hist_merge(&all, op_hist(&map->disk->ops[op],
-						 map->lens->time));
 	if (!all.count)
 		return;
 	fit_rows(map, &all);

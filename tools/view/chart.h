@@ -4,7 +4,13 @@
 
 #include "model/disk.h"
 
-/* Draw the device times of a disk's operations, side by side. */
-void chart_print(const struct disk *disk);
+/* So many operations fit abreast. */
+#define CHART_SERIES 3
+
+/*
+ * Draw the times that programs felt of a disk's operations, side by side, under
+ * a heading that ends in @period.
+ */
+void chart_print(const struct disk *disk, const char *period);
 
 #endif

@@ -1,123 +1,134 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <inttypes.h>
+/* The answer: for each disk a verdict, its figures, and what to try. */
+#include <string.h>
 
-#include "base/print.h"
-#include "base/units.h"
-#include "model/pace.h"
+#include "base/names.h"
 #include "view/checkup.h"
 #include "view/notes.h"
+#include "view/rows.h"
 
-#define TEXT_INDENT 11
+/* A disk that is being told. */
+struct answer {
+	const struct judgement *judgement;
+	const struct disk *disk;
+	const struct checkup *checkup;
+	bool verbose;
+};
 
-/* A paragraph, with @tag in its margin. */
+#define for_each_shown_disk(disk, judgement)               \
+	for_each_disk(disk, &(judgement)->timeline->total) \
+		if (timeline_shows((judgement)->timeline, disk))
+
 PRINTF_LIKE(3)
-static void print_tagged(const char *tag, enum colour tint, const char *format,
+static int print_verdict(const char *mark, enum colour tint, const char *format,
 			 ...)
 {
 	WORDS(text);
 
 	WORDS_FORMAT(&text, format);
-	printf("  %s%-*s%s", colour(tint), TEXT_INDENT - 2, tag, colour(PLAIN));
-	say_from(TEXT_INDENT, TEXT_INDENT, "%s", words_text(&text));
+	printf("%s%-*s%s", colour(tint), VERDICT_COLUMN, mark, colour(PLAIN));
+	return say_from(VERDICT_COLUMN, VERDICT_COLUMN, "%s",
+			words_text(&text));
 }
 
-void finding_print(const struct finding *finding, const char *disk)
+const char *finding_mark(const struct finding *finding,
+			 const struct checkup *checkup)
 {
-	static const enum colour tints[] = { PLAIN, YELLOW, RED };
-
-	print_tagged(severity_name(finding->severity), tints[finding->severity],
-		     "%s%s%s [%s]", disk ?: "", disk ? ": " : "",
-		     words_text(&finding->plain.text), finding->id);
-	if (finding->plain.symptoms.length)
-		say(TEXT_INDENT, "%s", words_text(&finding->plain.symptoms));
+	if (finding->severity > SEVERITY_INFO)
+		return finding->severity == SEVERITY_ERROR ? "FAIL" : "WARN";
+	return finding_is_slowness(finding, checkup) ? "SLOW" : "NOTE";
 }
 
-/* As "2 problems found (timeouts, stalls)", of the faults or of the rest. */
-static void add_headline(struct words *line, const struct checkup *checkup,
-			 bool faults)
+static void print_title(const struct finding *finding,
+			const struct checkup *checkup, const char *name)
 {
-	const struct finding *finding;
-	size_t count = 0;
-	WORDS(ids);
+	static const enum colour tints[] = { BOLD, YELLOW, RED };
 
-	for_each_cause(finding, checkup) {
-		if (faults != (finding->severity > SEVERITY_INFO))
+	print_verdict(finding_mark(finding, checkup), tints[finding->severity],
+		      "%s: %s  [%s]", name, finding_title(finding),
+		      finding->id);
+}
+
+/* One that makes its cause a fault needs its figures. */
+static void print_symptoms(const struct finding *cause,
+			   const struct checkup *checkup, bool verbose)
+{
+	const struct finding *symptom;
+	const char *tag = "effect";
+	WORDS(lesser);
+
+	for_each_symptom(symptom, cause, checkup) {
+		if (!verbose && symptom->severity == SEVERITY_INFO) {
+			words_list(&lesser, "%s [%s]", finding_title(symptom),
+				   symptom->id);
 			continue;
-		count++;
-		words_list(&ids, "%s", finding->id);
+		}
+		print_row(tag, "%s [%s]", words_text(&symptom->plain.text),
+			  symptom->id);
+		tag = "";
 	}
-	if (count)
-		words_say(line, "%s%s %s (%s)", line->length ? "and " : "",
-			  counted(count, faults ? "problem" : "thing").text,
-			  faults ? "found" : "to note", words_text(&ids));
+	if (lesser.length)
+		print_row(tag, "%s", words_text(&lesser));
 }
 
-static void print_answer(const struct checkup *checkup, const struct disk *disk)
+void finding_print(const struct finding *finding, const struct checkup *checkup,
+		   const char *name, bool verbose)
 {
-	const char *why = why_not_checked(disk);
-	WORDS(line);
-
-	add_headline(&line, checkup, true);
-	add_headline(&line, checkup, false);
-	if (why) {
-		words_add(&line, "%snot checked: %s",
-			  line.length ? "; otherwise " : "", why);
-	} else {
-		if (!line.length)
-			words_add(&line, "no problem found");
-		if (disk_requests(disk))
-			words_add(&line, " in %s",
-				  counted(disk_requests(disk), "request").text);
-		else
-			words_add(&line, ", with no I/O");
-		if (disk->window_ns)
-			words_add(&line, " over %s",
-				  duration(disk->window_ns).text);
-	}
-	if (disk->model[0])
-		words_add(&line, "  (%s)", disk->model);
-	say_from(0, 2, "%s  %s", disk->name, words_text(&line));
-	if (!disk->enabled)
-		switched_off_print(2, disk);
+	print_title(finding, checkup, name);
+	say(VERDICT_COLUMN, "%s", words_text(&finding->plain.text));
+	print_symptoms(finding, checkup, verbose);
 }
 
-static void print_phase(const struct track *track, enum blklat_op op,
-			enum load_phase phase)
+static void print_try(const char *suggestion, const char *command)
 {
-	PACE(pace, track, op, phase);
-	bool sequential = phase == LOAD_SEQUENTIAL;
-	struct label name = load_label(pace.mean_bytes, work_depth(pace.work));
-	struct label of_ceiling = { "" };
-
-	if (track_has_load(track))
-		name = label(sequential ? "sequential" : "4 KiB random");
-	if (pace.ceiling_share >= 0 && sequential)
-		of_ceiling = label(" (%.0f%% of the link's ceiling)",
-				   100 * pace.ceiling_share);
-	print_tagged(op_name(op), PLAIN, "%s: %s%s, %.0f IOPS", name.text,
-		     throughput(work_rate(pace.work)).text, of_ceiling.text,
-		     work_iops(pace.work));
-	say(TEXT_INDENT, "in the disk: p50 %s, p99 %s, p99.9 %s, max %s",
-	    duration(hist_percentile_ns(&pace.device, P50)).text,
-	    duration(hist_percentile_ns(&pace.device, P99)).text,
-	    duration(hist_percentile_ns(&pace.device, P99_9)).text,
-	    duration(hist_max_ns(&pace.device)).text);
+	if (*suggestion)
+		print_row("try", "%s", suggestion);
+	if (*command)
+		say_command(printf("%*s%-*s", VERDICT_COLUMN, "",
+				   ROW_COLUMN - VERDICT_COLUMN,
+				   *suggestion ? "" : "try"),
+			    command);
 }
 
-static void print_load(const struct disk *disk)
+/* The volume or array over it, or "". */
+static const char *array_of(const struct disk *disk)
 {
-	const struct temperature *heat = &disk->temperature;
-	uint64_t before, after;
-
-	if (disk_link_errors(disk, &before, &after))
-		print_tagged("link", PLAIN, "%s before, %" PRIu64 " after",
-			     counted(before, "error").text, after);
-	if (heat->state == SENSOR_READ)
-		print_tagged("heat", PLAIN, "%.0f C before, %.0f C after",
-			     heat->first_mc / 1000.0, heat->last_mc / 1000.0);
+	return disk->under[0] ? disk->under : disk->queue.read_ahead_device;
 }
 
-/* List the subjects that share the reason @why, and return the first of them. */
+/*
+ * The like of @finding on an @other disk, if the two are told together: those of
+ * one array are, and all of a board's disks share its supply.
+ */
+static const struct finding *shared(const struct answer *answer,
+				    const struct finding *finding,
+				    const struct disk *other)
+{
+	const char *array = array_of(answer->disk);
+	const struct finding *theirs;
+
+	if (other == answer->disk || answer->verbose ||
+	    (finding->kind != FINDING_UNDERVOLTAGE &&
+	     (!*array || strcmp(array, array_of(other)) != 0)))
+		return NULL;
+	for_each_cause(theirs, checkup_of(answer->judgement, other))
+		if (theirs->kind == finding->kind &&
+		    theirs->severity == finding->severity)
+			return theirs;
+	return NULL;
+}
+
+static bool was_told(const struct answer *answer, const struct finding *finding)
+{
+	const struct disk *other;
+
+	for_each_shown_disk(other, answer->judgement)
+		if (other < answer->disk && shared(answer, finding, other))
+			return true;
+	return false;
+}
+
+/* List the checks that share the reason @why, and return the first of them. */
 static const struct subject *
 list_group(struct words *names, const struct checkup *checkup, const char *why)
 {
@@ -127,53 +138,186 @@ list_group(struct words *names, const struct checkup *checkup, const char *why)
 		if (subject->unchecked_why != why)
 			continue;
 		first = first ?: subject;
-		words_list(names, "%s", subject->name);
+		words_list(names, "%s", subject->title);
 	}
 	return first;
 }
 
-static void print_subjects(const struct checkup *checkup)
+static void print_checks(const struct checkup *checkup)
 {
 	const struct subject *subject;
-	const char *tag = "unknown";
-	WORDS(well);
+	const char *tag = "skipped";
+	WORDS(passed);
 
-	if (list_group(&well, checkup, NULL))
-		print_tagged("well", GREEN, "no trouble with %s", well.buffer);
+	if (list_group(&passed, checkup, NULL))
+		print_row("passed", "%s", words_text(&passed));
 	for_each(subject, checkup->subjects, checkup->subject_count) {
 		const char *why = subject->unchecked_why;
 		WORDS(names);
 
 		if (!why || list_group(&names, checkup, why) != subject)
 			continue;
-		print_tagged(tag, PLAIN, "%s: %s", names.buffer, why);
+		print_row(tag, "%s: %s", words_text(&names), why);
 		tag = "";
 	}
 }
 
-static void print_checkup(const struct judgement *judgement,
-			  const struct disk *disk)
+static void count_checks(const struct checkup *checkup)
 {
-	const struct track *track = timeline_track(judgement->timeline, disk);
-	const struct checkup *checkup = checkup_of(judgement, disk);
+	const struct subject *subject;
+	size_t skipped = 0;
+
+	for_each(subject, checkup->subjects, checkup->subject_count)
+		skipped += !!subject->unchecked_why;
+	say(VERDICT_COLUMN, "%s passed and %zu %s skipped; -v lists them.",
+	    counted(checkup->subject_count - skipped, "check").text, skipped,
+	    skipped == 1 ? "was" : "were");
+}
+
+static void print_figures(const struct answer *answer)
+{
+	const struct timeline *timeline = answer->judgement->timeline;
+	const struct disk *disk = answer->disk;
+
+	print_speeds(timeline, disk, answer->verbose);
+	if (answer->checkup->finding_count && disk_requests(disk))
+		print_row("work", "%s", workload(disk).text);
+	print_hardware(timeline_track(timeline, disk), disk, answer->verbose);
+}
+
+static bool same_words(const struct words *one, const struct words *other)
+{
+	return !strcmp(words_text(one), words_text(other));
+}
+
+/* A row for each: what was seen of its fault, or else how fast it was. */
+static void print_sharers(const struct answer *answer,
+			  const struct finding *finding)
+{
+	const struct finding *theirs;
+	const struct disk *other;
+
+	for_each_shown_disk(other, answer->judgement) {
+		theirs = shared(answer, finding, other);
+		if (theirs && theirs->severity > SEVERITY_INFO &&
+		    !same_words(&theirs->plain.text, &finding->plain.text))
+			print_row(other->name, "%s",
+				  words_text(&theirs->plain.text));
+		else if (theirs)
+			print_in_brief(other);
+	}
+}
+
+static void print_advice(const struct answer *answer,
+			 const struct finding *finding)
+{
+	const struct wording *wording = &finding->plain;
+	const struct finding *theirs;
+	const struct disk *other;
+
+	print_try(words_text(&wording->suggestion),
+		  words_text(&wording->command));
+	for_each_shown_disk(other, answer->judgement) {
+		theirs = shared(answer, finding, other);
+		if (theirs && theirs->plain.command.length &&
+		    !same_words(&theirs->plain.command, &wording->command))
+			say_command(printf("%*s", ROW_COLUMN, ""),
+				    words_text(&theirs->plain.command));
+	}
+	if (answer->verbose && wording->further.length)
+		print_row("more", "%s", words_text(&wording->further));
+}
+
+static void print_finding(const struct answer *answer,
+			  const struct finding *finding, bool with_figures)
+{
+	const char *name = answer->disk->name,
+		   *text = words_text(&finding->plain.text);
+	const struct disk *other;
+	WORDS(names);
+
+	for_each_shown_disk(other, answer->judgement)
+		if (other == answer->disk || shared(answer, finding, other))
+			words_list(&names, "%s", other->name);
+	print_title(finding, answer->checkup, words_text(&names));
+	if (names.length > strlen(name) &&
+	    finding->kind != FINDING_UNDERVOLTAGE)
+		say(VERDICT_COLUMN, "On %s: %s", name, text);
+	else
+		say(VERDICT_COLUMN, "%s", text);
+	print_symptoms(finding, answer->checkup, answer->verbose);
+	if (with_figures)
+		print_figures(answer);
+	print_sharers(answer, finding);
+	print_advice(answer, finding);
+}
+
+const char *clear_verdict(struct words *words, const struct disk *disk,
+			  const struct checkup *checkup)
+{
+	if (why_not_checked(disk)) {
+		words_add(words, "not checked: %s", why_not_checked(disk));
+		return "--";
+	}
+	if (!was_idle(disk, checkup)) {
+		words_add(words, "no problem found in %s", workload(disk).text);
+		return "OK";
+	}
+	if (disk_requests(disk))
+		words_add(words, "not judged: only %s",
+			  counted(disk_requests(disk), "request").text);
+	else
+		words_add(words, "not judged: no I/O");
+	if (disk->window_ns)
+		words_add(words, " in %s", duration(disk->window_ns).text);
+	return "IDLE";
+}
+
+static void suggest_switching_on(const struct disk *disk)
+{
+	WORDS(marked);
+	WORDS(name);
+
+	words_unmark(&name, words_argument(&marked, "%s", disk->name));
+	print_try("", label("sudo blklat set %s --on", words_text(&name)).text);
+}
+
+static void print_checkup(const struct answer *answer)
+{
+	const struct checkup *checkup = answer->checkup;
+	const struct disk *disk = answer->disk;
+	const char *why = why_not_checked(disk), *mark;
+	bool healthy = !why && !was_idle(disk, checkup);
+	const struct finding *finding;
+	unsigned int told = 0;
+	WORDS(verdict);
+
+	for_each_cause(finding, checkup)
+		if (!was_told(answer, finding))
+			print_finding(answer, finding, !told++);
+	if (!told || why) {
+		mark = clear_verdict(&verdict, disk, checkup);
+		print_verdict(mark, healthy ? GREEN : PLAIN, "%s: %s",
+			      disk->name, words_text(&verdict));
+	}
+	if (!told)
+		print_figures(answer);
+	if (!disk->enabled)
+		suggest_switching_on(disk);
+	if (answer->verbose)
+		print_checks(checkup);
+	else if (!told && healthy)
+		count_checks(checkup);
+}
+
+static bool has_news(const struct answer *answer)
+{
 	const struct finding *finding;
 
-	print_answer(checkup, disk);
-	for_each_cause(finding, checkup) {
-		finding_print(finding, NULL);
-		if (finding->plain.advice.length)
-			say(TEXT_INDENT, "%s",
-			    words_text(&finding->plain.advice));
-	}
-	for (enum blklat_op op = BLKLAT_OP_READ; op_moves_data(op); op++) {
-		if (!pace_has_phases(track, op))
-			continue;
-		print_phase(track, op, LOAD_SEQUENTIAL);
-		print_phase(track, op, LOAD_RANDOM);
-	}
-	if (track_has_load(track))
-		print_load(disk);
-	print_subjects(checkup);
+	for_each_cause(finding, answer->checkup)
+		if (!was_told(answer, finding))
+			return true;
+	return !answer->checkup->finding_count || why_not_checked(answer->disk);
 }
 
 /* After every disk, as it is what a board's owner ran the load for. */
@@ -185,22 +329,48 @@ static void print_safety(const struct checkup *checkup)
 	say(0, "%s", words_text(&checkup->safety));
 }
 
-void checkups_print(const struct judgement *judgement)
+/* Faults come first, then what is slow, then the healthy disks. */
+static int urgency(const struct checkup *checkup)
 {
-	const struct timeline *timeline = judgement->timeline;
-	const struct disk *disk;
-	unsigned int shown = 0;
+	return checkup->finding_count ? 1 + (int)checkup->findings->severity :
+					0;
+}
 
-	stacking_print(&timeline->total);
-	for_each_disk(disk, &timeline->total) {
-		if (!timeline_shows(timeline, disk))
-			continue;
-		if (shown++)
-			putchar('\n');
-		print_checkup(judgement, disk);
+void checkups_print(const struct judgement *judgement, bool verbose)
+{
+	const struct snapshot *total = &judgement->timeline->total;
+	struct answer answer = { judgement, .verbose = verbose };
+	unsigned int disks = 0, printed = 0;
+	const struct disk *disk;
+	WORDS(idle);
+
+	stacking_print(total);
+	for_each_shown_disk(disk, judgement)
+		disks++;
+	for (int level = 1 + SEVERITY_ERROR; level >= 0; level--) {
+		for_each_shown_disk(disk, judgement) {
+			answer.disk = disk;
+			answer.checkup = checkup_of(judgement, disk);
+			if (urgency(answer.checkup) != level ||
+			    !has_news(&answer))
+				continue;
+			if (disks > 1 && !verbose &&
+			    was_idle(disk, answer.checkup)) {
+				words_list(&idle, "%s", disk->name);
+				continue;
+			}
+			if (printed++)
+				putchar('\n');
+			print_checkup(&answer);
+		}
 	}
-	for_each_disk(disk, &timeline->total)
+	if (idle.length && printed)
+		putchar('\n');
+	if (idle.length)
+		print_verdict("IDLE", PLAIN, "%s: not judged: little or no I/O",
+			      words_text(&idle));
+	for_each_disk(disk, total)
 		print_safety(checkup_of(judgement, disk));
-	if (!shown)
+	if (!disks)
 		say(0, "No disk is being counted.");
 }

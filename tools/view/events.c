@@ -210,6 +210,6 @@ void events_print(const struct snapshot *window, bool named, bool summed)
 			    disk->trouble.stuck_place ? "at least " : "",
 			    duration(disk->trouble.oldest_stuck_ns).text);
 		if (!disk->enabled && (named || !disk_is_dormant(disk)))
-			switched_off_print(0, disk);
+			switched_off_print(disk);
 	}
 }

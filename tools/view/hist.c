@@ -72,10 +72,8 @@ static void print_disk(const struct disk *disk, const char *period)
 	struct table table = {};
 	enum blklat_op op;
 
-	say(0, "%s  device time over %s %s; bars on a log scale", disk->name,
-	    duration(disk->window_ns).text, period);
-	chart_print(disk);
-	table_column(&table, "", 0);
+	chart_print(disk, period);
+	table_column(&table, "device", 0);
 	for (size_t i = 0; i < ARRAY_SIZE(headings); i++)
 		table_column(&table, headings[i], SCOLS_FL_RIGHT);
 	for_each_op(op)

@@ -19,7 +19,7 @@ static void print_stack(const struct snapshot *snapshot,
 		words_list(&names, "%s", disk->name);
 		count++;
 	}
-	say(0, "%s stands for the disk%s under it: %s", first->under,
+	say(0, "%s stands for the disk%s under it: %s", first->volume,
 	    count == 1 ? "" : "s", words_text(&names));
 }
 
@@ -32,9 +32,9 @@ void stacking_print(const struct snapshot *snapshot)
 			print_stack(snapshot, disk);
 }
 
-void switched_off_print(int indent, const struct disk *disk)
+void switched_off_print(const struct disk *disk)
 {
-	say(indent,
+	say(0,
 	    "%s is switched off. To see its requests, run \"sudo blklat set %s --on\".",
 	    disk->name, disk->name);
 }

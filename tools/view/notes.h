@@ -8,6 +8,6 @@
 /* Say which disks stand in for a dm, md or multipath device, if any do. */
 void stacking_print(const struct snapshot *snapshot);
 /* Say that its requests are not seen, and how to change that. */
-void switched_off_print(int indent, const struct disk *disk);
+void switched_off_print(const struct disk *disk);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/table.h"
 #include "base/units.h"
+#include "model/felt.h"
 #include "view/checkup.h"
 #include "view/link.h"
 #include "view/notes.h"
@@ -56,7 +57,8 @@ static void add_disk(struct table *table, const struct snapshot *snapshot,
 {
 	enum link_verdict verdict = link_judge(&disk->link).verdict;
 	bool linked = disk->link.type != LINK_NONE;
-	SCOPED(hist, all) = disk_device_hist(disk);
+	SCOPED(hist, all) =
+		disk_time_hist(disk, ALL_OPS, disk_felt_time(disk, ALL_OPS));
 	const char *instead = NULL;
 	struct libscols_cell *cell;
 
@@ -103,9 +105,26 @@ static void print_findings(const struct judgement *judgement)
 		for_each_cause(finding, checkup_of(judgement, disk)) {
 			if (!shown++)
 				printf("\nFindings (\"blklat check\" says what to try):\n");
-			finding_print(finding, disk->name);
+			finding_print(finding, checkup_of(judgement, disk),
+				      disk->name, false);
 		}
 	}
+}
+
+static void explain_times(const struct timeline *timeline)
+{
+	const struct disk *disk;
+
+	say(0,
+	    "Times are each request's latency in the device, since counting began.");
+	for_each_disk(disk, &timeline->total)
+		if (disk->enabled && !disk->trouble.away &&
+		    !is_folded(timeline, disk) &&
+		    disk_felt_time(disk, ALL_OPS) == BLKLAT_TIME_TOTAL)
+			say(0,
+			    "For %s they include the kernel's queue: %s was in the device.",
+			    disk->name,
+			    percentage(disk_device_share(disk, ALL_OPS)).text);
 }
 
 void overview_print(const struct judgement *judgement)
@@ -135,9 +154,8 @@ void overview_print(const struct judgement *judgement)
 	print_findings(judgement);
 
 	putchar('\n');
-	say(0,
-	    "Times are how long the disk took over a request, since counting began. Counting uses %s of kernel memory.",
-	    binary_size(memory).text);
+	explain_times(timeline);
+	say(0, "Counting uses %s of kernel memory.", binary_size(memory).text);
 	if (dormant)
 		say(0, "Not shown: %s, switched off or unconnected.",
 		    counted(dormant, "disk").text);

@@ -116,7 +116,7 @@ judge_slowdowns() {
 		;;
 	dip)
 		cleared 380 crowding
-		finds info unexplained 'blklat set'
+		finds info unexplained 'blklat set --slow'
 		slowed write 20 39 41 3
 		;;
 	region)

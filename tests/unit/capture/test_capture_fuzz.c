@@ -184,7 +184,8 @@ static void show(const struct timeline *captures, size_t count)
 	struct comparison report;
 
 	compare(&report, captures, count);
-	report_print(&report);
+	report_print(&report, false);
+	report_print(&report, true);
 	json_print(report_json(&report));
 	report_markdown(stdout, &report);
 	report_html(stdout, &report);

@@ -244,7 +244,7 @@ TEST(a_spell_with_no_cause_is_one_entry_and_says_what_to_run)
 				const struct slowdown *slow;
 
 				expect_causes(sim, "unexplained");
-				expect_words("blklat set sda --slow");
+				expect_words("blklat set --slow");
 				slow = checkup.slowdowns;
 				assert_int_equal(checkup.slowdown_count, 1);
 				assert_in_range((slow->last->to_ns -
@@ -260,7 +260,7 @@ TEST(one_reading_cannot_show_a_cause)
 	start_in_use();
 	snapshot.since_load = true;
 	findings();
-	assert_non_null(strstr(standing("crowding"), "causes need a run"));
+	assert_non_null(strstr(standing("crowding"), "they need a run"));
 }
 
 int main(void)

@@ -139,7 +139,9 @@ TEST(a_timeout_explains_its_own_stall_and_no_other)
 	disk->trouble.last_timeout_ns = NOW - 2 * S;
 	event = add_event(BLKLAT_EVENT_KIND_TIMEOUT, 2 * S);
 	expect("error:timeouts warning:stalls<timeouts");
-	assert_non_null(strstr(words_text(&checkup.findings[0].plain.symptoms),
+	assert_int_equal(checkup.findings[1].cause_index,
+			 checkup.findings[0].index);
+	assert_non_null(strstr(words_text(&checkup.findings[1].plain.text),
 			       "completed nothing for 30 s"));
 	disk->trouble.last_timeout_ns = event->time_ns = NOW - 40 * S;
 	expect("error:timeouts warning:stalls");
@@ -270,7 +272,7 @@ TEST(slow_requests)
 	expect("info:slow-requests");
 	expect_text(
 		0,
-		"1 request was slow (by an earlier threshold), the latest 1 s ago. The slowest took 999 ms.");
+		"1 request was slow (by an earlier threshold), 1 s ago. It took 999 ms.");
 	disk->slow_ns = 50 * MS;
 	add(READ, 1, 4 * KIB, S);
 	expect("warning:slow-requests");
@@ -470,7 +472,7 @@ TEST(slow_writes)
 	expect("info:slow-writes");
 	expect_text(
 		0,
-		"Writes are 8 times as slow as reads: 4.92 ms for 1 MiB, against 617 us for 1 MiB.");
+		"Writes are 8 times as slow as reads: a write of 1 MiB took 4.92 ms on average, and a read of 1 MiB took 617 us.");
 	read_and_write(MIB, MS, MIB, 4900 * US);
 	expect_standing("write speed", "well");
 	read_and_write(4 * KIB, 10 * US, 4 * KIB, 990 * US);

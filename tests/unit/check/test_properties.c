@@ -138,7 +138,7 @@ static bool judge_remedy(const char *text)
 	      kind->link && !found("link-degraded") && !found("link-down") &&
 		      frozen_ns <= seen->busy_ns / 2 &&
 		      seen->ops[DISCARD].device.sum_ns <= seen->busy_ns / 2);
-	NEEDS("Mend the link",
+	NEEDS("Fix the link",
 	      has[LINK_FELL] || has[LINK_ERRORS] || has[LINK_DEAD]);
 	RARELY("what serves", !kind->physical);
 	NEEDS("faster drive would not", kind->link);
@@ -159,7 +159,7 @@ static bool judge_tuning(const char *text)
 	bool known = false;
 
 	NEEDS("the bfq scheduler", !bfq);
-	NEEDS("More is asked", deep);
+	NEEDS("faster than the disk finishes", deep);
 	NEEDS("Send less", deep);
 	NEEDS("systemd-run", company);
 	RARELY("without those", company);
@@ -189,6 +189,13 @@ static bool judge_pointer(const char *text)
 	bool faulty = !world.healthy, known = false;
 
 	NEEDS("blklat events", faulty || trouble->slow);
+	NEEDS("See what the disk was doing", trouble->stalls);
+	NEEDS("List them", trouble->slow);
+	RARELY("at which sector", trouble->slow);
+	NEEDS("event log", !world.plain);
+	RARELY("See what it was before", seen->link.changes);
+	NEEDS("whether reads are as slow", count_of(WRITE));
+	NEEDS("Time that range", world.has[REGION]);
 	NEEDS("dmesg", faulty);
 	NEEDS("kernel's log", world.has[DROPS]);
 	NEEDS("blklat link", world.kind->link);
@@ -410,7 +417,7 @@ TEST(the_rules_of_evidence_hold_in_every_world)
 	if (rounds == 1) {
 		SCOPED(judgement, judgement) = judge(&world.seen);
 
-		checkups_print(&judgement);
+		checkups_print(&judgement, true);
 	}
 	for_each(need, needs, rounds >= ROUNDS ? MAX_LINES : 0)
 		if (need->words && !need->met)
