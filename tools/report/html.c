@@ -202,7 +202,7 @@ static void put_run(FILE *to, const struct run *run, bool compared)
 	put_sentence(disk->name, link_answer(&link, &disk->link, "  "), to);
 	tell_gaps(&teller, run->capture, disk, disk->name);
 	put_figures(to, run->disk);
-	tell_slowdowns(&teller, run->judgement, disk, disk->name);
+	tell_slowdowns(&teller, run->judgement, disk, disk->name, true);
 	tell_owners(&teller, run->capture, disk);
 	draw_course(to, run);
 	put_events(to, run);

@@ -195,7 +195,8 @@ void report_markdown(FILE *to, const struct comparison *comparison)
 			tell_program(&teller, run->capture);
 		tell_gaps(&teller, run->capture, run->disk, run->label);
 		put_findings(&list, run);
-		tell_slowdowns(&teller, run->judgement, run->disk, run->label);
+		tell_slowdowns(&teller, run->judgement, run->disk, run->label,
+			       true);
 		tell_owners(&teller, run->capture, run->disk);
 	}
 	end_list(&list);

@@ -340,28 +340,41 @@ static struct label size_name(const struct slowdown *slowdown)
 		     binary_size(blklat_size_max_bytes(size)).text);
 }
 
-/* It is the worst of so many @others. */
+/*
+ * It is the worst of so many @others. Its finding has the mean latency, so the
+ * worst interval's is told only in @detail.
+ */
 static void tell_slowdown(const struct teller *teller,
 			  const struct timeline *capture,
-			  const struct slowdown *slowdown, size_t others)
+			  const struct slowdown *slowdown, size_t others,
+			  bool detail)
 {
-	tell(teller, "",
-	     "%s to %s%s: %s%s took %s in the worst interval, %s the baseline of %s. [%s]",
+	struct label times = factor(slowdown_factor(slowdown));
+	WORDS(what);
+
+	words_add(&what, "%s",
+		  slowdown->class.op == BLKLAT_OP_OTHER ?
+			  "other requests" :
+			  op_plural(slowdown->class.op).text);
+	if (detail)
+		words_add(
+			&what,
+			"%s took %s in the worst interval, %s the baseline of %s",
+			size_name(slowdown).text,
+			duration(slowdown->worst_ns).text, times.text,
+			duration(slowdown->baseline_ns).text);
+	else
+		words_add(&what, " took up to %s as long", times.text);
+	tell(teller, "", "%s to %s%s: %s. [%s]",
 	     timeline_when(capture, slowdown->first->from_ns).text,
 	     timeline_when(capture, slowdown->last->to_ns).text,
 	     others ? label(", the worst of %zu", others).text : "",
-	     slowdown->class.op == BLKLAT_OP_OTHER ?
-		     "other requests" :
-		     op_plural(slowdown->class.op).text,
-	     size_name(slowdown).text, duration(slowdown->worst_ns).text,
-	     factor(slowdown_factor(slowdown)).text,
-	     duration(slowdown->baseline_ns).text,
-	     finding_id(slowdown->finding));
+	     words_text(&what), finding_id(slowdown->finding));
 }
 
 void tell_slowdowns(const struct teller *teller,
 		    const struct judgement *judgement, const struct disk *disk,
-		    const char *name)
+		    const char *name, bool detail)
 {
 	const struct checkup *checkup = checkup_of(judgement, disk);
 	const struct slowdown *slowdown, *worst[FINDING_KINDS] = {};
@@ -381,8 +394,8 @@ void tell_slowdowns(const struct teller *teller,
 			worst[slowdown->finding] = slowdown;
 	for_each_slowdown(slowdown, checkup)
 		if (counts[slowdown->finding] <= TOLD_SLOWDOWNS)
-			tell_slowdown(teller, capture, slowdown, 0);
+			tell_slowdown(teller, capture, slowdown, 0, detail);
 		else if (slowdown == worst[slowdown->finding])
 			tell_slowdown(teller, capture, slowdown,
-				      counts[slowdown->finding]);
+				      counts[slowdown->finding], detail);
 }

@@ -32,7 +32,7 @@ void tell_owners(const struct teller *teller, const struct timeline *capture,
 /* In the order of time. Of many that one finding accounts for, only the worst. */
 void tell_slowdowns(const struct teller *teller,
 		    const struct judgement *judgement, const struct disk *disk,
-		    const char *name);
+		    const char *name, bool detail);
 
 struct label row_name(struct row row);
 struct label row_text(struct row row, const struct run *run);

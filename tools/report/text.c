@@ -96,7 +96,8 @@ static void print_capture(const struct comparison *comparison, bool verbose)
 			    !needs_list(checkup_of(run->judgement, disk)))
 			continue;
 		putchar('\n');
-		tell_slowdowns(&list_teller, run->judgement, disk, disk->name);
+		tell_slowdowns(&list_teller, run->judgement, disk, disk->name,
+			       verbose);
 	}
 	if (!verbose)
 		print_chart(comparison);
