@@ -199,7 +199,9 @@ static void put_run(FILE *to, const struct run *run, bool compared)
 	tell_capture(&teller, run);
 	if (compared)
 		tell_program(&teller, run->capture);
-	put_sentence(disk->name, link_answer(&link, &disk->link, "  "), to);
+	if (disk->link.type != LINK_NONE)
+		put_sentence(disk->name, link_answer(&link, &disk->link, "  "),
+			     to);
 	tell_gaps(&teller, run->capture, disk, disk->name);
 	put_figures(to, run->disk);
 	tell_slowdowns(&teller, run->judgement, disk, disk->name, true);

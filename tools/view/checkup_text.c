@@ -373,4 +373,6 @@ void checkups_print(const struct judgement *judgement, bool verbose)
 		print_safety(checkup_of(judgement, disk));
 	if (!disks)
 		say(0, "No disk is being counted.");
+	else if (total->since_load && !judgement_has_fault(judgement))
+		puts("\nTo find out what slows a program, run \"sudo blklat check -- PROGRAM\".");
 }

@@ -111,13 +111,15 @@ static int print_phase(const struct track *track, enum blklat_op op,
 			  verbose ? "'s ceiling" : "");
 	if (!sequential || verbose)
 		words_list(&rate, "%.0f IOPS", work_iops(pace.work));
-	lines = print_row(op_plural(op).text, "%s: %s; %s%s", name.text,
-			  words_text(&rate),
+	if (total || !verbose)
+		words_add(&rate, "; %s%s",
 			  spread(total ? &pace.total : &pace.device).text,
 			  total ? " in total" : "");
+	lines = print_row(op_plural(op).text, "%s: %s", name.text,
+			  words_text(&rate));
 	if (verbose)
 		lines += print_row(
-			"", "in the device: p50 %s, p99 %s, p99.9 %s, max %s",
+			"", "device: p50 %s, p99 %s, p99.9 %s, max %s",
 			duration(hist_percentile_ns(&pace.device, P50)).text,
 			duration(hist_percentile_ns(&pace.device, P99)).text,
 			duration(hist_percentile_ns(&pace.device, P99_9)).text,
@@ -136,13 +138,17 @@ static enum blklat_op main_op(const struct disk *disk, enum blklat_op first)
 	return most;
 }
 
-static bool is_worth_a_row(const struct disk *disk, enum blklat_op op)
+/* Phases leave no room for the operations that move no data. */
+static bool is_worth_a_row(const struct track *track, const struct disk *disk,
+			   enum blklat_op op)
 {
 	SCOPED(hist, all) = disk_device_hist(disk);
 
 	return op_moves_data(op) || (op == main_op(disk, BLKLAT_OP_FLUSH) &&
 				     (double)disk->ops[op].device.sum_ns >=
-					     WORTH_A_ROW * (double)all.sum_ns);
+					     WORTH_A_ROW * (double)all.sum_ns &&
+				     !pace_has_phases(track, BLKLAT_OP_READ) &&
+				     !pace_has_phases(track, BLKLAT_OP_WRITE));
 }
 
 int print_speeds(const struct timeline *timeline, const struct disk *disk,
@@ -154,7 +160,7 @@ int print_speeds(const struct timeline *timeline, const struct disk *disk,
 
 	for_each_op(op) {
 		if (!disk->ops[op].device.count ||
-		    !(verbose || is_worth_a_row(disk, op)))
+		    !(verbose || is_worth_a_row(track, disk, op)))
 			continue;
 		if (!op_moves_data(op) || !pace_has_phases(track, op)) {
 			lines += print_speed(timeline, disk, op);
@@ -187,15 +193,17 @@ int print_hardware(const struct track *track, const struct disk *disk,
 	if (disk->link.type != LINK_NONE)
 		lines += print_row("link", "%s",
 				   link_answer(&link, &disk->link, ", "));
-	if (track_has_load(track) && disk_link_errors(disk, &before, &after))
-		words_add(&load, "%s before, %" PRIu64 " after",
-			  counted(before, "link error").text, after);
 	if (track_has_load(track) && heat->state == SENSOR_READ)
-		words_add(&load, "%s%.0f C before, %.0f C after",
-			  load.length ? "; " : "", heat->first_mc / 1000.0,
-			  heat->last_mc / 1000.0);
+		words_add(&load, "%.0f C before, %.0f C after",
+			  heat->first_mc / 1000.0, heat->last_mc / 1000.0);
+	if (track_has_load(track) && disk_link_errors(disk, &before, &after))
+		words_add(&load, "%s%s before, %" PRIu64 " after",
+			  load.length ? "; " : "",
+			  counted(before, "link error").text, after);
 	if (load.length)
-		lines += print_row("load", "%s", words_text(&load));
+		lines += print_row(heat->state == SENSOR_READ ? "heat" :
+								"errors",
+				   "%s", words_text(&load));
 	if (verbose && disk->model[0])
 		lines += print_row("drive", "%s", disk->model);
 	return lines;
