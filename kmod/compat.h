@@ -3,7 +3,9 @@
 #ifndef BLKLAT_COMPAT_H
 #define BLKLAT_COMPAT_H
 
+#include <linux/blk-cgroup.h>
 #include <linux/blkdev.h>
+#include <linux/cgroup.h>
 #include <linux/pm_runtime.h>
 
 #include "features.h"
@@ -31,5 +33,30 @@ static inline int compat_pm_get_if_active(struct device *dev)
 	return pm_runtime_get_if_active(dev, true);
 #endif
 }
+
+/* Of these, the kernel has no stubs for a build without cgroups. */
+#ifdef CONFIG_CGROUPS
+#define compat_task_cgroup task_dfl_cgroup
+#define compat_cgroup_tryget cgroup_tryget
+#define compat_cgroup_put cgroup_put
+#define compat_cgroup_id cgroup_id
+#define compat_cgroup_path cgroup_path
+
+/* NULL unless it is in the same hierarchy as @unified. */
+static inline struct cgroup *compat_bio_cgroup(struct bio *bio,
+					       const struct cgroup *unified)
+{
+	struct cgroup_subsys_state *css = bio_blkcg_css(bio);
+
+	return css && css->cgroup->root == unified->root ? css->cgroup : NULL;
+}
+#else
+#define compat_task_cgroup(task) NULL
+#define compat_cgroup_tryget(cgroup) false
+#define compat_cgroup_put(cgroup) ((void)0)
+#define compat_cgroup_id(cgroup) 0
+#define compat_cgroup_path(cgroup, path, size) (-ENOENT)
+#define compat_bio_cgroup(bio, unified) NULL
+#endif
 
 #endif

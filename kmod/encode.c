@@ -2,6 +2,7 @@
 /* What is unknown, or never happened, is left out. */
 #include <net/netlink.h>
 
+#include "compat.h"
 #include "encode.h"
 #include "stuck.h"
 #include "version.h"
@@ -311,4 +312,47 @@ int blklat_encode_event(struct sk_buff *skb, const struct blklat_event *event)
 	default:
 		return put_request(skb, &event->request);
 	}
+}
+
+static int put_owner_u64(struct sk_buff *skb, int attr, u64 value)
+{
+	return nla_put_u64_64bit(skb, attr, value, BLKLAT_A_OWNER_PAD);
+}
+
+/* A cgroup that has been removed still has its path, while we hold it. */
+static int put_cgroup(struct sk_buff *skb, struct cgroup *cgroup, char *path)
+{
+	int length;
+
+	if (!cgroup)
+		return 0;
+	if (put_owner_u64(skb, BLKLAT_A_OWNER_CGROUP_ID, compat_cgroup_id(cgroup)))
+		return -EMSGSIZE;
+	length = compat_cgroup_path(cgroup, path, BLKLAT_CGROUP_PATH_SIZE);
+	if (length < 0 || length >= BLKLAT_CGROUP_PATH_SIZE)
+		return 0;
+	return nla_put_string(skb, BLKLAT_A_OWNER_CGROUP, path);
+}
+
+int blklat_encode_owner(struct sk_buff *skb, const struct blklat_owner *owner,
+			char *path)
+{
+	const struct blklat_owner_key *key = &owner->key;
+	char name[sizeof(key->name)];
+
+	strscpy(name, key->name, sizeof(name));
+	if (nla_put_u32(skb, BLKLAT_A_OWNER_IO, key->io) ||
+	    put_owner_u64(skb, BLKLAT_A_OWNER_COUNT, owner->count) ||
+	    put_owner_u64(skb, BLKLAT_A_OWNER_BYTES, owner->bytes) ||
+	    (key->device &&
+	     (nla_put_u32(skb, BLKLAT_A_OWNER_MAJOR, MAJOR(key->device)) ||
+	      nla_put_u32(skb, BLKLAT_A_OWNER_MINOR, MINOR(key->device)))) ||
+	    (key->pid &&
+	     (nla_put_s32(skb, BLKLAT_A_OWNER_PID, key->pid) ||
+	      put_owner_u64(skb, BLKLAT_A_OWNER_STARTED_NS, key->started_ns))) ||
+	    (name[0] && nla_put_string(skb, BLKLAT_A_OWNER_NAME, name)) ||
+	    (key->kernel && nla_put_flag(skb, BLKLAT_A_OWNER_KERNEL)) ||
+	    (owner->programs && nla_put_flag(skb, BLKLAT_A_OWNER_PROGRAM)))
+		return -EMSGSIZE;
+	return put_cgroup(skb, key->cgroup, path);
 }

@@ -6,6 +6,7 @@
 #include <linux/skbuff.h>
 
 #include "disk.h"
+#include "owner_table.h"
 
 /* One reading of a histogram, which may take several messages to send. */
 struct blklat_hist_reading {
@@ -26,5 +27,11 @@ int blklat_encode_gone(struct sk_buff *skb, const struct blklat_past *gone);
 int blklat_encode_hist(struct sk_buff *skb,
 		       struct blklat_hist_reading *reading);
 int blklat_encode_event(struct sk_buff *skb, const struct blklat_event *event);
+
+/* With the cgroup's, a message stays within the least room that a dump gets. */
+#define BLKLAT_CGROUP_PATH_SIZE 3072
+/* @path is room of that size. */
+int blklat_encode_owner(struct sk_buff *skb, const struct blklat_owner *owner,
+			char *path);
 
 #endif

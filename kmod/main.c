@@ -7,6 +7,7 @@
 #include "link.h"
 #include "monitor.h"
 #include "netlink.h"
+#include "owner.h"
 #include "probe.h"
 #include "reset.h"
 #include "version.h"
@@ -33,6 +34,10 @@ static int __init blklat_init(void)
 	if (err)
 		goto err_disks;
 
+	err = blklat_owners_init();
+	if (err)
+		goto err_resets;
+
 	blklat_monitor_start();
 
 	err = blklat_netlink_init();
@@ -42,6 +47,8 @@ static int __init blklat_init(void)
 
 err_monitor:
 	blklat_monitor_stop();
+	blklat_owners_exit();
+err_resets:
 	blklat_resets_exit();
 err_disks:
 	blklat_disks_exit();
@@ -56,6 +63,7 @@ static void __exit blklat_exit(void)
 {
 	blklat_netlink_exit();
 	blklat_monitor_stop();
+	blklat_owners_exit();
 	blklat_resets_exit();
 	blklat_disks_exit();
 	blklat_probes_exit();

@@ -5,6 +5,7 @@
 #include "disk.h"
 #include "link.h"
 #include "monitor.h"
+#include "owner.h"
 #include "stuck.h"
 
 /* An mmc link's change must last two samples, and be noticed within 2 s. */
@@ -41,6 +42,7 @@ static void monitor_work_fn(struct work_struct *work)
 		cond_resched();
 	}
 	blklat_disks_unlock();
+	blklat_owners_poll();
 	blklat_monitor_start();
 }
 

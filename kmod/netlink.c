@@ -5,26 +5,32 @@
  */
 #include <linux/slab.h>
 #include <net/genetlink.h>
+#include <net/sock.h>
 
 #include "encode.h"
 #include "link.h"
 #include "netlink.h"
+#include "owner.h"
 
 #define SLOW_MIN_NS NSEC_PER_USEC
 #define SLOW_MAX_NS (3600ULL * NSEC_PER_SEC)
 
 /**
  * struct dump - where a dump resumes
- * @index: the next disk, or the next event of @log
+ * @index: the next disk, or the next entry of @log or @owners
  * @last: the last disk wanted
  * @reading: the histogram being sent
  * @log: the events being sent
+ * @owners: the owners being sent
+ * @path: room for the path of an owner's cgroup
  */
 struct dump {
 	unsigned long index;
 	unsigned long last;
 	struct blklat_hist_reading *reading;
 	struct blklat_log_copy *log;
+	struct blklat_owners *owners;
+	char *path;
 };
 
 typedef int (*send_disk_fn)(struct sk_buff *skb, struct netlink_callback *cb,
@@ -44,6 +50,10 @@ static const struct nla_policy set_policy[] = {
 
 static const struct nla_policy event_policy[] = {
 	[BLKLAT_A_EVENT_SEQ] = { .type = NLA_U64 },
+};
+
+static const struct nla_policy watch_policy[] = {
+	[BLKLAT_A_OWNER_PID] = NLA_POLICY_MIN(NLA_S32, 1),
 };
 
 static struct dump *dump_of(struct netlink_callback *cb)
@@ -301,10 +311,82 @@ static int dump_events(struct sk_buff *skb, struct netlink_callback *cb)
 	return 0;
 }
 
+static struct blklat_port port_of(const struct sk_buff *request)
+{
+	return (struct blklat_port){ sock_net(request->sk),
+				     NETLINK_CB(request).portid };
+}
+
+static int watch_owners(struct sk_buff *request, struct genl_info *info)
+{
+	const struct nlattr *pid = info->attrs[BLKLAT_A_OWNER_PID];
+	int err = require_admin(request, info->extack);
+	struct pid *program = NULL;
+
+	if (err)
+		return err;
+	if (pid) {
+		program = find_get_pid(nla_get_s32(pid));
+		if (!program) {
+			NL_SET_ERR_MSG_ATTR(info->extack, pid,
+					    "no process has this pid");
+			return -ESRCH;
+		}
+	}
+	err = blklat_owners_watch(port_of(request), program);
+	put_pid(program);
+	if (err == -EBUSY)
+		NL_SET_ERR_MSG(info->extack, "too many are watching already");
+	return err;
+}
+
+static int start_owners(struct netlink_callback *cb)
+{
+	int err = require_admin(cb->skb, cb->extack);
+	struct dump *dump = dump_of(cb);
+	struct blklat_owners *owners;
+
+	if (err)
+		return err;
+	dump->path = kmalloc(BLKLAT_CGROUP_PATH_SIZE, GFP_KERNEL);
+	if (!dump->path)
+		return -ENOMEM;
+	owners = blklat_owners_take(port_of(cb->skb));
+	if (IS_ERR(owners)) {
+		kfree(dump->path);
+		return PTR_ERR(owners);
+	}
+	dump->owners = owners;
+	return 0;
+}
+
+static int dump_owners(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct dump *dump = dump_of(cb);
+	const struct blklat_owner *owner;
+	void *header;
+	int err;
+
+	for (; dump->index < dump->owners->count; dump->index++) {
+		owner = &dump->owners->entries[dump->index];
+		header = begin_message(skb, cb);
+		if (!header)
+			return dump_result(skb, -EMSGSIZE);
+		err = end_message(skb, cb, header,
+				  blklat_encode_owner(skb, owner, dump->path));
+		if (err)
+			return dump_result(skb, err);
+	}
+	return 0;
+}
+
 static int end_dump(struct netlink_callback *cb)
 {
 	kfree(dump_of(cb)->reading);
 	kvfree(dump_of(cb)->log);
+	kfree(dump_of(cb)->path);
+	if (dump_of(cb)->owners)
+		blklat_owners_free(dump_of(cb)->owners);
 	return 0;
 }
 
@@ -419,6 +501,18 @@ static const struct genl_ops ops[] = {
 	{
 		.cmd = BLKLAT_CMD_GONE_GET,
 		.dumpit = dump_gone,
+	},
+	{
+		.cmd = BLKLAT_CMD_OWNER_WATCH,
+		.doit = watch_owners,
+		.policy = watch_policy,
+		.maxattr = ARRAY_SIZE(watch_policy) - 1,
+	},
+	{
+		.cmd = BLKLAT_CMD_OWNER_GET,
+		.start = start_owners,
+		.dumpit = dump_owners,
+		.done = end_dump,
 	},
 };
 

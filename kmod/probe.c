@@ -5,13 +5,11 @@
  * lock. Every instruction on the usual path shows in "make bench", and the order
  * and form of its statements, here and in the headers, were chosen by that.
  */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
-#include <linux/tracepoint.h>
 #include <trace/events/block.h>
 
 #include "disk.h"
 #include "probe.h"
+#include "tracepoint.h"
 
 /* A retry keeps its first stamp, or a 30 s hang would read as 1 ms. */
 static noinline void stamp_retry(struct blklat_slot *slot)
@@ -276,65 +274,21 @@ out:
 	local_irq_restore(flags);
 }
 
-static struct probe {
-	const char *name;
-	void *function;
-	struct tracepoint *tracepoint;
-} probes[] = {
+static struct blklat_probe probes[] = {
 	{ "block_rq_issue", probe_issue },
 	{ "block_rq_requeue", probe_requeue },
 	{ "block_rq_complete", probe_complete },
 };
 
-/* Not all three tracepoints are exported, so they are found by name. */
-static void __init match_tracepoint(struct tracepoint *tracepoint, void *data)
-{
-	struct probe *probe = data;
-
-	if (!strcmp(tracepoint->name, probe->name))
-		probe->tracepoint = tracepoint;
-}
-
-static int __init register_probe(struct probe *probe)
-{
-	for_each_kernel_tracepoint(match_tracepoint, probe);
-	if (!probe->tracepoint) {
-		pr_err("this kernel has no %s tracepoint\n", probe->name);
-		return -ENOENT;
-	}
-	return tracepoint_probe_register(probe->tracepoint, probe->function,
-					 NULL);
-}
-
-static void unregister_probes(unsigned int count)
-{
-	while (count--)
-		tracepoint_probe_unregister(probes[count].tracepoint,
-					    probes[count].function, NULL);
-	tracepoint_synchronize_unregister();
-}
-
 int __init blklat_probes_init(void)
 {
-	unsigned int i;
-	int err;
-
-	/* Registration by name takes any function; these fail the build. */
 	check_trace_callback_type_block_rq_issue(probe_issue);
 	check_trace_callback_type_block_rq_requeue(probe_requeue);
 	check_trace_callback_type_block_rq_complete(probe_complete);
-
-	for (i = 0; i < ARRAY_SIZE(probes); i++) {
-		err = register_probe(&probes[i]);
-		if (err) {
-			unregister_probes(i);
-			return err;
-		}
-	}
-	return 0;
+	return blklat_attach(probes, ARRAY_SIZE(probes));
 }
 
 void blklat_probes_exit(void)
 {
-	unregister_probes(ARRAY_SIZE(probes));
+	blklat_detach(probes, ARRAY_SIZE(probes));
 }

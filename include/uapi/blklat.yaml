@@ -8,10 +8,11 @@ kernel-policy: per-op
 doc: |
   Latency histograms and link state of request-based disks.
 
-  Counters only grow, and nothing resets them. What is not known, or has never
-  happened, is left out of a reply. A name that ends in -ns is a duration. One
-  that ends in -time, and an event's time, is in ns since 1970. Values are only
-  ever added, so a reader must skip those that it does not know.
+  Counters only grow, and nothing resets them; owners alone are counted for
+  each reader apart. What is not known, or has never happened, is left out of a
+  reply. A name that ends in -ns is a duration. One that ends in -time, and an
+  event's time, is in ns since 1970. Values are only ever added, so a reader
+  must skip those that it does not know.
 
 definitions:
   - name: long-ms
@@ -69,6 +70,24 @@ definitions:
         doc: A disk came or went.
       - name: reset
         doc: An NVMe controller was reset, or has been resetting for a while.
+  - name: io
+    type: enum
+    doc: What an owner did. All but the last are bios that it submitted.
+    entries:
+      - name: read
+      - name: write
+        doc: Direct, or of a file system's journal or metadata.
+      - name: flush
+        doc: One that carries no data.
+      - name: discard
+      - name: other
+        doc: Zeroing, zone management and the like.
+      - name: swap-in
+      - name: swap-out
+      - name: writeback
+        doc: Of the page cache, whoever dirtied it.
+      - name: dirtied
+        doc: Folios of the page cache that were clean until then.
   - name: place
     type: enum
     doc: Where a stuck request waits.
@@ -570,6 +589,54 @@ attribute-sets:
         doc: The best that it offers.
 
 # The flag admin-perm would mean CAP_NET_ADMIN, so no operation has it.
+  - name: owner
+    doc: |
+      What one process did on one device, in one cgroup and under one name.
+      With too many processes to tell apart, later ones lack the pid, then also
+      name and cgroup, and at last the device; no byte is left out.
+    attributes:
+      - name: pid
+        type: s32
+        doc: |
+          Of the process, whichever thread it was. In a reply it is of the
+          initial pid namespace, and in a request of the sender's.
+      - name: pad
+        type: pad
+      - name: started-ns
+        type: u64
+        doc: From boot to the process's start, which tells a reused pid.
+      - name: name
+        type: string
+      - name: kernel
+        type: flag
+        doc: It is a kernel thread, or with no name an interrupt.
+      - name: program
+        type: flag
+        doc: It is, or descends from, the process given to owner-watch.
+      - name: cgroup-id
+        type: u64
+        doc: In cgroup v2, the process's; for a kernel thread, the bio's.
+      - name: cgroup
+        type: string
+        doc: Its path from the root, unless that is over 3,071 bytes.
+      - name: major
+        type: u32
+        doc: |
+          Of a disk, partition or volume. A bio counts on each device of a stack
+          that it passes, but under NVMe multipath only on the head. Dirtied
+          folios count on their file system's device, which for btrfs is the
+          anonymous one in mountinfo.
+      - name: minor
+        type: u32
+      - name: io
+        type: u32
+        enum: io
+      - name: count
+        type: u64
+        doc: Of bios or folios.
+      - name: bytes
+        type: u64
+
 operations:
   list:
     - name: info-get
@@ -651,4 +718,24 @@ operations:
           attributes: [last-error-time, last-timeout-time, resets,
                        last-reset-time, longest-reset-ns, first-id, drops,
                        unclean-drop-time, last-drop-time, previous-drop-time,
-                       former-name, earlier-counts, wakes, last-long-awake-time]
+                       former-name, earlier-counts]
+
+    - name: owner-watch
+      doc: |
+        Count who sends I/O, for this socket, from now until it is closed. The
+        pid, if given, is of a program to mark. It needs CAP_SYS_ADMIN as
+        disk-set does. At most 32 sockets can watch; the next gets EBUSY.
+      attribute-set: owner
+      do:
+        request:
+          attributes: [pid]
+
+    - name: owner-get
+      doc: |
+        What has been counted for this socket since owner-watch, or since its
+        previous owner-get. It gives ENOTCONN if the socket does not watch.
+      attribute-set: owner
+      dump:
+        reply:
+          attributes: [pid, started-ns, name, kernel, program, cgroup-id,
+                       cgroup, major, minor, io, count, bytes]
