@@ -326,7 +326,8 @@ static int put_cgroup(struct sk_buff *skb, struct cgroup *cgroup, char *path)
 
 	if (!cgroup)
 		return 0;
-	if (put_owner_u64(skb, BLKLAT_A_OWNER_CGROUP_ID, compat_cgroup_id(cgroup)))
+	if (put_owner_u64(skb, BLKLAT_A_OWNER_CGROUP_ID,
+			  compat_cgroup_id(cgroup)))
 		return -EMSGSIZE;
 	length = compat_cgroup_path(cgroup, path, BLKLAT_CGROUP_PATH_SIZE);
 	if (length < 0 || length >= BLKLAT_CGROUP_PATH_SIZE)
@@ -347,9 +348,9 @@ int blklat_encode_owner(struct sk_buff *skb, const struct blklat_owner *owner,
 	    (key->device &&
 	     (nla_put_u32(skb, BLKLAT_A_OWNER_MAJOR, MAJOR(key->device)) ||
 	      nla_put_u32(skb, BLKLAT_A_OWNER_MINOR, MINOR(key->device)))) ||
-	    (key->pid &&
-	     (nla_put_s32(skb, BLKLAT_A_OWNER_PID, key->pid) ||
-	      put_owner_u64(skb, BLKLAT_A_OWNER_STARTED_NS, key->started_ns))) ||
+	    (key->pid && (nla_put_s32(skb, BLKLAT_A_OWNER_PID, key->pid) ||
+			  put_owner_u64(skb, BLKLAT_A_OWNER_STARTED_NS,
+					key->started_ns))) ||
 	    (name[0] && nla_put_string(skb, BLKLAT_A_OWNER_NAME, name)) ||
 	    (key->kernel && nla_put_flag(skb, BLKLAT_A_OWNER_KERNEL)) ||
 	    (owner->programs && nla_put_flag(skb, BLKLAT_A_OWNER_PROGRAM)))

@@ -89,7 +89,8 @@ static noinline void add_any(struct blklat_owner_table *table, struct bio *bio,
 
 /* What add_any() does for a process that has an entry, at a third of the cost. */
 static __always_inline bool add_usual(struct blklat_owner_table *table,
-				      dev_t device, enum blklat_io io, u32 bytes)
+				      dev_t device, enum blklat_io io,
+				      u32 bytes)
 {
 	struct blklat_owner_key key = { .device = device, .io = io };
 	struct blklat_owner *owner;
@@ -127,13 +128,15 @@ static __always_inline enum blklat_io io_of(struct bio *bio)
 	struct folio *folio;
 
 	if (op != REQ_OP_READ && op != REQ_OP_WRITE && op != REQ_OP_ZONE_APPEND)
-		return op == REQ_OP_DISCARD ? BLKLAT_IO_DISCARD : BLKLAT_IO_OTHER;
+		return op == REQ_OP_DISCARD ? BLKLAT_IO_DISCARD :
+					      BLKLAT_IO_OTHER;
 	if (!bio_has_data(bio))
 		return BLKLAT_IO_FLUSH;
 
 	folio = page_folio(mp_bvec_iter_page(bio->bi_io_vec, bio->bi_iter));
 	if (op == REQ_OP_READ)
-		return folio_test_swapcache(folio) && !folio_test_uptodate(folio) ?
+		return folio_test_swapcache(folio) &&
+				       !folio_test_uptodate(folio) ?
 			       BLKLAT_IO_SWAP_IN :
 			       BLKLAT_IO_READ;
 	if (bio->bi_opf & REQ_SWAP)

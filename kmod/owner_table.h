@@ -86,19 +86,22 @@ static __always_inline bool blklat_owner_is(const struct blklat_owner *owner,
 }
 
 /* The bucket that has @key, or else the empty one where it belongs. */
-static __always_inline u16 *blklat_owner_bucket(struct blklat_owner_table *table,
-						const struct blklat_owner_key *key,
-						u32 programs)
+static __always_inline u16 *
+blklat_owner_bucket(struct blklat_owner_table *table,
+		    const struct blklat_owner_key *key, u32 programs)
 {
-	u32 seed = key->pid ?: hash_64(key->name_words[0] + key->name_words[1] +
-					       (unsigned long)key->cgroup, 32);
-	unsigned int at = hash_32(__hash_32(seed * BLKLAT_IOS + key->io) + key->device, 16);
+	u32 seed = key->pid ?:
+			      hash_64(key->name_words[0] + key->name_words[1] +
+					      (unsigned long)key->cgroup,
+				      32);
+	unsigned int at = hash_32(
+		__hash_32(seed * BLKLAT_IOS + key->io) + key->device, 16);
 	u16 *bucket;
 
 	for (;; at++) {
 		bucket = &table->buckets[at & table->mask];
-		if (!*bucket ||
-		    blklat_owner_is(&table->entries[*bucket - 1], key, programs))
+		if (!*bucket || blklat_owner_is(&table->entries[*bucket - 1],
+						key, programs))
 			return bucket;
 	}
 }

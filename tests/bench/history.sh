@@ -79,7 +79,7 @@ check_week() {
 
 	query_cost
 	small=$cost
-	oldest=$(find week -type f | sort | head -n 1)
+	oldest=$(find week -name 'history-*' | sort | head -n 1)
 	for uptime in {100..350}; do
 		cp "$oldest" "$(printf 'week/history-%010d-%s+%d.jsonl' 0 \
 			"$(sed -E 's/[^-]*-[0-9]+-(.*)\+.*/\1/' <<<"$oldest")" "$uptime")"

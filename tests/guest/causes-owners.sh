@@ -1,24 +1,79 @@
 # SPDX-License-Identifier: GPL-2.0-only
-DESCRIPTION="credit I/O to the right process and disk, also once it has exited"
+DESCRIPTION="find the neighbour of a program that was slow from its start, and a wait for io.latency"
 ICOUNT=1
 SLOW=1
-KERNELS=(6.12 6.1 7.x)
+KERNELS=(6.12)
+MODULES=(ext4 raid1)
 # shellcheck source=tests/guest/lib/limits.sh
 . "$SRC/tests/guest/lib/limits.sh"
 
-# owners DISK SHELL_COMMAND: the MiB of each name in a capture
-owners() {
-	blklat record --names --force -o run.jsonl "$1" -- sh -c "$2"
-	jq -s '[.[].disks[]?.owners[]? | select(.kind == "process")] | group_by(.name)
-		| map({key: .[0].name, value: (. as $all | reduce ("read", "written", "discarded", "buffered", "unsure") as $key
-			({}; .[$key] = ($all | map(.[$key] // 0) | add / 1048576 | round)))}) | from_entries' run.jsonl
+# narrow_disk MILLISECONDS: two requests at once, of 128 KiB at most
+narrow_disk() {
+	local disk
+
+	disk=$(timed_disk "$1" hw_queue_depth=2 max_sectors=256 "${@:2}")
+	echo mq-deadline >"/sys/block/$disk/queue/scheduler"
+	echo 64 >"/sys/block/$disk/queue/nr_requests"
+	echo "$disk"
+}
+
+# beside NAME DISK NEIGHBOUR PROGRAM: the neighbour is there first, and outlasts it
+beside() {
+	local neighbour reads
+
+	reads=$(disk_stat "$2" busy_ms)
+	sh -c "$3" &
+	neighbour=$!
+	wait_until eval "((\$(disk_stat $2 busy_ms) > $reads))"
+	blklat record --names -o "$1.jsonl" "$2" -- sh -c "$4"
+	kill $neighbour
+	wait $neighbour || true
+	submit "$1"
+}
+
+neighbours() {
+	local disk reads victim
+
+	disk=$(narrow_disk 8)
+	reads="if=/dev/$disk of=/dev/null iflag=direct status=none"
+	victim="timeout 5 ./db $reads bs=4k; :"
+	make_cgroup backup.service
+	beside there-first "$disk" "$(inside backup.service) ./backup $reads bs=4M" "$victim"
+	make_cgroup backup.service "$disk" rbps=400000
+	beside capped-neighbour "$disk" "$(inside backup.service) ./backup $reads bs=64k" "$victim"
+	beside not-the-disk "$disk" "exec ./backup $reads bs=4M" 'sleep 3'
+}
+
+array_check() {
+	local disks
+
+	disks=("$(narrow_disk 8)" "$(narrow_disk 8)")
+	mdadm --build /dev/md0 -q -l1 -n2 --assume-clean "${disks[@]/#//dev/}"
+	echo 50000 >/sys/block/md0/md/sync_speed_min
+	beside array-check "${disks[0]}" 'echo check >/sys/block/md0/md/sync_action; exec sleep 1d' \
+		'timeout 5 ./db if=/dev/zero of=/dev/md0 bs=4k oflag=direct status=none; :'
+	echo idle >/sys/block/md0/md/sync_action
+}
+
+own_journal() {
+	local disk
+
+	disk=$(narrow_disk 4 memory_backed=1 size=64)
+	mkfs.ext4 -q -E nodiscard,lazy_itable_init=0 "/dev/$disk"
+	mkdir mnt
+	mount -o data=journal "/dev/$disk" mnt
+	stage own-journal "$disk" \
+		'./db if=/dev/zero of=mnt/db bs=64k count=300 oflag=dsync status=none; sync'
 }
 
 # No packaged kernel has io.latency, so the files that show it are made up.
 latency_target() {
-	local device writer
+	local disk device writer
 
-	device=$(<"/sys/block/$1/dev")
+	disk=$(timed_disk 4)
+	device=$(<"/sys/block/$disk/dev")
+	make_cgroup db.service
+	echo $BASHPID >$CGROUPS/db.service/cgroup.procs
 	mount -t tmpfs none $CGROUPS
 	mkdir $CGROUPS/db.service
 	echo "$device target=2000" >$CGROUPS/db.service/io.latency
@@ -26,46 +81,19 @@ latency_target() {
 		mv stat $CGROUPS/db.service/io.stat
 		pause 0.3
 	done &
-	writer="./writer if=/dev/zero of=/dev/$1 bs=4k oflag=direct status=none &"
-	stage idle-io-latency "$1" "$writer sleep 2.5; kill \$!; wait"
+	writer="./writer if=/dev/zero of=/dev/$disk bs=4k oflag=direct status=none &"
+	stage idle-io-latency "$disk" "$writer sleep 2.5; kill \$!; wait"
 	echo '[<0>] blkcg_iolatency_throttle+0x1/0x2' >stack
-	stage io-latency "$1" \
+	stage io-latency "$disk" \
 		"$writer mount --bind stack /proc/\$!/task/\$!/stack; sleep 2.5; kill \$!; wait"
 }
 
 run() {
-	disk=$(timed_disk 4)
-	other=$(timed_disk 4)
-	for name in reader writer $'odd\e[1m) 7'; do
-		cp "$(command -v dd)" "$name"
-		"./$name" --version >/dev/null
+	for name in db backup writer; do
+		cp /usr/bin/dd $name
 	done
-	writes="./writer if=/dev/zero of=/dev/$disk bs=1M status=none"
-	reads="of=/dev/null bs=64k iflag=direct status=none"
-	# Bytes that are in flight at an interval's end are credited less exactly.
-	next_interval=': >mark; until [ run.jsonl -nt mark ]; do sleep 0.1; done'
-	# The first sample to be written may have begun earlier; the second cannot have.
-	fresh_sample="$next_interval; $next_interval"
-
-	# The open disk keeps its pages dirty after their writer has gone.
-	expect_json "$(owners "$disk" "exec 3</dev/$disk; $writes count=24; $fresh_sample; sync /dev/$disk")" \
-		'.writer | [.written, .buffered, .unsure]' '[24,24,0]'
-	expect_json "$(owners "$disk" "$next_interval; printf %6291456s x >/dev/$disk; printf %3145728s x >/dev/$other")" \
-		'[(map(.written) | add), (map(.buffered) | add)]' '[6,6]'
-	expect_json "$(owners "$disk" "for i in \$(seq 30); do $writes oflag=direct count=2; sleep 0.05; done")" \
-		'.writer | [.written > 52, .written <= 60, .buffered]' '[true,true,0]' \
-		'del(.writer) | map(.written) | add // 0 | . < 8' true
-	# The other disk is flushed on exit, so a sample must begin and end before then.
-	expect_json "$(owners "$disk" "exec 3</dev/$other; ./reader if=/dev/zero of=/dev/$other bs=1M count=40 status=none; $writes oflag=direct count=8; $fresh_sample")" \
-		'[.writer.written >= 7, (del(.writer) | map(.written) | add < 2)]' '[true,true]'
-	expect_json "$(owners "$disk" "./reader if=/dev/$other $reads count=600 & ./odd* if=/dev/$disk $reads count=600; wait \$!")" \
-		'.["odd\u001b[1m) 7"] | .read > 34 and .unsure > 30' true
-	expect_json "$(owners "$disk" "./reader if=/dev/$other $reads count=600 & ./odd* if=/dev/$disk $reads bs=4k count=700; wait \$!")" \
-		'has("reader")' false
-	expect_no_match "$(blklat report run.jsonl)" $'\e'
-
-	trimmed=$(timed_disk 1500 memory_backed=1 discard=1)
-	expect_json "$(owners "$trimmed" "blkdiscard -f -l 64M -p 32M /dev/$trimmed 2>/dev/null")" \
-		'.blkdiscard.discarded >= 32' true
-	latency_target "$disk"
+	neighbours
+	array_check
+	own_journal
+	latency_target
 }

@@ -146,6 +146,10 @@ check_many_parts() {
 
 # Each brief writer outdoes the steady reader, and two boots share an inode.
 check_owners() {
+	expect_json "$(blklat report --json "$SRC/tests/captures/v1.1-owners.jsonl")" \
+		'[.captures[0].disks[0].owners[] | select(.kind == "cgroup" or .name? == "dd").read] | add' \
+		"$(jq -s '[.[].disks[]?.owners[]? | select(.kind == "cgroup" or .name == "dd").read] | add' \
+			"$SRC/tests/captures/v1.1-owners.jsonl")"
 	capture 0 40 | jq -c 'if .window_ns then (input_line_number as $n | .disks[0].owners = [
 		{ kind: "process", id: 7, name: "<b>`x", cgroup: "/a", read: 1048576 },
 		{ kind: "cgroup", id: 9, cgroup: (if $n < 22 then "/a" else "/b" end), read: 1048576 },

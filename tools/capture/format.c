@@ -7,13 +7,18 @@ const char *const phase_keys[] = { "", "sequential", "random", NULL };
 const char *const sensor_state_keys[] = { "unread", "absent", "silent", "read",
 					  NULL };
 const char *const owner_kind_keys[OWNER_KINDS + 1] = {
-	"process",     "cgroup",      "rbps",	    "wbps",
-	"riops",       "wiops",	      "io_latency", "wbt",
+	"process",     "kernel",      "unnamed",   "cgroup",	 "rbps",
+	"wbps",	       "riops",	      "wiops",	   "io_latency", "wbt",
 	"dirty_bytes", "dirty_ratio", "read_ahead"
 };
-const char *const amount_keys[AMOUNTS + 1] = { "read",	    "written",
-					       "discarded", "buffered",
-					       "unsure",    "held_ns" };
+const char *const task_keys[TASKS + 1] = {
+	"",	     "throttled", "swap",    "scrub", "array_sync",
+	"lazy_init", "writeback", "journal", "upkeep"
+};
+const char *const amount_keys[AMOUNTS + 1] = {
+	"read",	   "written",	  "discarded", "buffered", "unsure",
+	"held_ns", "written_out", "requests",  "busy_ns"
+};
 const char *const log_keys[LOG_FIGURES + 1] = {
 	"critical_warning", "used_percent", "media_errors",
 	"throttlings",	    "throttled_s",  "pre_eol"

@@ -20,7 +20,7 @@
 /* The format's own words for each enum, which no view may change. NULL ends them. */
 extern const char *const phase_keys[], *const sensor_state_keys[];
 extern const char *const owner_kind_keys[], *const amount_keys[];
-extern const char *const log_keys[];
+extern const char *const task_keys[], *const log_keys[];
 /* The index of @key, or @otherwise for one that a later version has added. */
 unsigned int key_index(const char *const *keys, const char *key,
 		       unsigned int otherwise);

@@ -89,7 +89,22 @@ static void read_owner(struct fields from, struct owners *owners)
 	FIELD_TEXT(from, "name", owner.name);
 	owner.cgroup = field_string(from, "cgroup");
 	for (size_t i = 0; i < AMOUNTS; i++)
-		owner.amounts[i] = field_count(from, amount_keys[i]);
+		owner.amounts[i] =
+			field_number(from, amount_keys[i], INT64_MAX,
+				     i == AMOUNT_WRITTEN_OUT ?
+					     owner.amounts[AMOUNT_WRITTEN] :
+					     0);
+	owner.started_ns = field_count(from, "started_ns");
+	owner.task =
+		key_index(task_keys, field_string(from, "task"), TASK_UPKEEP);
+	owner.levers = field_number(from, "levers", UINT32_MAX, 0);
+	/* Before owners had requests, a cgroup's bytes were from its io.stat. */
+	if (owner.kind == OWNER_CGROUP &&
+	    !json_object_get(from.object, "requests") &&
+	    !json_object_get(from.object, "written_out"))
+		owner.levers |= LEVER_IO_MAX;
+	FIELD_TEXT(from, "device", owner.device);
+	field_flag(from, "program", &owner.program);
 	if (owner.kind < OWNER_KINDS)
 		owners_add(owners, &owner, 1);
 }

@@ -112,6 +112,17 @@ json_t *owner_entries(const struct owners *owners)
 		set_count(entry, "limit", owner->limit);
 		set_text(entry, "name", owner->name);
 		set_text(entry, "cgroup", owner->cgroup);
+		set_count(entry, "started_ns", owner->started_ns);
+		set_text(entry, "task", task_keys[owner->task]);
+		set_text(entry, "device", owner->device);
+		set_count(entry, "levers", owner->levers);
+		if (owner->program)
+			json_set(entry, "program", json_true());
+		/* If it is absent, a reader takes it to be all that was written. */
+		if (owner->amounts[AMOUNT_WRITTEN])
+			json_set(entry, amount_keys[AMOUNT_WRITTEN_OUT],
+				 json_figure(
+					 owner->amounts[AMOUNT_WRITTEN_OUT]));
 		json_append(entries,
 			    with_counts(entry, amount_keys, owner->amounts));
 	}

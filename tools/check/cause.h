@@ -113,11 +113,33 @@ bool advise_on_link_change(const struct exam *exam, const struct shift *shift,
 			   struct words *advice);
 
 /*
- * culprit.c. Add to @who the owner whose @op rose most from @usual to @during,
- * if one is known. @remedy gets what to try in either case.
+ * culprit.c. The owner whose @op rose most from @usual to @during, or NULL if none
+ * is known. @alone says whether it made half of the rise.
  */
-void name_owner(const struct exam *exam, const struct moment *during,
-		const struct moment *usual, enum blklat_op op,
-		struct words *who, struct words *remedy);
+const struct owner *find_culprit(const struct moment *during,
+				 const struct moment *usual, enum blklat_op op,
+				 bool *alone);
+/* The one that sent most of @op, or NULL if none sent half. */
+const struct owner *main_sender(const struct moment *moment, enum blklat_op op);
+/* As owner_name(), marked as a name if a user chose it. */
+const char *culprit_name(struct words *words, const struct owner *culprit);
+/* Findings of one @variant are told as one. */
+unsigned int culprit_variant(const struct owner *culprit, enum blklat_op op);
+
+/* @culprit took the disk by its @op in @during. Either owner may be NULL. */
+struct crowding {
+	const struct moment *during;
+	const struct owner *culprit, *victim;
+	enum blklat_op op;
+};
+
+/* restraint.c. How to hold the culprit back. */
+void suggest_restraint(const struct exam *exam, struct crowding crowding,
+		       struct evidence *evidence);
+
+/* cause_sharing.c. judge_crowding() of the whole run, which needs no baseline. */
+enum answer judge_sharing(const struct exam *exam, struct evidence *evidence);
+/* The program waits, and in @moment others had most of a busy disk. */
+bool others_had_most(const struct exam *exam, const struct moment *moment);
 
 #endif

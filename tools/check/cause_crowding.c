@@ -246,21 +246,44 @@ static bool may_have_company(const struct shift *shift)
 static bool lost_its_share(enum blklat_op op, const struct moment *during,
 			   const struct moment *usual)
 {
-	enum amount amount = (enum amount)op;
-	const struct owner *owner;
+	const struct owner *owner, *later;
 
 	for_each_owner(owner, &usual->owners) {
-		uint64_t now = owners_amount(&during->owners, owner, amount);
-
-		if (owner->kind <= OWNER_CGROUP && now &&
-		    owner->amounts[amount] > moment_bytes(usual, op) / 2 &&
-		    (double)now <
+		later = owners_find(&during->owners, owner);
+		if (owner_is_limit(owner) || !later ||
+		    !owner_bytes(later, op) ||
+		    owner_bytes(owner, op) <= moment_bytes(usual, op) / 2)
+			continue;
+		if ((double)owner_bytes(later, op) <
 			    LESSER_PART * (double)moment_bytes(during, op) &&
-		    moment_rate(during, now) <
-			    MUCH * moment_rate(usual, owner->amounts[amount]))
+		    moment_rate(during, owner_bytes(later, op)) <
+			    MUCH * moment_rate(usual, owner_bytes(owner, op)))
 			return true;
 	}
 	return false;
+}
+
+/* What the kernel writes for a program is no neighbour of that program's. */
+static bool is_its_own_doing(struct crowding crowding)
+{
+	const struct owner *victim = crowding.victim, *own;
+	const struct owner *writer = main_sender(crowding.during, crowding.op);
+
+	if (!victim || !victim->amounts[AMOUNT_REQUESTS] || !writer ||
+	    crowding.op == BLKLAT_OP_READ)
+		return false;
+	own = owners_find(&crowding.during->owners, victim);
+	if (writer->task == TASK_JOURNAL)
+		return !crowding.culprit && own && own->amounts[AMOUNT_WRITTEN];
+	return writer == own && owner_is_buffered(own);
+}
+
+/* The findings are about the program while it waits, and not about its victims. */
+static bool only_others_suffered(const struct exam *exam,
+				 struct crowding crowding)
+{
+	return program_waits(exam) && crowding.culprit && crowding.victim &&
+	       crowding.culprit->program && !crowding.victim->program;
 }
 
 static struct label pace(unsigned int op, struct work work)
@@ -283,32 +306,43 @@ static bool was_crowded(const struct exam *exam, const struct shift *shift,
 	bool alike = other.op == ALL_OPS;
 	SCOPED(moment, during) = {};
 	SCOPED(moment, usual) = {};
+	struct crowding crowding = { .during = &during };
 	struct work work;
-	WORDS(remedy);
+	bool alone;
 	WORDS(who);
 
 	if (alike && !(shift->worst->owners.count && may_have_company(shift)))
 		return false;
 	other = alike ? shift->class : other;
 	sum_up(exam, shift, alike, &during, &usual);
-	name_owner(exam, &during, &usual, other.op, &who, &remedy);
-	if (alike && !(who.length && lost_its_share(other.op, &during, &usual)))
+	crowding.op = other.op;
+	crowding.culprit = find_culprit(&during, &usual, other.op, &alone);
+	crowding.victim = main_sender(&usual, shift->class.op);
+	if (is_its_own_doing(crowding) ||
+	    only_others_suffered(exam, crowding) ||
+	    (alike &&
+	     !(crowding.culprit && lost_its_share(other.op, &during, &usual))))
 		return false;
 
+	if (crowding.culprit)
+		culprit_name(&who, crowding.culprit);
+	words_add(&who, "%s", alone ? "" : " and others");
 	work = amid(shift, other);
 	cite_change(exam, shift, suffering(shift, shift->usual),
 		    suffering(shift, shift->during), evidence);
 	if (alike)
-		cite(evidence,
-		     ", while %s sent more of the same: %.0f were in flight, against %.1f.",
-		     words_text(&who), work_depth(work),
-		     work_depth(shift->usual));
+		cite(evidence, ", while %s raised the queue from %s to %.0f.",
+		     words_text(&who),
+		     counted((uint64_t)lround(fmax(work_depth(shift->usual), 1)),
+			     "request")
+			     .text,
+		     work_depth(work));
 	else
 		cite(evidence, ", while %s%s%s took the disk at %s.",
 		     class_name(other.op, work).text, who.length ? " by " : "",
 		     words_text(&who), pace(other.op, work).text);
-	advise(evidence, "%s", words_text(&remedy));
-	evidence->variant = other.op;
+	suggest_restraint(exam, crowding, evidence);
+	evidence->variant = culprit_variant(crowding.culprit, other.op);
 	return true;
 }
 
@@ -319,6 +353,8 @@ enum answer judge_crowding(const struct exam *exam,
 	const struct shift *shift;
 	struct class other;
 
+	if (episode->kind == EPISODE_RUN)
+		return judge_sharing(exam, evidence);
 	for_each(shift, episode->shifts, episode->shift_count)
 		if (is_victim(exam, shift) &&
 		    was_crowded(exam, shift, evidence))

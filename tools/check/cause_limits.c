@@ -26,7 +26,8 @@ static const char *whose(struct words *words, const struct owner *limit)
 	return words_text(words);
 }
 
-static void tell_io_max(const struct owner *limit, struct evidence *evidence)
+static void tell_io_max(const struct disk *disk, const struct owner *limit,
+			struct evidence *evidence)
 {
 	static const char *const keys[] = { "rbps", "wbps", "riops", "wiops" };
 	size_t key = limit->kind - LIMIT_RBPS;
@@ -36,10 +37,19 @@ static void tell_io_max(const struct owner *limit, struct evidence *evidence)
 
 	cite(evidence, "%ss ran into the io.max of %s (%s=%" PRIu64 ")", way,
 	     whose(&group, limit), keys[key], limit->limit);
-	advise(evidence, "Raise it in %s. systemd sets it from IO%s%sMax=.",
-	       words_name(&path, "/sys/fs/cgroup%s/io.max",
-			  limit->cgroup[0] ? limit->cgroup : "/..."),
-	       way, key < 2 ? "Bandwidth" : "IOPS");
+	suggest(evidence, "Unless that is meant, lift the limit%s.",
+		limit->cgroup[0] ? "" : " in that cgroup's io.max");
+	if (limit->cgroup[0])
+		suggest_command(
+			evidence,
+			"echo $(cat /sys/block/%s/dev) %s=max | sudo tee %s",
+			*limit->device ? limit->device :
+					 disk_node(disk->name).text,
+			keys[key],
+			words_argument(&path, "/sys/fs/cgroup%s/io.max",
+				       limit->cgroup));
+	advise(evidence, "systemd sets it from IO%s%sMax=.", way,
+	       key < 2 ? "Bandwidth" : "IOPS");
 }
 
 static void tell_latency(const struct owner *limit, struct evidence *evidence)
@@ -50,8 +60,8 @@ static void tell_latency(const struct owner *limit, struct evidence *evidence)
 	cite(evidence, "%s was held back for the io.latency target (%s) of %s",
 	     who_waited(&who, limit), duration(limit->limit * NS_PER_US).text,
 	     whose(&group, limit));
-	advise(evidence,
-	       "Unless that is meant, raise the target. systemd sets it from IODeviceLatencyTargetSec=.");
+	suggest(evidence, "Unless that is meant, raise the target.");
+	advise(evidence, "systemd sets it from IODeviceLatencyTargetSec=.");
 }
 
 /* Only for a target that is out of reach. */
@@ -63,7 +73,9 @@ static bool tell_writeback(const struct exam *exam, const struct moment *hold,
 	uint64_t fast_ns = hist_percentile_ns(&reads, P10);
 	uint64_t fast_us = fast_ns / NS_PER_US;
 
+	/* Beside a neighbour, the throttling is a symptom, or even a help. */
 	if (fast_ns == UNKNOWN || fast_us < target_us ||
+	    others_had_most(exam, hold) ||
 	    queue_get(&exam->disk->queue, QUEUE_DEPTH) <= WBT_CUT_DEPTH)
 		return false;
 	cite(evidence,
@@ -71,10 +83,12 @@ static bool tell_writeback(const struct exam *exam, const struct moment *hold,
 	     ") held writes to %.1f at a time",
 	     duration(fast_ns).text, target_us,
 	     work_depth(work_in(hold, hold, writes)));
-	advise(evidence,
-	       "Run \"echo %" PRIu64
-	       " | sudo tee /sys/block/%s/queue/wbt_lat_usec\", or 0 to switch it off. Reads may then wait longer.",
-	       TARGET_ROOM * fast_us, exam->disk->name);
+	suggest(evidence, "Raise that target. Reads may then wait longer.");
+	suggest_command(evidence,
+			"echo %" PRIu64
+			" | sudo tee /sys/block/%s/queue/wbt_lat_usec",
+			TARGET_ROOM * fast_us, exam->disk->name);
+	advise(evidence, "A target of 0 switches the throttling off.");
 	return true;
 }
 
@@ -91,6 +105,7 @@ static bool tell_dirty_limit(const struct exam *exam,
 {
 	const struct owner *limit = hold->limit;
 	bool in_bytes = limit->kind == LIMIT_DIRTY_BYTES;
+	const char *unit = in_bytes ? "bytes" : "ratio";
 	const struct episode *other;
 	WORDS(who);
 
@@ -100,11 +115,16 @@ static bool tell_dirty_limit(const struct exam *exam,
 	if (!in_bytes && limit->limit >= LOW_DIRTY_RATIO &&
 	    sum->busy_ns >= sum->watched_ns / 2)
 		return false;
+	if (others_had_most(exam, sum))
+		return false;
 	cite(evidence, "%s waited at the dirty limit (vm.dirty_%s=%" PRIu64 ")",
-	     who_waited(&who, limit), in_bytes ? "bytes" : "ratio",
-	     limit->limit);
-	advise(evidence,
-	       "Raise it with sysctl, and memory takes in longer bursts. A long write still goes at the disk's pace.");
+	     who_waited(&who, limit), unit, limit->limit);
+	suggest(evidence,
+		"Raise it, and memory takes in longer bursts. A long write still goes at the disk's pace.");
+	suggest_command(evidence, "sudo sysctl vm.dirty_%s=%" PRIu64, unit,
+			in_bytes ?
+				2 * limit->limit :
+				min_u64(limit->limit + LOW_DIRTY_RATIO, 100));
 	evidence->explains = 0;
 	return true;
 }
@@ -116,7 +136,7 @@ static bool tell_hold(const struct exam *exam, const struct episode *hold,
 	const struct owner *limit = hold->limit;
 
 	if (limit->kind < LIMIT_LATENCY)
-		tell_io_max(limit, evidence);
+		tell_io_max(exam->disk, limit, evidence);
 	else if (limit->kind == LIMIT_LATENCY)
 		tell_latency(limit, evidence);
 	else if (is_dirty_limit(hold) ?

@@ -179,6 +179,10 @@ enum answer judge_drive_bound(const struct exam *exam,
 			"stalls, failures or timeouts took too much of the time");
 	if (share >= FAR_BELOW_CEILING)
 		return NO;
+	/* Then the drive is not what the work was waiting for. */
+	if (!exam->snapshot->since_load && sum.busy_ns < sum.watched_ns / 2)
+		return cannot_tell(evidence,
+				   "the disk was idle for most of the run");
 	mean_bytes =
 		bytes / max_u64(moment_requests(&sum, BLKLAT_OP_READ) +
 					moment_requests(&sum, BLKLAT_OP_WRITE),

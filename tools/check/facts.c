@@ -129,3 +129,11 @@ enum severity unless_old(const struct exam *exam, uint64_t last_ns,
 		return SEVERITY_INFO;
 	return severity;
 }
+
+bool program_waits(const struct exam *exam)
+{
+	const struct program *program = &exam->snapshot->program;
+
+	return program_bound_by(program) != BOUND_UNKNOWN &&
+	       program_storage_share(program) >= WAITING_SHARE;
+}

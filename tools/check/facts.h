@@ -23,6 +23,9 @@
 /* Writeback throttling allows more writes than this, until it cuts back. */
 #define WBT_CUT_DEPTH 3
 
+/* A program that waits for storage for less of its time has other troubles. */
+#define WAITING_SHARE 0.25
+
 /* A network or virtual disk is no drive, and has no known medium. */
 bool is_a_drive(const struct disk *disk);
 bool is_flash(const struct disk *disk);
@@ -48,6 +51,9 @@ struct moment lead_up(const struct exam *exam, uint64_t time_ns);
 /* The time of a discard or zeroing that a wait up to @end_ns was behind, or 0. */
 uint64_t bulk_ahead_ns(const struct exam *exam, uint64_t end_ns,
 		       uint64_t wait_ns);
+
+/* A program was watched, and spent a real part of its time waiting for storage. */
+bool program_waits(const struct exam *exam);
 
 /* @severity; but in a reading since load, info if it is over a day old. */
 enum severity unless_old(const struct exam *exam, uint64_t last_ns,

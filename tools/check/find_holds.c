@@ -69,7 +69,9 @@ void find_holds(struct exam *exam)
 {
 	const struct owner *limit;
 
+	/* A limit on somebody else may be the very thing that helps the program. */
 	for_each_owner(limit, &exam->disk->owners)
-		if (limit->kind >= LIMIT_RBPS && limit->kind < LIMIT_READ_AHEAD)
+		if (owner_is_limit(limit) && limit->kind < LIMIT_READ_AHEAD &&
+		    (limit->program || !program_waits(exam)))
 			add_holds(exam, limit);
 }

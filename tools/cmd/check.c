@@ -142,6 +142,9 @@ static int run(const struct args *args)
 	if (check_args(args) || watch_from_args(&watch, args))
 		return EXIT_UNABLE;
 	live.program_pid = watch_program_pid(&watch);
+	/* Owners are counted only from when they are asked for. */
+	if (!live.program_pid && !watch.duration_ns && !args_flag(args, "load"))
+		parts &= ~PART_OWNERS;
 	if (live_open(&live, args->operands, parts))
 		return EXIT_UNABLE;
 

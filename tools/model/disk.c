@@ -363,6 +363,5 @@ void disk_free(struct disk *disk)
 		hist_free(&stats->total);
 		hist_free(&stats->device);
 	}
-	free(disk->owners.list);
-	disk->owners = (struct owners){};
+	owners_free(&disk->owners);
 }

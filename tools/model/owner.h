@@ -4,9 +4,13 @@
 #define BLKLAT_MODEL_OWNER_H
 
 #include "base/words.h"
+#include "uapi/blklat.h"
 
+/* The first three share a disk between them; a cgroup sums up some of those. */
 enum owner_kind {
 	OWNER_PROCESS,
+	OWNER_KERNEL,
+	OWNER_UNNAMED, /* a process in a capture without names; or all the rest */
 	OWNER_CGROUP,
 	LIMIT_RBPS, /* these four are io.max */
 	LIMIT_WBPS,
@@ -20,21 +24,51 @@ enum owner_kind {
 	OWNER_KINDS
 };
 
-/* Bytes, but for the last. */
+/* What the I/O was for. */
+enum task {
+	TASK_OWN, /* a process's own reads and writes */
+	TASK_THROTTLED, /* the same, of any in a cgroup, once io.max lets them go */
+	TASK_SWAP,
+	TASK_SCRUB,
+	TASK_ARRAY_SYNC, /* md's check, resync, rebuild or reshape */
+	TASK_LAZY_INIT, /* ext4 zeroes a new file system's inode tables */
+	TASK_WRITEBACK, /* of pages that were dirty before we watched */
+	TASK_JOURNAL,
+	TASK_UPKEEP, /* any other kernel thread's */
+	TASKS
+};
+
 enum amount {
-	AMOUNT_READ, /* of LIMIT_READ_AHEAD, what no program asked for */
-	AMOUNT_WRITTEN,
+	AMOUNT_READ, /* bytes; of LIMIT_READ_AHEAD, what no program asked for */
+	AMOUNT_WRITTEN, /* directly, or by dirtying the page cache */
 	AMOUNT_DISCARDED,
-	AMOUNT_BUFFERED, /* of those written, what waited in the page cache */
-	AMOUNT_UNSURE, /* of the first three, what may have gone to other disks */
+	AMOUNT_BUFFERED, /* of those written, what it dirtied */
+	AMOUNT_UNSURE, /* in a capture from 1.1, what may be another disk's */
 	AMOUNT_HELD_NS, /* a wait; of io.max, the time that it takes to pass the I/O */
+	AMOUNT_WRITTEN_OUT, /* what went to the disk for it, whenever it was dirtied */
+	AMOUNT_REQUESTS,
+	AMOUNT_BUSY_NS, /* its part of the disk's busy time */
 	AMOUNTS
 };
 
-/*
- * @id is a pid, 0 for the lesser processes of one name, or a cgroup's inode. A
- * limit has the names of who met it, or "". @cgroup is its whole path, from
- * intern(); it may be NULL only in an owner that is not in a list yet.
+/* What could hold an owner back on this machine, as bits. */
+enum lever {
+	LEVER_SYSTEMD = 1 << 0, /* it runs, and has the io controller */
+	LEVER_IO_MAX = 1 << 1, /* the owner's cgroup has that file */
+	LEVER_ESCAPES = 1 << 2, /* its writeback is charged to no cgroup */
+};
+
+/**
+ * struct owner - or a limit, which has the names of who met it, or ""
+ * @id: a pid, 0 for the lesser processes of one name, or a cgroup's inode
+ * @limit: its value; of TASK_ARRAY_SYNC, sync_speed_min in KiB/s
+ * @name: a process's own; in plain words for the kernel's work
+ * @cgroup: its whole path, from intern(); NULL only while it is in no list
+ * @cgroup_id: its inode, until the owner is written to a capture
+ * @started_ns: the process's, since boot, which tells a reused pid
+ * @program: it is the watched program's; a limit held that program
+ * @levers: see enum lever
+ * @device: the one that the kernel's work or a cgroup's limit is on, or ""
  */
 struct owner {
 	enum owner_kind kind;
@@ -43,9 +77,18 @@ struct owner {
 	uint64_t amounts[AMOUNTS];
 	char name[32];
 	const char *cgroup;
+	uint64_t cgroup_id;
+	uint64_t started_ns;
+	enum task task;
+	bool program;
+	unsigned int levers;
+	char device[DISK_NAME_SIZE];
 };
 
-/* The few largest of each kind, largest first. Zeroed, it is empty. */
+/*
+ * Largest first. Beyond the few largest, processes are summed by name and then
+ * as the rest, so their shares still add up. Zeroed, it is empty.
+ */
 struct owners {
 	struct owner *list;
 	size_t count;
@@ -53,20 +96,59 @@ struct owners {
 
 #define for_each_owner(owner, owners) \
 	for_each(owner, (owners)->list, (owners)->count)
+/* Those that share the disk between them. */
+#define for_each_sender(owner, owners) \
+	for_each_owner(owner, owners)  \
+		if ((owner)->kind < OWNER_CGROUP)
 
-/* The bytes of a process or cgroup; the time of a limit. */
+static inline bool owner_is_limit(const struct owner *owner)
+{
+	return owner->kind > OWNER_CGROUP;
+}
+
+/* A journal, or a thread that works for those who write: no neighbour of theirs. */
+static inline bool owner_serves_others(const struct owner *owner)
+{
+	return owner->task == TASK_JOURNAL || owner->task == TASK_UPKEEP;
+}
+
+/* What they are ranked by: an owner's time and bytes, or the time of a limit. */
 uint64_t owner_weight(const struct owner *owner);
-/* Over half of its I/O may have gone to other disks. */
+/* What went to or from the disk for it. Zeroing counts as written. */
+uint64_t owner_bytes(const struct owner *owner, enum blklat_op op);
+/* Most of its part of the disk is the writeback of what it has dirtied. */
+bool owner_is_buffered(const struct owner *owner);
+/* Over half of its I/O may have gone to other disks. Only old captures have such. */
 bool owner_is_unsure(const struct owner *owner);
+/* Of the disk's busy time, or in an old capture of its bytes; from 0 to 1. */
+double owner_share(const struct owners *owners, const struct owner *owner);
+/* For qsort(). It is 0 for the same process, kernel work, cgroup or limit. */
+int owner_order(const void *one, const void *other);
+
+static inline bool same_owner(const struct owner *one,
+			      const struct owner *other)
+{
+	return !owner_order(one, other);
+}
+
 void owners_add(struct owners *sum, const struct owner *more, size_t count);
-/* Whether any is a process or a cgroup, or says who met a limit. */
+void owners_free(struct owners *owners);
+/* A copy in which the processes of one name and cgroup are one. Free it. */
+struct owners owners_by_name(const struct owners *owners);
+/* Whether any names a process or a cgroup. */
 bool owners_have_names(const struct owners *owners);
-/* Leave only the limits, with nothing of who met them. */
+/* Keep the figures, with nothing that tells who the processes are. */
 void owners_drop_names(struct owners *owners);
-/* Of the one that is the same owner as @like; 0 if there is none. */
+/* The one that is the same as @like, or NULL. */
+const struct owner *owners_find(const struct owners *owners,
+				const struct owner *like);
+/* Of that one; 0 if there is none. */
 uint64_t owners_amount(const struct owners *owners, const struct owner *like,
 		       enum amount amount);
-/* "backup (pid 812, in backup.service)", or a cgroup's last part. */
+/*
+ * As "backup (pid 812, in backup.service)", "writeback for cp (pid 9)", "md0's
+ * check" or a cgroup's last part.
+ */
 const char *owner_name(struct words *words, const struct owner *owner);
 
 #endif

@@ -58,11 +58,18 @@ static void add_departure(struct snapshot *window, const struct disk *gone,
 	disk_subtract(&last, old ?: gone, 0);
 	disk_free(&last);
 	COPY_TEXT(last.name, gone->name);
+	COPY_TEXT(last.former_name, gone->name);
 	memcpy(last.ops, gone->ops, sizeof(last.ops));
 	last.trouble = gone->trouble;
 	if (old)
 		disk_subtract_past(&last, old);
-	/* Another drive may have its name already, and then goes on from it. */
+	/* A drive that has returned under its name has left one free for it. */
+	if (copy && *copy->former_name &&
+	    !snapshot_find(window, copy->former_name)) {
+		COPY_TEXT(last.name, copy->former_name);
+		copy = NULL;
+	}
+	/* A new drive may have its name already, and then goes on from it. */
 	if (copy) {
 		disk_accumulate(&last, copy);
 		disk_free(copy);

@@ -21,6 +21,9 @@
 #define MAX_EVENTS 1024
 #define SLOWEST_PART 16
 
+/* A disk's going is logged within this time of being counted. */
+#define LOGGING_NS (10 * NS_PER_MS)
+
 uint64_t timeline_length_ns(const struct timeline *timeline)
 {
 	return timeline->total.clock_ns - timeline->start_clock_ns;
@@ -83,31 +86,72 @@ static struct disk *add_disk(struct timeline *timeline,
 	return &total->disks[at];
 }
 
-/* A drive that returns under a name that is new to us keeps its track. */
+static void swap_names(struct snapshot *total, const char *one,
+		       const char *other)
+{
+	struct event *event;
+
+	for_each(event, total->events, total->event_count)
+		if (!strcmp(event->disk, one))
+			COPY_TEXT(event->disk, other);
+		else if (!strcmp(event->disk, other))
+			COPY_TEXT(event->disk, one);
+}
+
+/*
+ * A drive that returns under another name keeps its track. If that name was
+ * another drive's, which must have gone, the two change places.
+ */
 static void follow_renaming(struct timeline *timeline, const struct disk *disk)
 {
 	struct snapshot *total = &timeline->total;
 	struct disk *old = snapshot_find_drive(total, disk), sum, *new;
-	struct event *event;
 	struct track track, *slot;
+	struct label name;
 	size_t after;
 
-	if (!timeline->tracks || !old || snapshot_find(total, disk->name))
+	if (!timeline->tracks || !old || !strcmp(old->name, disk->name))
 		return;
-	for_each(event, total->events, total->event_count)
-		if (!strcmp(event->disk, old->name))
-			COPY_TEXT(event->disk, disk->name);
-
+	name = label("%s", old->name);
+	swap_names(total, name.text, disk->name);
 	slot = timeline_track(timeline, old);
-	after = --total->disk_count - (old - total->disks);
 	sum = *old;
 	track = *slot;
-	memmove(old, old + 1, after * sizeof(sum));
-	memmove(slot, slot + 1, after * sizeof(track));
 	COPY_TEXT(sum.name, disk->name);
-	new = add_disk(timeline, disk);
+
+	new = snapshot_find(total, disk->name);
+	if (new) {
+		*old = *new;
+		*slot = *timeline_track(timeline, new);
+		COPY_TEXT(old->former_name, disk->name);
+		COPY_TEXT(old->name, name.text);
+	} else {
+		after = --total->disk_count - (old - total->disks);
+		memmove(old, old + 1, after * sizeof(sum));
+		memmove(slot, slot + 1, after * sizeof(track));
+		new = add_disk(timeline, disk);
+	}
 	*new = sum;
 	*timeline_track(timeline, new) = track;
+}
+
+/* In the window in which a drive went, its events have the name that it had. */
+static const char *present_name(const struct snapshot *window,
+				const struct event *event)
+{
+	const struct disk *disk;
+
+	if (window->since_load)
+		return event->disk;
+	for_each_disk(disk, window)
+		if (disk->trouble.drops &&
+		    !strcmp(disk->former_name, event->disk) &&
+		    (event->kind == BLKLAT_EVENT_KIND_DISK && !event->present ?
+			     event->time_ns <
+				     disk->trouble.last_drop_ns + LOGGING_NS :
+			     event->time_ns <= disk->trouble.last_drop_ns))
+			return disk->name;
+	return event->disk;
 }
 
 static void take_disk(struct timeline *timeline, const struct disk *window)
@@ -307,7 +351,7 @@ static void mark_events(struct timeline *timeline,
 	}
 }
 
-void timeline_add(struct timeline *timeline, const struct snapshot *window)
+static void add_window(struct timeline *timeline, const struct snapshot *window)
 {
 	struct moment moment = {
 		.from_ns = timeline_length_ns(timeline),
@@ -328,6 +372,21 @@ void timeline_add(struct timeline *timeline, const struct snapshot *window)
 			add_moment(timeline, sum, now, moment);
 	}
 	mark_events(timeline, window);
+}
+
+void timeline_add(struct timeline *timeline, const struct snapshot *window)
+{
+	struct snapshot renamed = *window;
+
+	renamed.events =
+		alloc_zeroed(window->event_count, sizeof(struct event));
+	for (size_t i = 0; i < window->event_count; i++) {
+		renamed.events[i] = window->events[i];
+		COPY_TEXT(renamed.events[i].disk,
+			  present_name(window, &window->events[i]));
+	}
+	add_window(timeline, &renamed);
+	free(renamed.events);
 }
 
 static struct surroundings *surroundings_of(const struct timeline *timeline,

@@ -184,7 +184,7 @@ struct owners track_owners(const struct track *track)
 
 	for_each_moment(moment, track)
 		for_each_owner(owner, &moment->owners)
-			if (owner->kind <= OWNER_CGROUP)
+			if (!owner_is_limit(owner))
 				*APPEND(all.list, all.count) = *owner;
 	owners_add(&sum, all.list, all.count);
 	free(all.list);

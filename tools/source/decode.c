@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 
+#include "base/intern.h"
 #include "link/transport.h"
 #include "source/decode.h"
 
@@ -187,6 +190,34 @@ void decode_link(struct disk *disk, struct nl_msg *reply)
 		attr_number(nla_find(first, length, BLKLAT_A_LINK_TYPE), 0));
 	decode_fields(link_fields, link, first, length);
 	decode_fields(transports[link->type]->facts, link, first, length);
+}
+
+bool decode_sending(struct sending *sending, struct nl_msg *reply)
+{
+	struct nlattr *attrs[BLKLAT_A_OWNER_MAX + 1];
+	struct owner *who = &sending->who;
+	char cgroup[PATH_MAX];
+
+	genlmsg_parse(nlmsg_hdr(reply), 0, attrs, BLKLAT_A_OWNER_MAX, NULL);
+	TEXT(cgroup, OWNER_CGROUP);
+	*sending = (struct sending){
+		.who = { OWNER_PROCESS, NUMBER(OWNER_PID, 0),
+			 .cgroup = intern(cgroup),
+			 .cgroup_id = NUMBER(OWNER_CGROUP_ID, 0),
+			 .started_ns = NUMBER(OWNER_STARTED_NS, 0),
+			 .program = attrs[BLKLAT_A_OWNER_PROGRAM] },
+		.device =
+			makedev(NUMBER(OWNER_MAJOR, 0), NUMBER(OWNER_MINOR, 0)),
+		.io = NUMBER(OWNER_IO, 0),
+		.count = (double)NUMBER(OWNER_COUNT, 0),
+		.bytes = (double)NUMBER(OWNER_BYTES, 0),
+	};
+	TEXT(who->name, OWNER_NAME);
+	if (attrs[BLKLAT_A_OWNER_KERNEL])
+		who->kind = OWNER_KERNEL;
+	else if (!who->id && !*who->name)
+		who->kind = OWNER_UNNAMED;
+	return sending->io <= BLKLAT_IO_DIRTIED;
 }
 
 uint64_t decode_event(struct event *event, bool *known, struct nl_msg *reply)

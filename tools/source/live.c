@@ -93,10 +93,12 @@ int live_open(struct live *live, char *const *disks, unsigned int parts)
 	struct snapshot first;
 	int error;
 
-	*live = (struct live){ .program_pid = live->program_pid,
-			       .parts = parts,
-			       .ledger.names = parts & PART_NAMES &&
-					       !geteuid() };
+	*live = (struct live){
+		.program_pid = live->program_pid,
+		.parts = parts,
+		.ledger = { parts & PART_NAMES && !geteuid(), live->program_pid,
+			    .sampler = &live->sampler },
+	};
 	for (; *disks; disks++)
 		if (selection_add(&live->selection, *disks))
 			return EXIT_UNABLE;
@@ -106,7 +108,7 @@ int live_open(struct live *live, char *const *disks, unsigned int parts)
 		return module_explain(error);
 	own_stalls_mark(&first, 0);
 	live->latest = first;
-	if (parts & PART_CAUSES)
+	if (parts & PART_OWNERS)
 		owners_sample(&live->ledger, &first);
 
 	for_each_selected(selected, &live->selection) {
@@ -288,7 +290,7 @@ int live_next_quietly(struct live *live, struct snapshot *window)
 		ledger_keep_names(&live->ledger);
 		intern_sweep();
 	}
-	if (live->parts & PART_CAUSES)
+	if (live->parts & PART_OWNERS)
 		owners_sample(&live->ledger, window);
 	read_sensors(live, window, live->ending);
 	return 0;
@@ -314,11 +316,6 @@ void live_watch_link_errors(const struct live *live, struct snapshot *snapshot)
 			return;
 		}
 	}
-}
-
-bool program_in_cgroup(const struct live *live, const char *cgroup_path)
-{
-	return sampler_saw_cgroup(&live->sampler, cgroup_path);
 }
 
 void live_report_gone(const struct live *live)

@@ -58,8 +58,6 @@ int live_next_quietly(struct live *live, struct snapshot *window);
  * tell old errors from rising ones. Otherwise return at once.
  */
 void live_watch_link_errors(const struct live *live, struct snapshot *snapshot);
-/* Whether a process of the program was seen in that cgroup v2, or below it. */
-bool program_in_cgroup(const struct live *live, const char *cgroup_path);
 /* Warn of the named disks that went in the last window. */
 void live_report_gone(const struct live *live);
 void live_free(struct live *live);

@@ -15,12 +15,14 @@ enum part {
 	PART_EVENTS = 1 << 2, /* left out, without an error, for a mere user */
 	PART_SUPPLY = 1 << 3,
 	PART_HEAT = 1 << 4, /* wakes the drives: see sensors.h */
-	PART_CAUSES = 1 << 5, /* the queue's settings, and who does the I/O */
+	PART_CAUSES = 1 << 5, /* the queue's settings */
 	PART_NAMES = 1 << 6, /* of processes and cgroups, for root */
 	PART_SPARE_IDLE = 1 << 7, /* an idle disk keeps the link that it had */
+	PART_OWNERS =
+		1 << 8, /* who does the I/O, which costs each request more */
 	PART_OR_SYSFS = 1 << 15, /* with no module, links alone will do */
 	PART_COUNTS = PART_HISTS | PART_LINKS | PART_EVENTS,
-	PART_QUIET = PART_COUNTS | PART_CAUSES | PART_NAMES,
+	PART_QUIET = PART_COUNTS | PART_CAUSES | PART_OWNERS | PART_NAMES,
 	PART_ALL = PART_QUIET | PART_SUPPLY | PART_HEAT,
 };
 

@@ -101,26 +101,3 @@ int netlink_send(struct netlink *netlink, struct nl_msg *request)
 	/* A dump gets this from a module that is on its way out. */
 	return error == -EPROTONOSUPPORT ? -ENOENT : error;
 }
-
-void netlink_drain(struct netlink *netlink,
-		   void (*receive)(struct nl_msg *message, void *data),
-		   void *data)
-{
-	struct nlmsghdr message[256];
-	ssize_t length;
-
-	while (netlink->socket) {
-		length = recv(nl_socket_get_fd(netlink->socket), message,
-			      sizeof(message), MSG_DONTWAIT);
-		/* That error only says that some were lost. */
-		if (length < 0 && errno != ENOBUFS)
-			return;
-		if (receive && nlmsg_ok(message, (int)length) &&
-		    message->nlmsg_type == netlink->family) {
-			struct nl_msg *copy = must(nlmsg_convert(message));
-
-			receive(copy, data);
-			nlmsg_free(copy);
-		}
-	}
-}

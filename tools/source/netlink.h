@@ -27,9 +27,4 @@ struct nl_msg *netlink_request(struct netlink *netlink, int command, int flags);
  */
 int netlink_send(struct netlink *netlink, struct nl_msg *request);
 
-/* Pass to @receive the messages that have come unasked, without waiting. */
-void netlink_drain(struct netlink *netlink,
-		   void (*receive)(struct nl_msg *message, void *data),
-		   void *data);
-
 #endif

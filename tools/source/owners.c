@@ -5,89 +5,114 @@
 #include "base/intern.h"
 #include "source/accounts.h"
 
-uint64_t figure_after(const char *text, const char *key)
+/* Only a lever for one that has so much of a disk is worth looking for. */
+#define LEVER_SHARE 0.1
+
+static struct owners *dirtiers_of(struct ledger *ledger,
+				  const struct disk *disk)
 {
-	text = text ? strstr(text, key) : NULL;
-	return text ? strtoull(text + strlen(key), NULL, 10) : 0;
+	struct backlog *backlog;
+
+	for_each(backlog, ledger->backlogs, ledger->backlog_count)
+		if (backlog->disk_id == disk->id)
+			return &backlog->dirtiers;
+	backlog = APPEND(ledger->backlogs, ledger->backlog_count);
+	backlog->disk_id = disk->id;
+	return &backlog->dirtiers;
 }
 
-static int by_key(const void *a, const void *b)
+/* So those of a disk that has gone, or of a file that was deleted, go too. */
+static void trim_backlogs(struct sample *sample)
 {
-	const uint64_t *one = a, *other = b;
+	struct ledger *ledger = sample->ledger;
+	struct backlog *backlog;
+	size_t kept = 0;
 
-	return (*one > *other) - (*one < *other);
-}
-
-struct account *accounts_find(const struct accounts *accounts, uint64_t key)
-{
-	return accounts->count ? bsearch(&key, accounts->list, accounts->count,
-					 sizeof(struct account), by_key) :
-				 NULL;
-}
-
-struct account *accounts_carry_over(struct accounts *now,
-				    const struct accounts *before, uint64_t key,
-				    const uint64_t *totals)
-{
-	struct account *account = APPEND(now->list, now->count);
-	const struct account *earlier = accounts_find(before, key);
-
-	if (earlier)
-		*account = *earlier;
-	account->key = key;
-	for (size_t i = 0; i < COUNTS; i++) {
-		account->rise[i] = excess(totals[i], account->totals[i]);
-		account->totals[i] = totals[i];
+	for_each(backlog, ledger->backlogs, ledger->backlog_count) {
+		if (backlog->dirtiers.count)
+			limit_dirtiers(&backlog->dirtiers, dirty_bytes(sample));
+		if (backlog->dirtiers.count)
+			ledger->backlogs[kept++] = *backlog;
+		else
+			owners_free(&backlog->dirtiers);
 	}
-	return account;
+	ledger->backlog_count = kept;
 }
 
-void accounts_sort(struct accounts *accounts)
+static void find_levers(struct owners *owners)
 {
-	if (accounts->count)
-		qsort(accounts->list, accounts->count, sizeof(struct account),
-		      by_key);
+	struct owner *owner;
+
+	for_each_owner(owner, owners)
+		if ((owner->kind == OWNER_PROCESS ||
+		     owner->kind == OWNER_CGROUP) &&
+		    owner_share(owners, owner) >= LEVER_SHARE)
+			owner->levers |= cgroup_levers(owner->cgroup);
 }
 
-void accounts_replace(struct accounts *before, struct accounts now)
+static void credit_disks(struct sample *sample)
 {
-	accounts_sort(&now);
-	free(before->list);
-	*before = now;
-}
+	struct snapshot *window = sample->window;
+	struct sendings *on_disks =
+		alloc_zeroed(window->disk_count, sizeof(*on_disks));
+	struct sendings *own = on_disks;
+	struct owners *dirtiers;
+	struct disk *disk;
 
-void note_wait(struct sample *sample, struct disk *disk, enum owner_kind seen,
-	       struct owner limit)
-{
-	limit.amounts[AMOUNT_HELD_NS] = disk->window_ns;
-	if (sample->ledger->names)
-		COPY_TEXT(limit.name, sample->waiters[seen].name);
-	if (sample->waiters[seen].id && limit.limit && limit.limit != UNKNOWN)
-		owners_add(&disk->owners, &limit, 1);
+	sort_to_disks(sample, on_disks);
+	for_each_disk(disk, window) {
+		if (own->count && disk->enabled) {
+			dirtiers = dirtiers_of(sample->ledger, disk);
+			find_waits(sample, disk, own, dirtiers);
+			credit_owners(disk, own, dirtiers);
+			find_unasked_reads(sample, disk);
+			find_levers(&disk->owners);
+		}
+		sendings_free(own++);
+	}
+	free(on_disks);
+	trim_backlogs(sample);
+	accounts_update(&sample->ledger->readers, sample->readers);
 }
 
 void owners_sample(struct ledger *ledger, struct snapshot *window)
 {
-	struct sample sample = { .ledger = ledger, .window = window };
+	struct sample sample = { ledger, window, .dirty_bytes = UNKNOWN };
+	struct disk *disk;
 
-	sample_processes(&sample);
-	sample_cgroups(&sample);
-	ledger->opened = true;
+	sample.measured = read_sendings(&sample);
+	if (sample.measured)
+		credit_disks(&sample);
+	find_cgroup_limits(&sample);
+	sendings_free(&sample.sendings);
+	ledger->boot_ns = clock_ns(CLOCK_BOOTTIME);
+	for_each_disk(disk, window)
+		if (!ledger->names)
+			owners_drop_names(&disk->owners);
 }
 
 void ledger_keep_names(const struct ledger *ledger)
 {
-	const struct account *account;
+	const struct backlog *backlog;
+	const struct owner *dirtier;
 
-	for_each_account(account, &ledger->processes)
-		intern(account->owner.cgroup);
-	for_each_account(account, &ledger->cgroups)
-		intern(account->owner.cgroup);
+	for_each(backlog, ledger->backlogs, ledger->backlog_count)
+		for_each_owner(dirtier, &backlog->dirtiers)
+			intern(dirtier->cgroup);
 }
 
 void ledger_free(struct ledger *ledger)
 {
-	netlink_close(&ledger->exits);
-	free(ledger->processes.list);
+	netlink_close(&ledger->module);
+	while (ledger->backlog_count)
+		owners_free(
+			&ledger->backlogs[--ledger->backlog_count].dirtiers);
+	while (ledger->file_system_count)
+		selection_free(
+			&ledger->file_systems[--ledger->file_system_count]
+				 .disks);
+	free(ledger->backlogs);
+	free(ledger->file_systems);
+	free(ledger->readers.list);
 	free(ledger->cgroups.list);
 }

@@ -1,26 +1,53 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Owners and limits, from /proc and the cgroups. No disk is touched. */
+/*
+ * Who uses each disk, from the module, and the limits that they meet, from /proc
+ * and the cgroups. No disk is touched. Without root, only io.max shows.
+ */
 #ifndef BLKLAT_SOURCE_OWNERS_H
 #define BLKLAT_SOURCE_OWNERS_H
 
 #include "model/snapshot.h"
 #include "source/netlink.h"
+#include "source/sampler.h"
 
 struct accounts {
 	struct account *list;
 	size_t count;
 };
 
-/* Counts as of the latest sample. Zero it, and set @names. */
+/**
+ * struct ledger - what one sample leaves for the next. Zero it, and set the first three.
+ * @names: of processes and cgroups are kept
+ * @program_pid: it and its descendants are the program; 0 for none
+ * @sampler: knows the cgroups of that program
+ * @module: the socket for which the module counts, while it is open
+ * @instance: of the module that it was opened to
+ * @refusal: the error with which that failed, or 0
+ * @boot_ns: the time of the latest sample, since boot; 0 before the first
+ * @backlogs: for each disk, who has dirty pages waiting
+ * @file_systems: what is known of those that were written to
+ * @readers: the counts of the processes that read most
+ * @cgroups: those of the cgroups that have a limit
+ * @newest_cgroup: the highest inode among all that were seen
+ */
 struct ledger {
 	bool names;
-	bool opened;
-	uint64_t read_bytes, written_bytes, dirtied_bytes;
-	struct accounts processes, cgroups;
-	struct netlink exits;
+	pid_t program_pid;
+	const struct sampler *sampler;
+
+	struct netlink module;
+	uint64_t instance;
+	int refusal;
+	uint64_t boot_ns;
+	struct backlog *backlogs;
+	size_t backlog_count;
+	struct file_system *file_systems;
+	size_t file_system_count;
+	struct accounts readers, cgroups;
+	uint64_t newest_cgroup;
 };
 
-/* Give @window's disks their owners. The first call only notes the counts. */
+/* Give @window's disks their owners. The first call only starts the counting. */
 void owners_sample(struct ledger *ledger, struct snapshot *window);
 /* Have those that it holds outlast the next intern_sweep(). */
 void ledger_keep_names(const struct ledger *ledger);

@@ -123,6 +123,20 @@ static size_t add_mount(struct selection *selection, struct libmnt_fs *mount)
 	return add_matches(selection, &all, "");
 }
 
+struct label selection_add_file_system(struct selection *selection,
+				       dev_t device)
+{
+	struct libmnt_table *table = mnt_new_table_from_file(MOUNT_TABLE);
+	struct libmnt_fs *mount =
+		mnt_table_find_devno(table, device, MNT_ITER_FORWARD);
+	struct label type = label("%s", mount ? mnt_fs_get_fstype(mount) : "");
+
+	if (mount)
+		add_mount(selection, mount);
+	mnt_unref_table(table);
+	return type;
+}
+
 /* On a board that is known, a missing NVMe disk has likely causes. */
 static int advise_on_missing(const char *argument, const char *otherwise)
 {

@@ -3,6 +3,8 @@
 #ifndef BLKLAT_SOURCE_SELECT_H
 #define BLKLAT_SOURCE_SELECT_H
 
+#include <sys/types.h>
+
 #include "model/snapshot.h"
 
 /* @returned: between the last two readings it went away and came back. */
@@ -27,6 +29,9 @@ int selection_add(struct selection *selection, const char *argument);
 /* By its name in sysfs, and quietly. Returns how many disks it stands for. */
 size_t selection_add_device(struct selection *selection, const char *name,
 			    const char *under);
+/* Quietly, by its number. Returns its type, or "" if it is not mounted. */
+struct label selection_add_file_system(struct selection *selection,
+				       dev_t device);
 const struct selected *selection_find(const struct selection *selection,
 				      const char *name);
 bool selection_includes(const struct selection *selection, const char *name);

@@ -77,11 +77,11 @@ SETTINGS='queue settings'
 judge_crowding() {
 	case $NAME in
 	large-writer)
-		cause crowded '\bdd \(pid' IOWriteBandwidthMax
+		cause crowded '\bdd \(pid' ionice
 		slowed read 20 40 60 3
 		;;
 	large-reader)
-		cause crowded '\bdd \(pid' IOReadBandwidthMax
+		cause crowded '\bdd \(pid' ionice
 		slowed read 10 80 120 4
 		;;
 	deep-reader)
@@ -93,9 +93,15 @@ judge_crowding() {
 		slowed read 10 19 21 3
 		;;
 	buffered-writer)
-		cause crowded backup.service IOWriteBandwidthMax dirty_bytes
+		cause crowded backup.service 'wbps=.*/backup.service/io.max'
 		slowed write 10 100 2000 4
 		;;
+	there-first)
+		cause crowded '\bbackup \(pid' '\b(9[0-9]|100)%' rbps=.*/backup.service/io.max
+		;;
+	array-check) cause crowded "md0's check" 'sync_speed_max .*sync_speed_min' ;;
+	capped-neighbour) cleared 500 "$LIMITS" ;;
+	not-the-disk | own-journal) cleared 300 ;;
 	large-writer-with-room) cleared 900 crowding ;;
 	trim-with-room) cleared 1100 crowding ;;
 	deeper-queue-takes-over) cleared 1500 crowding ;;
@@ -145,7 +151,7 @@ judge_limits() {
 	case $NAME in
 	io-max)
 		cause held-above io.max secret.service rbps=2000000 IOReadBandwidthMax
-		holds '.owners | map(select(.kind == "process" and .name == "dd").cgroup) | unique' \
+		holds '.owners | map(select(.kind == "process").cgroup) | unique' \
 			'["/secret.service"]' \
 			'.owners | map(select(.kind == "cgroup").read) | add | . > 7.4e6 and . <= 130 * 65536' true
 		;;

@@ -406,6 +406,9 @@ TEST(drive_bound)
 {
 	read_at(0.49, 4.1);
 	expect("info:drive-bound");
+	read_at(0.49, 4.1);
+	snapshot.since_load = false;
+	expect_standing("throughput", "the disk was idle for most of the run");
 	read_at(0.51, 4.1);
 	expect("");
 	read_at(0.49, 3.9);

@@ -189,76 +189,6 @@ TEST(read_ahead_is_set_on_the_top_device)
 	expect_advice(0, "/sys/block/dm-2/queue/read_ahead_kb");
 }
 
-/* A second in which @owners read 8 MiB between them. */
-static const char *named(const struct owner *owners, size_t count,
-			 const struct moment *usual)
-{
-	static struct words who;
-	SCOPED(moment, during) = {};
-	WORDS(remedy);
-	WORDS(marked);
-
-	start_over();
-	disk->window_ns = S;
-	add(READ, 8, MIB, MS);
-	owners_add(&disk->owners, owners, count);
-	moment_fill(&during, disk);
-	words_clear(&who);
-	name_owner(&(struct exam){ .disk = disk }, &during,
-		   usual ?: &(struct moment){}, READ, &marked, &remedy);
-	words_unmark(&who, words_text(&marked));
-	assert_true(remedy.length);
-	return words_text(&who);
-}
-
-TEST(a_name_says_how_sure_it_is)
-{
-	struct owner owners[] = {
-		{ OWNER_PROCESS, 812, .amounts = { 3 * MIB }, .name = "tar",
-		  .cgroup = "/system.slice/backup.service" },
-		{ OWNER_PROCESS, 5, .amounts = { 5 * MIB }, .name = "db" },
-		{ OWNER_CGROUP, 9, .amounts = { 3 * MIB },
-		  .cgroup = "/system.slice/backup.service" },
-	};
-	SCOPED(moment, usual) = {};
-
-	assert_string_equal(named(owners, 0, NULL), "");
-	assert_string_equal(named(owners, 2, NULL), "db (pid 5)");
-	assert_string_equal(named(owners + 2, 1, NULL),
-			    "backup.service and others");
-	assert_string_equal(named(owners + 1, 2, NULL),
-			    "backup.service (probably db) and others");
-
-	/* The busiest is no culprit if it always was. */
-	start_over();
-	disk->window_ns = S;
-	add(READ, 5, MIB, MS);
-	owners_add(&disk->owners, owners + 1, 1);
-	moment_fill(&usual, disk);
-	assert_string_equal(named(owners, 2, &usual),
-			    "tar (pid 812, in backup.service)");
-	owners[0].amounts[AMOUNT_UNSURE] = 2 * MIB;
-	assert_string_equal(named(owners, 2, &usual),
-			    "probably tar (pid 812, in backup.service)");
-	assert_string_equal(named(owners, 3, &usual),
-			    "tar (pid 812, in backup.service)");
-}
-
-TEST(many_runs_of_one_program_add_up)
-{
-	struct owner owners[40];
-
-	for (size_t i = 0; i < ARRAY_SIZE(owners); i++)
-		owners[i] = (struct owner){ OWNER_PROCESS, 100 + i,
-					    .amounts = { MIB / 5 },
-					    .name = "cp" };
-	assert_string_equal(named(owners, ARRAY_SIZE(owners), NULL),
-			    "cp (several)");
-	assert_int_equal(disk->owners.count, 6);
-	assert_int_equal(disk->owners.list[0].amounts[AMOUNT_READ],
-			 MIB / 5 * 35);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -269,8 +199,6 @@ int main(void)
 		cmocka_unit_test(bfq_is_named_though_the_waits_end_later),
 		cmocka_unit_test(a_hard_disks_default_read_ahead_is_no_fault),
 		cmocka_unit_test(read_ahead_is_set_on_the_top_device),
-		cmocka_unit_test(a_name_says_how_sure_it_is),
-		cmocka_unit_test(many_runs_of_one_program_add_up),
 	};
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);
 

@@ -161,7 +161,7 @@ static bool judge_tuning(const char *text)
 	NEEDS("the bfq scheduler", !bfq);
 	NEEDS("faster than the disk finishes", deep);
 	NEEDS("Send less", deep);
-	NEEDS("systemd-run", company);
+	NEEDS("blklat check --for", company);
 	RARELY("without those", company);
 	NEEDS("To see who", company);
 	RARELY("Trim at", company && count_of(DISCARD));
@@ -178,6 +178,7 @@ static bool judge_tuning(const char *text)
 	NEEDS("queue_depth", world.kind->depth == 1);
 	NEEDS("cannot queue", world.kind->depth == 1);
 	NEEDS("io.max", world.has[IO_MAX]);
+	NEEDS("lift the limit", world.has[IO_MAX]);
 	NEEDS("systemd sets", world.has[IO_MAX]);
 	return known;
 }

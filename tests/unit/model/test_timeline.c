@@ -192,11 +192,57 @@ TEST(a_disk_that_is_not_shown_fails_no_check)
 	discard(&tape);
 }
 
+static void assert_drive(const struct timeline *timeline, const char *name,
+			 uint64_t first_id, uint64_t reads, size_t errors)
+{
+	const struct disk *disk = snapshot_find(&timeline->total, name);
+	const struct event *event;
+
+	assert_int_equal(disk->first_id, first_id);
+	assert_int_equal(disk_requests(disk), reads);
+	for_each(event, timeline->total.events, timeline->total.event_count)
+		errors -= !strcmp(event->disk, name);
+	assert_int_equal(errors, 0);
+}
+
+TEST(two_drives_that_swap_names_stay_apart)
+{
+	struct tape tape = { .now.instance = 7 };
+	struct disk *disks;
+
+	add_disk(&tape, "sda")->first_id = 1;
+	add_disk(&tape, "sdb")->first_id = 2;
+	disks = start(&tape);
+	serve(&disks[0], BLKLAT_OP_READ, 4096, 10, NS_PER_MS);
+	serve(&disks[1], BLKLAT_OP_READ, 4096, 200, NS_PER_MS);
+	COPY_TEXT(log_event(&tape, BLKLAT_EVENT_KIND_ERROR)->disk, "sda");
+	tick(&tape);
+
+	/* The first fails once more, just before both go and return. */
+	COPY_TEXT(log_event(&tape, BLKLAT_EVENT_KIND_ERROR)->disk, "sda");
+	for (int i = 0; i < 2; i++) {
+		disk_free(&disks[i]);
+		memset(disks[i].ops, 0, sizeof(disks[i].ops));
+		disks[i].id = 10 + i;
+		disks[i].first_id = 2 - i;
+		COPY_TEXT(disks[i].former_name, disks[!i].name);
+		disks[i].trouble.drops = 1;
+		disks[i].trouble.last_drop_ns = tape.now.time_ns + NS_PER_MS;
+	}
+	serve(&disks[1], BLKLAT_OP_READ, 4096, 3, NS_PER_MS);
+	tick(&tape);
+	assert_drive(&tape.live, "sda", 2, 200, 0);
+	assert_drive(&tape.live, "sdb", 1, 13, 2);
+	assert_drive(play(&tape), "sdb", 1, 13, 2);
+	discard(&tape);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_disk_that_fails_and_vanishes),
 		cmocka_unit_test(a_reload_loses_no_disk_but_a_return_does),
+		cmocka_unit_test(two_drives_that_swap_names_stay_apart),
 		cmocka_unit_test(a_burst_of_link_errors),
 		cmocka_unit_test(a_temperature_peak_in_the_middle),
 		cmocka_unit_test(
