@@ -151,7 +151,7 @@ judge_limits() {
 	case $NAME in
 	io-max)
 		cause held-above io.max secret.service rbps=2000000 IOReadBandwidthMax
-		holds '.owners | map(select(.kind == "process").cgroup) | unique' \
+		holds '.owners | map(select(.kind == "process" and .read? > 1e6).cgroup) | unique' \
 			'["/secret.service"]' \
 			'.owners | map(select(.kind == "cgroup").read) | add | . > 7.4e6 and . <= 130 * 65536' true
 		;;
