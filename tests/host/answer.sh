@@ -62,10 +62,24 @@ check_total_time() {
 	expect_match "$(blklat report --html - "$STAGED/steady.jsonl")" 'OK.*: device time.*<table'
 }
 
+check_owners() {
+	local capture=$STAGED/deep-reader.jsonl
+
+	expect_json "$(blklat report --json "$capture")" \
+		'.captures[0].disks[0].owners | map(select(.kind == "process").share) | add * 100 | round' 100 \
+		'.captures[0].disks[0].owners | map(select(.kind == "process").written) | unique' '[0]'
+	expect_match "$(blklat report "$capture")" \
+		' by +[0-9]+% +(dd|fio) \(pid [0-9]+\): read .* [0-9]+% +(dd|fio) \(pid'
+	expect_match "$(blklat report "$STAGED/steady.jsonl")" ' by      100% fio \(pid' "a healthy disk"
+	expect_match "$(blklat report --markdown "$capture")" '- .dd \(pid [0-9]+\) on sda. had [0-9]+%'
+	expect_match "$(blklat report --html - "$capture")" '"owners".*"layer f0" d="M.*"layer f1" d="M'
+}
+
 run() {
 	check_lengths
 	check_verdicts
 	check_commands
 	check_bars
 	check_total_time
+	check_owners
 }

@@ -155,10 +155,10 @@ check_owners() {
 		{ kind: "cgroup", id: 9, cgroup: (if $n < 22 then "/a" else "/b" end), read: 1048576 },
 		{ kind: "process", id: (100 + $n), name: "once", written: 4194304 }]) else . end' >named
 	expect_json "$(blklat report --json named)" \
-		'.captures[0].disks[0].owners | map(select(.read?) | .name? // .cgroup, .read / 1048576)' \
-		'["<b>`x",40,"/a",20,"/b",20]'
-	expect_match "$(blklat report named --until 00:10)" \
-		'x \(pid 7, in a\) on nvme0n1  read 10(.0)? MiB and wrote 0 B'
+		'.captures[0].disks[0].owners | map(select(.read > 0) | .name, .read / 1048576)' \
+		'["<b>`x",40,"a",20,"b",20]'
+	expect_match "$(blklat report -v named --until 00:10)" \
+		'20%  <b>`x \(pid 7, in a\): read 10(.0)? MiB'
 	for form in --markdown --html=-; do
 		expect_exit 0 blklat report named $form
 		expect_match "$OUT" 'pid 7, in a.*read 40'

@@ -11,7 +11,7 @@
 
 void draw_percentiles(FILE *to, const struct comparison *comparison,
 		      enum blklat_op op);
-/* A heat map for each operation, throughput and temperature, over time. */
+/* A heat map for each operation, throughput, owners and temperature, over time. */
 void draw_course(FILE *to, const struct run *run);
 
 #endif

@@ -6,6 +6,7 @@
 #include "model/felt.h"
 #include "report/charts.h"
 #include "report/plot.h"
+#include "view/owners.h"
 
 /* Three octaves, so that the axis has a tick or two. */
 #define MIN_HEAT_ROWS 12
@@ -270,6 +271,71 @@ static void draw_throughput(struct drawing *drawing)
 	plot_end(plot);
 }
 
+/* In percent of a column's time: that of @owner, or with NULL of them all. */
+static double busy_percent(const struct moment *column,
+			   const struct owner *owner)
+{
+	double busy;
+
+	if (!column->watched_ns || !column->owners.count)
+		return 0;
+	busy = fmin((double)column->busy_ns / (double)column->watched_ns, 1);
+	return 100 * busy * (owner ? user_share(&column->owners, owner) : 1);
+}
+
+/* Stack it on those before it. With NULL, it is all that they leave. */
+static void draw_layer(const struct drawing *drawing, const struct owner *owner,
+		       size_t index, double *stacked)
+{
+	const struct plot *plot = &drawing->plot;
+	double top, all;
+
+	markup(plot->to, "<path class=\"layer f%d\" d=\"", (int)index);
+	for (size_t i = 0; i < drawing->columns; i++) {
+		all = busy_percent(&drawing->moments[i], NULL);
+		top = fmin(stacked[i] +
+				   busy_percent(&drawing->moments[i], owner),
+			   all);
+		if (top > stacked[i])
+			markup(plot->to, "M%g %gH%gV%gH%gz",
+			       column_x(drawing, i), plot_y(plot, stacked[i]),
+			       column_x(drawing, i + 1), plot_y(plot, top),
+			       column_x(drawing, i));
+		stacked[i] = top;
+	}
+	markup(plot->to, "\"/>\n");
+}
+
+static void draw_owners(struct drawing *drawing, const struct track *track)
+{
+	SCOPED(users, users) = users_of_track(track);
+	struct plot *plot = &drawing->plot;
+	double *stacked;
+
+	if (!users.count)
+		return;
+	stacked = alloc_zeroed(drawing->columns, sizeof(*stacked));
+	plot->y = (struct axis){ .high = 100 };
+	start_chart(drawing, "owners",
+		    drawing->disk->busy_ns == UNKNOWN ?
+			    "who used the disk, % of its work" :
+			    "who kept the disk busy, % of the time",
+		    0);
+	for (size_t i = 0; i < users.count; i++)
+		draw_layer(drawing, users.list[i], i, stacked);
+	draw_layer(drawing, NULL, MAX_USERS, stacked);
+	start_legend(drawing);
+	for (size_t i = 0; i < users.count; i++) {
+		WORDS(name);
+
+		plot_key(plot, label("swatch c%zu", i).text,
+			 owner_name(&name, users.list[i]));
+	}
+	plot_key(plot, label("swatch c%d", MAX_USERS).text, "the rest");
+	plot_end(plot);
+	free(stacked);
+}
+
 /* @step is "L" to join the readings, or "M" to make a dot of each. */
 static void draw_readings(const struct drawing *drawing, const char *style,
 			  const char *step)
@@ -347,6 +413,7 @@ void draw_course(FILE *to, const struct run *run)
 	for_each_op(op)
 		draw_heat_map(&drawing, op);
 	draw_throughput(&drawing);
+	draw_owners(&drawing, run->track);
 	draw_temperature(&drawing);
 
 	while (drawing.columns)

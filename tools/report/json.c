@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <math.h>
-#include <stdlib.h>
 
-#include "capture/write.h"
 #include "report/report.h"
 #include "view/checkup.h"
 
@@ -33,7 +31,6 @@ static void add_track(json_t *disk, const struct track *track,
 		      const struct checkup *checkup)
 {
 	json_t *slowdowns = json_array(), *gaps = json_array();
-	struct owners owners = track_owners(track);
 	struct period gap;
 	const struct slowdown *slowdown;
 
@@ -45,8 +42,6 @@ static void add_track(json_t *disk, const struct track *track,
 			    json_pack("{so so}", "from", json_time(gap.from_ns),
 				      "to", json_time(gap.to_ns)));
 	json_set(disk, "gaps", gaps);
-	json_set(disk, "owners", owner_entries(&owners));
-	free(owners.list);
 	json_set(disk, "restarts", json_figure(track->restarts));
 	json_set(disk, "gone", json_boolean(track->gone));
 	/* The module's memory is not recorded. */

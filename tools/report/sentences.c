@@ -6,12 +6,12 @@
 
 #include "model/pace.h"
 #include "report/sentences.h"
+#include "view/owners.h"
 #include "view/program.h"
 #include "view/rows.h"
 
 /* With more that one finding accounts for, the worst stands for them all. */
 #define TOLD_SLOWDOWNS 3
-#define TOLD_OWNERS 3
 /* With more runs, a sentence on each would bury the table. */
 #define TOLD_RUNS 4
 /* Two runs of one job differ by up to this, and their tails by more. */
@@ -290,43 +290,21 @@ void tell_gaps(const struct teller *teller, const struct timeline *capture,
 		     "was gone at the end, or the module was unloaded.");
 }
 
-/* A cgroup adds nothing to a process in it that did most of its work. */
-static bool is_stood_for(const struct owners *owners, const struct owner *group)
-{
-	const struct owner *owner;
-
-	for_each_owner(owner, owners)
-		if (owner->kind < group->kind &&
-		    !strcmp(owner->cgroup, group->cgroup) &&
-		    owner_weight(owner) > owner_weight(group) / 2)
-			return true;
-	return false;
-}
-
 void tell_owners(const struct teller *teller, const struct timeline *capture,
 		 const struct disk *disk)
 {
-	struct owners owners = track_owners(timeline_track(capture, disk));
-	const struct owner *owner;
-	uint64_t moved = disk->ops[BLKLAT_OP_READ].bytes +
-			 disk->ops[BLKLAT_OP_WRITE].bytes;
-	int told = 0;
+	SCOPED(users, users) = users_of_track(timeline_track(capture, disk));
 
-	for_each_owner(owner, &owners) {
+	for (size_t i = 0; i < users.count; i++) {
 		WORDS(who);
+		WORDS(deeds);
 
-		if (owner_weight(owner) < moved / 100 ||
-		    is_stood_for(&owners, owner) || ++told > TOLD_OWNERS)
-			continue;
-		owner_name(&who, owner);
+		owner_name(&who, users.list[i]);
 		words_add(&who, " on %s", disk->name);
-		tell(teller, words_text(&who), "%sread %s and wrote %s%s.",
-		     owner_is_unsure(owner) ? "or another disk " : "",
-		     binary_size(owner->amounts[AMOUNT_READ]).text,
-		     binary_size(owner->amounts[AMOUNT_WRITTEN]).text,
-		     owner->amounts[AMOUNT_DISCARDED] ? ", and trimmed" : "");
+		tell(teller, words_text(&who), "had %s of that disk: %s.",
+		     percentage(owner_share(&users.all, users.list[i])).text,
+		     owner_deeds(&deeds, users.list[i]));
 	}
-	free(owners.list);
 }
 
 static struct label size_name(const struct slowdown *slowdown)

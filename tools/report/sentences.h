@@ -26,7 +26,7 @@ void tell_capture(const struct teller *teller, const struct run *run);
 /* What a disk's figures lack, if anything. */
 void tell_gaps(const struct teller *teller, const struct timeline *capture,
 	       const struct disk *disk, const char *name);
-/* Who used it most, if the capture has names. */
+/* Who used it most, with their shares. */
 void tell_owners(const struct teller *teller, const struct timeline *capture,
 		 const struct disk *disk);
 /* In the order of time. Of many that one finding accounts for, only the worst. */

@@ -109,8 +109,6 @@ static void print_capture(const struct comparison *comparison, bool verbose)
 		    host->board[0] ? " on " : "", host->board);
 	for_each_disk(disk, total)
 		tell_gaps(&teller, capture, disk, disk->name);
-	for_each_disk(disk, total)
-		tell_owners(&teller, capture, disk);
 	if (verbose)
 		print_details(total);
 }

@@ -12,6 +12,7 @@
 #include "top/screen.h"
 #include "view/events.h"
 #include "view/link.h"
+#include "view/owners.h"
 
 #define MIN_COLUMNS 64
 #define MIN_LINES 16
@@ -126,26 +127,33 @@ static void draw_trouble(const struct disk *disk, bool gone, int line)
 		   counted(disk_count(disk, OP_TIMEOUTS), "timeout").text);
 }
 
-/* Of the latest interval. A process's counts are not by disk, hence the "?". */
+/* Of the latest interval. */
 static void draw_owners(const struct track *track, int line)
 {
-	const struct moment *last =
-		track->moments + excess(track->moment_count, 1);
 	const char *nobody = geteuid() ? "run with sudo to see who" : "-";
+	const struct moment *last;
 	const struct owner *owner;
+	SCOPED(users, users) = {};
 	WORDS(text);
 
 	if (!track->moment_count)
 		return;
-	for_each_owner(owner, &last->owners) {
+	last = &track->moments[track->moment_count - 1];
+	users = users_of(&last->owners);
+	for (size_t i = 0; i < users.count; i++) {
 		WORDS(name);
 
-		if (owner->kind <= OWNER_CGROUP)
-			words_list(&text, "%s%s %s", owner_name(&name, owner),
-				   owner_is_unsure(owner) ? "?" : "",
-				   throughput(moment_rate(last,
-							  owner_weight(owner)))
-					   .text);
+		owner = users.list[i];
+		words_add(&text, "%s%s %s, %s", i ? "; " : "",
+			  owner_name(&name, owner),
+			  percentage(owner_share(&users.all, owner)).text,
+			  throughput(
+				  moment_rate(
+					  last,
+					  owner_bytes(owner, BLKLAT_OP_READ) +
+						  owner_bytes(owner,
+							      BLKLAT_OP_WRITE)))
+				  .text);
 	}
 	screen_put(line, 0, PLAIN, "Busiest: %s", text.buffer ?: nobody);
 }

@@ -3,6 +3,7 @@
 
 #include "model/pace.h"
 #include "view/checkup.h"
+#include "view/owners.h"
 #include "view/program.h"
 
 /* A threshold that the drive lacks is 0. */
@@ -112,6 +113,7 @@ static void add_checkup(json_t *object, const struct judgement *judgement,
 	json_set(object, "well", well);
 	json_set(object, "unchecked", unchecked);
 	json_set(object, "temperature", temperature_json(&disk->temperature));
+	json_set(object, "owners", owners_json(track));
 	json_set(object, "phases", phases_json(track));
 	json_set(object, "load", load_json(track, disk));
 }

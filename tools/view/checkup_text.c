@@ -5,7 +5,12 @@
 #include "base/names.h"
 #include "view/checkup.h"
 #include "view/notes.h"
+#include "view/owners.h"
 #include "view/rows.h"
+
+/* For a healthy disk's rows: with its verdict and its count of checks, it has 8. */
+#define HEALTHY_LINES 6
+#define USER_LINES 3
 
 /* A disk that is being told. */
 struct answer {
@@ -178,11 +183,20 @@ static void print_figures(const struct answer *answer)
 {
 	const struct timeline *timeline = answer->judgement->timeline;
 	const struct disk *disk = answer->disk;
+	const struct track *track = timeline_track(timeline, disk);
+	bool found = answer->checkup->finding_count;
+	int room =
+		HEALTHY_LINES - print_speeds(timeline, disk, answer->verbose);
 
-	print_speeds(timeline, disk, answer->verbose);
-	if (answer->checkup->finding_count && disk_requests(disk))
+	if (found && disk_requests(disk))
 		print_row("work", "%s", workload(disk).text);
-	print_hardware(timeline_track(timeline, disk), disk, answer->verbose);
+	room -= print_hardware(track, disk, answer->verbose);
+	if (answer->verbose)
+		print_users(track, 2 * MAX_USERS);
+	else if (found)
+		print_users(track, USER_LINES);
+	else if (disk->busy_ns >= MIN_BUSY_NS)
+		print_users(track, room < USER_LINES ? room : USER_LINES);
 }
 
 static bool same_words(const struct words *one, const struct words *other)
