@@ -101,7 +101,7 @@ stuck, links that changed, NVMe resets, and disks that came or went.
 *-f*, *--follow*
 	Go on, and show events as they happen.
 
-## check [DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--for TIME] [-v] [--json] [--pid PID | -- CMD...]
+## check [DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--pid PID] [--for TIME] [-v] [--json] [-- CMD...]
 
 Whether a disk is healthy and as fast as its link allows, and if not, why. It
 judges what the disk has done since the module was loaded, or while it watches.
@@ -140,7 +140,7 @@ one. The key ? lists the others.
 *-i*, *--interval* _SECS_
 	The time that a column stands for; by default a second.
 
-## record {-o FILE [--force] | --history [-o DIR] [--keep SIZE]} [DISK...] [-i SECS] [-c N] [--for TIME] [--no-sensors] [--names] [--pid PID | -- CMD...]
+## record {-o FILE [--force] | --history [-o DIR] [--keep SIZE]} [DISK...] [-i SECS] [-c N] [--pid PID] [--for TIME] [--no-sensors] [--names] [-- CMD...]
 
 Write a capture of histograms, links, temperatures and events: for _N_
 intervals, for the time that _CMD_ runs, or until SIGINT, SIGTERM or SIGHUP.

@@ -2,9 +2,8 @@
 DESCRIPTION="a program's shares of time are within 10 points of its own clock's"
 ICOUNT=1
 KERNELS=(6.12)
-TIME_LIMIT=120
 KERNEL_ARGS=(lsm=yama)
-MODULES=(crc32c_generic ext4)
+MODULES=(ext4)
 # shellcheck source=tests/guest/lib/limits.sh
 . "$SRC/tests/guest/lib/limits.sh"
 
@@ -78,6 +77,26 @@ follows_a_pid() {
 	expect_match "$OUT" '^sh did not wait.* of 1[.0-9]* s.*last$'
 }
 
+ends_at_a_reused_pid() {
+	local pid check
+
+	sleep 9 &
+	pid=$!
+	blklat check --json --pid $pid "$disk" >reused.json &
+	check=$!
+	pause 1
+	kill -STOP $check
+	kill $pid
+	wait $pid || true
+	echo $((pid - 1)) >/proc/sys/kernel/ns_last_pid
+	spend-time mnt/file 1 read=1000 >/dev/null &
+	expect_eq $! $pid "the next pid"
+	kill -CONT $check
+	wait $check $pid
+	expect_json "$(<reused.json)" '.program | [.name, .shares.storage, .wall_ns < 1.3e9]' \
+		'["sleep",0,true]'
+}
+
 # shellcheck disable=SC2016 # for the inner shell
 keeps_orphans() {
 	expect_exit 0 blklat check --json "$disk" -- sh -c \
@@ -104,6 +123,8 @@ run() {
 	disk=$(timed_disk 4 size=32 memory_backed=1)
 	mkfs.ext4 -qF -E nodiscard,lazy_itable_init=0 "/dev/$disk"
 	mkdir mnt
+	# Newer kernels have no such module.
+	modprobe -q crc32c_generic || true
 	mount "/dev/$disk" mnt
 	dd if=/dev/zero of=mnt/file bs=64k count=1 conv=fsync status=none
 	chmod 666 mnt/file
@@ -115,13 +136,14 @@ run() {
 	spends "mnt/file 6 read=40 sleep=9" read=.read other=.sleep
 	near_misses mnt/file
 	follows_a_pid
+	ends_at_a_reused_pid
 	keeps_orphans
 	records
 
 	echo 1 >/proc/sys/kernel/yama/ptrace_scope
 	USER_PREFIX=as_user each_wait mnt/file
 	USER_PREFIX=as_user near_misses mnt/file
-	expect_no_match "$(dmesg)" 'ptrace attach'
+	expect_no_match "$(dmesg)" 'ptrace attach|psi: inconsistent'
 
 	# A request ends while the sampler has the only CPU.
 	disk=$(make_null_disk irqmode=2 completion_nsec=200000)

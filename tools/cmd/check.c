@@ -162,7 +162,7 @@ static int run(const struct args *args)
 
 const struct command check_command = {
 	.name = "check",
-	.usage = "[DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--for TIME] [-v] [--json] [--pid PID | -- CMD...]",
+	.usage = "[DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--pid PID] [--for TIME] [-v] [--json] [-- CMD...]",
 	.summary = "is a disk healthy and as fast as its link allows; if not, why",
 	.about = "Judge each disk by what it has done since the module was loaded, or while it watches (--for, --pid, CMD), or in a read benchmark (--load). With PID or CMD, first say where that program's time went. The exit status is 1 if there is a warning or an error, and 2 if a named disk could not be checked.",
 	.example = "sudo blklat check --load nvme0n1",

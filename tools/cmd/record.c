@@ -102,7 +102,7 @@ static int run(const struct args *args)
 
 const struct command record_command = {
 	.name = "record",
-	.usage = "{-o FILE [--force] | --history [-o DIR] [--keep SIZE]} [DISK...] [-i SECS] [-c N] [--for TIME] [--no-sensors] [--names] [--pid PID | -- CMD...]",
+	.usage = "{-o FILE [--force] | --history [-o DIR] [--keep SIZE]} [DISK...] [-i SECS] [-c N] [--pid PID] [--for TIME] [--no-sensors] [--names] [-- CMD...]",
 	.summary = "write a capture to keep, send or compare",
 	.about = "Write each interval's histograms, link, temperature and events to FILE, for \"blklat report\". It goes on for N intervals, for TIME, while PID or CMD runs, or until Ctrl-C; an interval is a second unless -i is given. With PID or CMD it keeps where that program's time went. Events need root. FILE gets no serial number and no host name. With CMD, the exit status is its own. --history keeps the recent past for \"blklat report --since\", an interval each 10 s, in " HISTORY_PATH " or DIR.",
 	.example = "sudo blklat record -o gen3.jsonl nvme0n1 -- fio job.fio",

@@ -47,7 +47,7 @@ struct wait {
  * struct wait_clues - for where the thread itself does not tell
  * @write_part: of its process's latest I/O, from 0 to 1
  * @in_flight: the part of the wait in which asynchronous I/O was in flight
- * @disks_busy: some disk is at work
+ * @disks_busy: it has just done I/O, or some disk is at work
  */
 struct wait_clues {
 	double write_part;

@@ -8,10 +8,11 @@
 #include "model/sample.h"
 #include "model/wait.h"
 
-/* @wait is the latest in which it was seen. */
+/* @wait is the latest in which it was seen. @vague asks for another look. */
 struct thread {
 	pid_t id;
 	char state;
+	bool vague;
 	struct wait wait;
 	uint64_t major_faults;
 	struct awake_time time;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <inttypes.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -126,6 +124,12 @@ static bool read_wait(struct glances *all, pid_t thread, struct wait *wait)
 
 	sysfs_read_all(function, sizeof(function), "/proc/%d/task/%d/wchan",
 		       all->pid, thread);
+	/*
+	 * It may be asleep but still on a run queue. Asking for its call then takes
+	 * it off, after which Linux 7 logs an inconsistent PSI state.
+	 */
+	if (!strcmp(function, "0"))
+		return false;
 	wait->wchan = wchan_named(function);
 	if (wait->wchan != WCHAN_NO_STORAGE && !all->calls_denied) {
 		errno = 0;
@@ -138,7 +142,7 @@ static bool read_wait(struct glances *all, pid_t thread, struct wait *wait)
 		else if (*call)
 			return false;
 	}
-	return strlen(function) > strlen("0");
+	return true;
 }
 
 static void glance_at(struct glances *all, struct glance *glance, int *retries)
@@ -153,8 +157,10 @@ static void glance_at(struct glances *all, struct glance *glance, int *retries)
 		if (state != 'R' &&
 		    (glance->state == 'R' || glance->state == state)) {
 			glance->wait.state = state;
-			if (!strchr("DS", state) ||
-			    read_wait(all, glance->thread, &glance->wait))
+			glance->vague =
+				strchr("DS", state) &&
+				!read_wait(all, glance->thread, &glance->wait);
+			if (!glance->vague)
 				return;
 		}
 		if (++*retries > MAX_RETRIES)
@@ -164,17 +170,20 @@ static void glance_at(struct glances *all, struct glance *glance, int *retries)
 	}
 }
 
+static uint64_t bytes_after(const char *text, const char *key)
+{
+	const char *line = strstr(text, key);
+
+	return line ? strtoull(line + strlen(key), NULL, 10) : UNKNOWN;
+}
+
 static void read_bytes(struct glances *all)
 {
 	char text[256];
-	const char *from;
 
 	sysfs_read_all(text, sizeof(text), "/proc/%d/io", all->pid);
-	from = strstr(text, "read_bytes:");
-	if (from &&
-	    sscanf(from, "read_bytes: %" SCNu64 " write_bytes: %" SCNu64,
-		   &all->read, &all->written) != 2)
-		all->read = UNKNOWN;
+	all->read = bytes_after(text, "\nread_bytes:");
+	all->written = bytes_after(text, "\nwrite_bytes:");
 }
 
 static void read_cgroup(struct glances *all)
@@ -220,6 +229,7 @@ static void read_state_alone(pid_t pid, struct glance *glance)
 		glance->state = line[strlen("\nState:\t")];
 	if (glance->state != 'R')
 		glance->wait.state = glance->state;
+	glance->vague = true;
 }
 
 void glances_take(struct glances *all)

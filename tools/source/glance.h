@@ -15,6 +15,7 @@
  * @doubted: if it is awake, try to catch it asleep as well
  * @state: at the first look, or 0 if it has gone
  * @wait: its state is 0 unless it was seen asleep
+ * @vague: it was, but in which function is not known
  * @start: in clock ticks since boot, or 0 if not known
  */
 struct glance {
@@ -22,6 +23,7 @@ struct glance {
 	bool doubted;
 	char state;
 	struct wait wait;
+	bool vague;
 	uint64_t major_faults, start;
 };
 
@@ -45,6 +47,6 @@ struct glances {
 /* Whether Yama keeps the system calls of other processes from us. */
 bool yama_denies_calls(void);
 /* If the lock is held for long, this gives the threads' states alone. */
-void glances_take(struct glances *glances);
+void glances_take(struct glances *all);
 
 #endif

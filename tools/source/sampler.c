@@ -8,8 +8,8 @@
 #include "source/sysfs.h"
 
 #define MEAN_GAP_NS (50 * NS_PER_MS)
-/* Rest this many times a sample's cost: under 2% of a CPU, with our wakeups. */
-#define REST_FACTOR 70
+/* Rest over so many times a sample's cost: under 2% of a CPU, with our wakeups. */
+#define REST_FACTOR 64
 /* Later than any deadline makes us. We were stopped, and did not watch. */
 #define STOPPED_NS (10 * NS_PER_S)
 #define CGROUP_EVERY_NS (250 * NS_PER_MS)
@@ -71,7 +71,7 @@ static void read_schedstat(const struct round *round, pid_t pid,
 /* One that has not run since it was seen asleep is still in the same wait. */
 static bool is_stirring(const struct thread *thread)
 {
-	return thread->time.ran || thread->state == 'R';
+	return thread->time.ran || thread->state == 'R' || thread->vague;
 }
 
 /* Returns whether any is stirring. Only then can there be new ones. */
@@ -97,9 +97,12 @@ static void note_glance(struct member *member, struct thread *thread,
 			const struct glance *glance)
 {
 	thread->state = glance->state;
+	thread->vague = glance->vague;
 	if (!glance->wait.state)
 		return;
-	thread->wait = glance->wait;
+	/* One that ended too soon to be read is most likely as the one before. */
+	if (!glance->vague || glance->wait.state != thread->wait.state)
+		thread->wait = glance->wait;
 	thread->wait.faulting = thread->time.known &&
 				glance->major_faults > thread->major_faults;
 	thread->major_faults = glance->major_faults;
@@ -203,7 +206,7 @@ static const struct traffic *traffic_of(const struct round *round)
 }
 
 static void count_thread(struct round *round, struct member *member,
-			 struct thread *thread)
+			 struct thread *thread, bool did_io)
 {
 	double asleep = awake_time_spend(&thread->time, thread->state == 'R',
 					 round->gap_ns, round->split);
@@ -219,7 +222,7 @@ static void count_thread(struct round *round, struct member *member,
 			&member->flight, traffic_of(round),
 			(uint64_t)(asleep * (double)round->gap_ns));
 	else if (wait->wchan == WCHAN_UNKNOWN)
-		clues.disks_busy = traffic_of(round)->busy;
+		clues.disks_busy = did_io || traffic_of(round)->busy;
 	wait_classify(wait, &clues, asleep, round->split);
 }
 
@@ -234,7 +237,8 @@ static void sample_member(struct round *round, struct member *member)
 		flight_update(&member->flight, doings.bytes, doings.wakes,
 			      traffic_of(round), round->gap_ns);
 	for_each(thread, member->threads, member->thread_count)
-		count_thread(round, member, thread);
+		count_thread(round, member, thread,
+			     doings.bytes && doings.bytes != UNKNOWN);
 }
 
 static void walk(struct round *round)
@@ -284,7 +288,7 @@ static void spend_until(struct sampler *sampler, uint64_t now_ns)
 uint64_t sampler_run(struct sampler *sampler)
 {
 	struct round round = { sampler, .now_ns = monotonic_ns() };
-	uint64_t cpu_ns;
+	uint64_t cpu_ns, rest_ns;
 
 	if (!sampler->family.root)
 		return UNKNOWN;
@@ -304,9 +308,11 @@ uint64_t sampler_run(struct sampler *sampler)
 	spend_until(sampler, round.now_ns);
 
 	cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns + sampler->cost_ns;
+	rest_ns = REST_FACTOR * cpu_ns;
 	sampler->sampled_ns = round.now_ns;
-	sampler->due_ns = monotonic_ns() +
-			  uneven(max_u64(MEAN_GAP_NS, cpu_ns * REST_FACTOR));
+	sampler->due_ns =
+		monotonic_ns() +
+		max_u64(uneven(MEAN_GAP_NS), rest_ns + uneven(rest_ns / 4));
 	return sampler->due_ns;
 }
 

@@ -97,8 +97,8 @@ bool program_describe(struct words *words, const struct program *program)
 	if (bound == BOUND_UNKNOWN) {
 		words_add(
 			words,
-			"was watched for %s, too briefly to tell where its time went.",
-			wall.text);
+			"was sampled %s in %s, too few to tell where its time went.",
+			counted(program->samples, "time").text, wall.text);
 	} else if (storage < NO_SHARE) {
 		words_add(words, "did not wait for storage");
 		add_rest(words, program, ": it ", of_wall.text);
