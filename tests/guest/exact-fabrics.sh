@@ -2,6 +2,7 @@
 DESCRIPTION="count requests that fail over before the driver has sent them"
 # Only over a fabric does NVMe refuse a request for a path that is down.
 KERNELS=(6.12 6.1 7.x)
+ICOUNT=1
 # Not nvme-loop: 6.12's oopses if it is reset under load, also without blklat.
 MODULES=(nvme-tcp nvmet-tcp)
 # shellcheck source=tests/guest/lib/window.sh

@@ -58,8 +58,13 @@ not_root() {
 	expect_reason 'not installed .*"insmod /tmp/tree/blklat.ko"' /tmp/tree/blklat
 	expect_reason 'container' setpriv --bounding-set=-sys_module blklat
 
-	ln -sfn "$BUILD/installed$modules"/{extra,modules.*} "$modules"
+	# Copies, since the checkout may be in a directory that others cannot enter.
+	rm "$modules"/{extra,modules.*}
+	cp -r "$BUILD/installed$modules"/{extra,modules.*} "$modules"
 	echo 'blacklist blklat' >/etc/modprobe.d/blklat.conf
+	chmod 600 "$modules/modules.dep"
+	expect_reason 'modules.dep, which you may not read.* sudo' as_user blklat
+	chmod 644 "$modules/modules.dep"
 	expect_reason 'not root .*"sudo modprobe blklat"' as_user blklat
 	expect_reason 'did not load by itself .*"modprobe blklat"'
 	rm /etc/modprobe.d/blklat.conf

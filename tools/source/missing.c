@@ -213,6 +213,15 @@ static int explain_loadable(const char *file)
 		sudo, sudo);
 }
 
+static int explain_unreadable(const char *index)
+{
+	fail(NOT_LOADED
+	     "whether it is installed is in %s, which you may not read",
+	     index);
+	return remedy(
+		"Run blklat with sudo, which will load it or say why not.");
+}
+
 static int explain_missing_module(void)
 {
 	struct utsname system = {};
@@ -241,7 +250,9 @@ static int explain_missing_module(void)
 	words_add(&index, "/lib/modules/%s/modules.dep", system.release);
 	installed = file_contains(words_text(&index), "/blklat.ko");
 	if (!installed && !is_built_beside(system.release, beside))
-		return explain_not_built(system.release);
+		return access(words_text(&index), R_OK) && errno == EACCES ?
+			       explain_unreadable(words_text(&index)) :
+			       explain_not_built(system.release);
 	if (wants_signatures())
 		return explain_unsigned();
 	return explain_loadable(installed ? NULL : beside);
