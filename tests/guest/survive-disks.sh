@@ -21,7 +21,7 @@ run() {
 
 	nvme=$(disk_by_serial nvme)
 	while ((${#disks[@]} < BATCH)); do
-		disks+=("$(make_null_disk irqmode=2 completion_nsec=50000000 \
+		disks+=("$(make_null_disk irqmode=2 completion_nsec=15000000 \
 			hw_queue_depth=4)")
 	done
 	power 0 "${disks[@]}"
