@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="a load's phases and fio's jobs are reported apart, at their true rates"
+SHARES_BOOT=1
 ICOUNT=1
 KERNELS=(6.12)
 

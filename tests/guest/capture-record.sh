@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="record keeps old files, fills a disk, and outlives reloads and disks"
+SHARES_BOOT=1
 KERNELS=(6.12)
 DEVICES=(nvme)
 

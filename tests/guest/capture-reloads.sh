@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="record outlives a module that goes in the middle of a reading"
+SHARES_BOOT=1
 KERNELS=(6.12)
 SLOW=1
 DEVICES=(nvme)

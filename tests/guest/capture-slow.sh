@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="one slow run among ten is marked, in one capture and among ten"
+SHARES_BOOT=1
 ICOUNT=1
 # The judgement is the CLI's, and the same on any kernel.
 KERNELS=(6.12)
@@ -32,7 +33,6 @@ run() {
 			(.time | (.[:19] + "Z" | fromdate) + (.[19:26] | "0" + . | tonumber)),
 			(.to_ns - .from_ns) / 1e6, .mean_ns / .usual_ns)] | join(" ")')
 	expect_eq "$count" 1 "slow stretches"
-	# Between two runs the clock may leap, while the guest waits for its host.
 	read -r earliest latest < <(awk -v OFMT=%.3f \
 		"BEGIN { print ${starts[7]} + 0.85, ${starts[8]} + 0.15 }")
 	expect_between "$ended" "$earliest" "$latest" "its end"

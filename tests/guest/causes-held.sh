@@ -10,7 +10,7 @@ KERNELS=(6.12 6.1 7.x)
 
 # It adds nothing to what the others show of a kernel.
 stage_once() {
-	[[ $KERNEL != 6.12 ]] || stage "$@"
+	! tests_cli || stage "$@"
 }
 
 # buffered DISK MIB

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="name a cgroup's io.max and a small max_sectors_kb, and keep names out of captures"
+SHARES_BOOT=1
 ICOUNT=1
 SLOW=1
 KERNELS=(6.12 6.1 7.x)

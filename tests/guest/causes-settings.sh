@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="name a queue depth of 1, an absurd read-ahead and an idling scheduler"
+SHARES_BOOT=1
 ICOUNT=1
 SLOW=1
 MODULES=(bfq)

@@ -1,4 +1,5 @@
 DESCRIPTION="check -- CMD names each cause live, and a capture has names only if asked"
+SHARES_BOOT=last
 ICOUNT=1
 KERNELS=(6.12)
 MODULES=(mmc_block)

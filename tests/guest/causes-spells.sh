@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="name crowding, a step down and a slow region, and not their near misses"
+SHARES_BOOT=1
 ICOUNT=1
 SLOW=1
 # The judgement is the CLI's, and the same on any kernel.

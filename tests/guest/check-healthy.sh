@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="a healthy disk, idle or saturated, raises no warning"
+SHARES_BOOT=1
 ICOUNT=1
 SLOW=1
 KERNELS=(6.12)

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="end on a hangup or a failed write; fold idle nbd disks; see through an overlay"
+SHARES_BOOT=1
 KERNELS=(6.12)
 MODULES=(ext4 overlay)
 

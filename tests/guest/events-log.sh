@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="log stalls, wakes, errors and disks, keep them through a flood, and name them"
+SHARES_BOOT=1
 ICOUNT=1
 TIME_LIMIT=900
 

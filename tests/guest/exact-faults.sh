@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="count partial completions, requeues, errors and eMMC partitions"
+SHARES_BOOT=last
 MODULES=(mmc_block fake_emmc)
 # shellcheck source=tests/guest/lib/window.sh
 . "$SRC/tests/guest/lib/window.sh"

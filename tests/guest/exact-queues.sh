@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="count at depth, polled, under every scheduler, and with shared rows"
+SHARES_BOOT=1
 MODULES=(kyber-iosched bfq)
 # shellcheck source=tests/guest/lib/window.sh
 . "$SRC/tests/guest/lib/window.sh"

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="count under dm and md, and where disks or queues share their tags"
+SHARES_BOOT=1
 MODULES=(dm-multipath dm-round-robin raid1)
 # shellcheck source=tests/guest/lib/window.sh
 . "$SRC/tests/guest/lib/window.sh"
@@ -59,4 +60,5 @@ run() {
 	expect_eq $(($(grew sdc.flush.timed) + $(grew sdd.flush.timed))) 1 \
 		"flushes on the paths"
 	expect_eq $(($(grew sdc.reads) + $(grew sdd.reads))) 1 "stat's reads"
+	mdadm --stop /dev/md0
 }

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="take no latency from a request whose start was not seen"
-DEVICES=("nvme:held,blkdebug")
+SHARES_BOOT=1
+DEVICES=("nvme,blkdebug")
 BLKLAT=installed
 # shellcheck source=tests/guest/lib/window.sh
 . "$SRC/tests/guest/lib/window.sh"
 
 start_held_read() {
-	hold_next held read
+	hold_next nvme read
 	direct read "$disk" 4k 1 &
 	reader=$!
 	wait_until in_flight "$disk" 1
@@ -15,7 +16,7 @@ start_held_read() {
 }
 
 end_held_read() {
-	release held
+	release nvme
 	wait "$reader"
 }
 
@@ -50,7 +51,7 @@ try_regrowth() {
 	local slots
 
 	slots=$(json_value slots_bytes blklat hist --json "$disk")
-	hold_next held read
+	hold_next nvme read
 	# With no program to start, the read is almost always first.
 	{
 		echo "$1" >"/sys/block/$disk/queue/nr_requests"
@@ -77,7 +78,7 @@ at_regrowth() {
 }
 
 run() {
-	disk=$(disk_by_serial held)
+	disk=$(disk_by_serial nvme)
 	taskset -pc 0 $BASHPID >/dev/null
 	at_load
 	at_switch_on

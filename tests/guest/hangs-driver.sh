@@ -1,4 +1,5 @@
 DESCRIPTION="find a request that is stuck in the drive, one slow among others, and a timeout"
+SHARES_BOOT=1
 DEVICES=("nvme,blkdebug")
 
 # A busy host adds stalls of its own, so each test picks out its finding.

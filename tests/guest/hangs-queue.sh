@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="find requests that hang outside the driver, and pass a queue that moves"
+SHARES_BOOT=1
 KERNELS=('*')
 ICOUNT=1
 
@@ -23,6 +24,7 @@ expect_stuck() {
 		"[$1,true,true]" \
 		.disks[0].trouble.stuck_place "$2" \
 		"$STUCK | map(.place) | unique[]" "$2" "$STUCK | length <= $1" true
+	tests_cli || return 0
 	expect_exit 1 blklat check "$disk"
 	expect_match "$(tr -s '\n ' ' ' <<<"$OUT")" "FAIL .*\[stuck\].* $3 for at least [0-9.]+ s\."
 	expect_match "$(as_user blklat)" "FAIL +$disk: .* $1 requests? .* stuck"
@@ -109,7 +111,7 @@ one_behind_a_stuck_one() {
 	local first
 
 	echo 1 >"/sys/block/$disk/device/queue_depth"
-	# 21 s, so that the first outlasts modprobe even if the clock leaps.
+	# 21 s, so that the first outlasts modprobe on any kernel.
 	echo $(($(<$DEBUG/delay) * 7)) >$DEBUG/delay
 	afresh
 	start_reader 800

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="the history stays within --keep, rotates under a reader, and outlives a full disk"
+SHARES_BOOT=1
 SLOW=1 ICOUNT=1 KERNELS=(6.12) TIME_LIMIT=900
 # shellcheck source=tests/guest/lib/history.sh
 . "$SRC/tests/guest/lib/history.sh"

@@ -20,7 +20,7 @@ reads_while_idle() {
 	reads
 }
 
-# It starts no program: the clock leaps while a guest waits for the host's files.
+# keep_busy SECONDS
 keep_busy() {
 	local count
 

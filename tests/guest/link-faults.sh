@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="check names a drop under load and a storm of errors; old errors are no fault"
+SHARES_BOOT=last
 DEVICES=(nvme)
 
 BAD_TLP=0x40

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="known latencies, two humps, time in the queue, and size boundaries"
+SHARES_BOOT=1
 ICOUNT=1
 # Its checks add more time to a request than the tolerance allows.
 NOT_KERNELS=(debug)

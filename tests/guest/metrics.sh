@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="metrics equal the kernel's counters, and -o never leaves half a file"
+SHARES_BOOT=1
 KERNELS=(6.12)
 DEVICES=("nvme,blkdebug")
 MODULES=(loop)

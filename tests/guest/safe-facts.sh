@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="the top device's read-ahead, a stall of our own making, and disks that all go at once"
+SHARES_BOOT=1
 KERNELS=(6.12)
 ICOUNT=1
 MODULES=(dm_mod)

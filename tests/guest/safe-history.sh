@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="the history outlives its directory, and no other user can keep it from starting"
+SHARES_BOOT=1
 KERNELS=(6.12)
 ICOUNT=1
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="names enter a file only when asked, whole, and for its owner's eyes alone"
+SHARES_BOOT=1
 KERNELS=(6.12)
 ICOUNT=1
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="survive 200 disks that come, are read, and go in mid-request"
+SHARES_BOOT=1
 DEVICES=(nvme)
 SLOW=1
 # shellcheck source=tests/guest/lib/load.sh

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="serve eight readers, one that stops, and those with no privileges"
+SHARES_BOOT=1
 # shellcheck source=tests/guest/lib/load.sh
 . "$SRC/tests/guest/lib/load.sh"
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="drive top in tmux: keys, pause, resize, colour, ASCII and refusals"
+SHARES_BOOT=last
 DEVICES=("nvme,blkdebug")
 KERNELS=(6.12)
 PACKAGES=(tmux)

@@ -118,7 +118,9 @@ disk_stat() {
 
 # has_read DISK COUNT: more than so many
 has_read() {
-	(($(disk_stat "$1" reads) > $2))
+	local reads rest
+
+	read -r reads rest <"/sys/block/$1/stat" && ((reads > $2))
 }
 
 # in_flight DISK COUNT
@@ -127,6 +129,11 @@ in_flight() {
 
 	read -r reads writes <"/sys/block/$1/inflight"
 	((reads + writes == $2))
+}
+
+# tests_cli: the kernel on which a scenario checks what no kernel can change
+tests_cli() {
+	[[ $KERNEL == 6.12 ]]
 }
 
 # json_value KEY COMMAND...: the first number or word under that key in its
@@ -202,10 +209,8 @@ kill_strays() {
 
 	for process in /proc/[0-9]*; do
 		pid=${process#/proc/}
-		case $pid in
-		1 | "$$" | "$BASHPID" | "$RIG_LOGGER" | "$PPID") ;;
-		*) ! is_running "$pid" || kill -9 "$pid" 2>/dev/null ;;
-		esac
+		[[ " 1 $$ $BASHPID $RIG_LOGGER ${RIG_PIDS-} " != *" $pid "* ]] || continue
+		! is_running "$pid" || kill -9 "$pid" 2>/dev/null
 	done
 	return 0
 }
