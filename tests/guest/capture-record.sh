@@ -86,7 +86,7 @@ check_comings_and_goings() {
 	# Nothing may depend on a tidy end.
 	kill -KILL "$recorder"
 	wait "$recorder" 2>/dev/null || true
-	expect_json "$(blklat report --json long.jsonl | jq '.captures[0]')" \
+	expect_within '.captures[0]' "$(blklat report --json long.jsonl)" \
 		'.disks | map([.name, .restarts, .gone])' \
 		"[[\"$nvme\",1,false],[\"$disk\",2,false]]" \
 		'.disks[0].ops.read.count' 42 \

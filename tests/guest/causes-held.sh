@@ -70,7 +70,7 @@ stacked_limit() {
 	stage stacked-io-max "$disk" "$(inside batch) $writes count=200"
 	make_cgroup batch dm-0 wiops=1300
 	stage_once below-stacked-io-max "$disk" "$(inside batch) $writes count=4000"
-	expect_no_match "$(blklat check --load --json "$disk")" 'held-above|queue-settings'
+	! tests_cli || expect_calm_load "$disk"
 }
 
 # A cgroup's writeback is held too, and its writer then waits at the dirty limit.

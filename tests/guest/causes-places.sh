@@ -50,8 +50,7 @@ check_healthy() {
 		"$(job --rw=randrw --bssplit=4k/70:1m/30 --iodepth=16 --thinktime=2s --thinktime_blocks=400)"
 	stage less-demand "$disk" \
 		"$(job --rw=write --bs=64k --runtime=5 --name=less --stonewall --rw=write --bs=64k --rate_iops=20)"
-	expect_json "$(blklat check --load --json "$disk")" \
-		"[.disks[0].findings[].id | select(test(\"held-above|queue-settings|crowded|step-down|slow-region|unexplained\"))]" '[]'
+	expect_calm_load "$disk"
 }
 
 run() {

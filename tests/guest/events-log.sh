@@ -135,7 +135,7 @@ a_flood() {
 	kill $follower
 	wait $follower
 
-	expect_json "$(jq -s '.[1:]' followed)" \
+	expect_within '[inputs]' "$(<followed)" \
 		'.[].events[] | select(.kind == "disk") | [.disk, .present]' \
 		"[\"$marker\",true] [\"$marker\",false]" \
 		'map(.events_dropped) | add > 1000' true \

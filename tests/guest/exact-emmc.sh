@@ -37,7 +37,7 @@ model_and_link() {
 	expect_eq "$(<$card/type)" MMC "the card's type"
 	expect_json "$(blklat hist --json mmcblk0)" \
 		.disks[0].model "$(<$card/name)" .disks[0].firmware "$(<$card/fwrev)"
-	expect_json "$(blklat link --json mmcblk0 | jq '.disks[0].link')" \
+	expect_within '.disks[0].link' "$(blklat link --json mmcblk0)" \
 		.type mmc .verdict ok .hops[0].emmc true \
 		.width $((1 << $(ios 'bus width'))) .hops[0].clock_hz "$(ios clock)"
 }

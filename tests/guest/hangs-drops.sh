@@ -101,7 +101,7 @@ run() {
 		"$LOST | .text | test(\"3 times, the latest .* called $first\")" true
 	expect_match "$(blklat)" "FAIL +$disk: .*The disk went away 3 times"
 	expect_match "$(blklat metrics)" "blklat_drops_total\{device=\"$disk\"\} 3"
-	expect_json "$(blklat report --json drops.jsonl | jq '.captures[0]')" \
+	expect_within '.captures[0]' "$(blklat report --json drops.jsonl)" \
 		'.disks[].name' "$disk" .disks[0].trouble.drops 3 "$ERRORS" "$failed"
 	expect_match "$(blklat report drops.jsonl drops.jsonl | grep ^errors)" "^errors +$failed +$failed"
 	expect_json "$(blklat report --json drops.jsonl)" \

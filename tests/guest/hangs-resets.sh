@@ -67,7 +67,7 @@ a_long_one() {
 	wait $recorder
 
 	expect_json "$(check_json)" '.disks[0].trouble | [.resets, .stuck]' '[4,0]'
-	expect_json "$(blklat report --json long.jsonl | jq '.captures[0]')" \
+	expect_within '.captures[0]' "$(blklat report --json long.jsonl)" \
 		'.disks[0].trouble | [.resets, .longest_reset_ns > 2e9]' '[1,true]' \
 		"$RESETS | .text | test(\"that took at least\")" true
 }

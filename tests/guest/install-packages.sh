@@ -4,11 +4,12 @@ DESCRIPTION="the packages work, follow a kernel update, and leave nothing behind
 . "$SRC/tests/guest/install.bash"
 SLOW=1 KERNELS=(6.12) DEVICES=(nvme) BLKLAT=absent
 PACKAGES=("${INSTALL_PACKAGES[@]}")
-CPUS=1 MEMORY=2048 TIME_LIMIT=7200
+CPUS=1 MEMORY=2048 TIME_LIMIT=1800
 
 prepare() {
 	fetch_dkms_and_second_kernel
-	make -C "$SRC" deb O="$PWD"
+	serve_kbuild
+	CFLAGS=-O0 make -C "$SRC" deb O="$PWD"
 	mkdir tree
 	cp -r "$SRC"/{Makefile,scripts} tree
 }
@@ -16,6 +17,7 @@ prepare() {
 # As the postinst of a kernel's package does.
 expect_build_for_new_kernel() {
 	add_kernel "$SECOND" "$SHARE/second-kernel/modules"
+	lend_headers "$SECOND"
 	/etc/kernel/postinst.d/dkms "$SECOND"
 	expect_match "$(modinfo -k "$SECOND" -F vermagic blklat)" "^$SECOND "
 }

@@ -4,11 +4,13 @@ DESCRIPTION="from a fresh clone: make run, and make install without and with DKM
 . "$SRC/tests/guest/install.bash"
 SLOW=1 KERNELS=(6.12) DEVICES=(nvme) BLKLAT=absent
 PACKAGES=("${INSTALL_PACKAGES[@]}")
-CPUS=1 MEMORY=2048 TIME_LIMIT=7200
+CPUS=1 MEMORY=2048 TIME_LIMIT=1800
 
 prepare() {
 	fetch_dkms_and_second_kernel
 	"$RIG/snapshot" "$PWD/blklat.git"
+	serve_kbuild
+	tar -cf cli.tar -C "$SRC" build/obj build/blklat
 }
 
 run_in_place_of_older_module() {
@@ -60,6 +62,8 @@ run() {
 	git config --global safe.directory '*'
 	git clone --quiet "file://$SHARE/blklat.git"
 	cd blklat || return
+	# As if just built, which install-demo does see to.
+	tar -xmf "$SHARE/cli.tar"
 
 	run_in_place_of_older_module
 	install_without_dkms

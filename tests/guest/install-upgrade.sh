@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="under systemd, an upgrade from the first release loses nothing"
-# The host compiles and DKMS copies: install-packages has it compile for itself.
+# The host compiles and DKMS copies: install-packages has it run kbuild.
 # shellcheck source=tests/guest/install.bash
 . "$SRC/tests/guest/install.bash"
 SLOW=1 KERNELS=(6.12) DEVICES=(nvme) BLKLAT=absent

@@ -16,6 +16,46 @@ fetch_dkms_and_second_kernel() {
 	ln -s "$("$RIG/kernel" 6.1)" second-kernel
 }
 
+# On the host, for as long as there is a $SHARE: run kbuild on each tree that the
+# guest hands over, which would take the guest itself minutes. See lend_headers.
+serve_kbuild() {
+	local job status arguments
+
+	mkdir kbuild
+	while [[ -d $SHARE ]]; do
+		for job in "$SHARE"/kbuild/*; do
+			[[ -e $job/asked ]] || continue
+			read -ra arguments <"$job/arguments"
+			status=0
+			make "${arguments[@]}" M="$job/tree" modules &>"$job/log" || status=$?
+			echo $status >"$job/status"
+			rm "$job/asked"
+		done
+		sleep 0.2
+	done &
+}
+
+# lend_headers RELEASE: its headers stay, but their Makefile asks serve_kbuild
+lend_headers() {
+	local build=/lib/modules/$1/build real
+
+	real=$(realpath "$build")
+	mkdir -p "/tmp/headers/$1"
+	find "$real" -mindepth 1 -maxdepth 1 ! -name Makefile -exec ln -st "/tmp/headers/$1" {} +
+	ln -sfn "/tmp/headers/$1" "$build"
+	cat >"$build/Makefile" <<END
+job := $SHARE/kbuild/$1\$(subst /,-,\$(M))
+modules:
+	@mkdir -p \$(job) && cp -rLupT \$(M) \$(job)/tree
+	@echo -C $real \$(MAKEOVERRIDES) >\$(job)/arguments
+	@touch \$(job)/asked && while [ -e \$(job)/asked ]; do sleep 1; done
+	@cat \$(job)/log && exit \$\$(cat \$(job)/status)
+	@cp \$(job)/tree/blklat.ko \$(M)
+clean:
+	@rm -rf \$(job)
+END
+}
+
 # On the host, for as_release.
 build_uname() {
 	gcc -shared -fPIC -o uname.so -x c - <<-'END'
@@ -91,10 +131,10 @@ become_fresh_system() {
 	done
 	rm -rf /lib/modules/*
 	add_kernel "$RELEASE" /tmp/modules
+	lend_headers "$RELEASE"
 	mount -t tmpfs empty "$SRC"
 	PATH=/usr/local/bin:/usr/sbin:/usr/bin
-	# Compiling is slow enough under emulation without these.
-	export CFLAGS=-O0 MAKEFLAGS='CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_DEBUG_INFO='
+	export MAKEFLAGS='CONFIG_DEBUG_INFO_BTF_MODULES= CONFIG_DEBUG_INFO='
 }
 
 # The names of all that was made or changed, but for what is dpkg's, DKMS's own

@@ -49,7 +49,7 @@ run() {
 	changed=$EPOCHREALTIME
 	keep_busy 3
 	expect_eq "$(reads)" 0 "busy reads of the drive"
-	expect_json "$(blklat events --json | jq '.events | map(select(.kind == "link"))')" \
+	expect_within '.events | map(select(.kind == "link"))' "$(blklat events --json)" \
 		'.[] | .disk, .where, .from.rate_kts, .to.rate_kts, .to.width' \
 		"$disk $drive 8000000 2500000 4" \
 		".[].time | (.[:19] + \"Z\" | fromdate) + (\"0\" + .[19:-1] | tonumber) |

@@ -23,6 +23,7 @@ during_check() {
 	mkfifo started finished
 	{
 		read -r <started
+		wait_until has_read "$disk" "$(disk_stat "$disk" reads)"
 		"$@"
 		echo >finished
 	} &

@@ -9,6 +9,11 @@ SAME='[.disks[] | select(.link.type != "mmc") | [.name, .model, (.link | .type, 
 	.gen, .width, .ceiling.wire_bytes_per_s, (.facts.usb? // {} | to_entries | sort_by(.key)),
 	((.facts.pcie? // {hops: []}).hops[] | .above, .below | .address, .kind))]]'
 
+# expect_same FILTER JSON JSON
+expect_same() {
+	expect_json "$3" "$1" "$(jq -c "$1" <<<"$2")"
+}
+
 has_emmc() {
 	emmc=$(grep -lx MMC /sys/block/mmcblk?/device/type) && emmc=${emmc%/type}
 }
@@ -35,7 +40,8 @@ run() {
 			(.cause = null | .facts.usb.hops[] |= . + { max_kbps: null }) | '$SAME
 	banish_blklat
 	expect_exit 0 as_user blklat link --json
-	expect_json "$OUT" .source sysfs "$SAME" "$(jq -c "$SAME" <<<"$with")" \
+	on_host expect_same "$SAME" "$with" "$OUT"
+	expect_json "$OUT" .source sysfs \
 		".disks[] | select(.name == \"$disk\").link |
 			[.speed_gts, .width], [.changes, .errors.corrected, .errors.reporting, .hops[0].aspm]" \
 		"$(lspci_link "${PCIE[1]}") [null,null,null,null]" \

@@ -13,9 +13,9 @@ check_against_hist() {
 		--iodepth=4 --number_ios=600 --rate_iops=600 --fsync=50 \
 		--output-format=json --output=fio.json >hist.json
 	blklat report --json fio.jsonl >report.json
-	expect_json "$(jq -s '{ hist: .[0].disks[0], capture: .[1].captures[0],
+	expect_within '[., inputs] | { hist: .[0].disks[0], capture: .[1].captures[0],
 		report: .[1].captures[0].disks[0], fio: .[2].jobs[0] }' \
-		hist.json report.json fio.json)" \
+		"$(cat hist.json report.json fio.json)" \
 		'.report.ops == .hist.ops' true \
 		'.report.trouble == .hist.trouble' true \
 		'.report.ops.read.count' $(($(disk_stat "$disk" reads) - reads)) \

@@ -2,11 +2,18 @@
 DESCRIPTION="over a fio run, agree with fio and stat on nvme, sdhci and uas"
 DEVICES=(nvme sd uas)
 
+# shellcheck disable=SC2016 # jq's variables
+BY_DISK='[., inputs] as [$fio, $ours, $before, $after] | $ours.disks | map(.name as $name | {
+	ours: [.ops.read, .ops.write],
+	fio: ($fio.jobs[] | select(.jobname == $name) | [.read, .write]),
+	stat: [range(2) | $after[$name][.] - $before[$name][.]]
+})'
+
 requests_in_stat() {
 	echo "[$(disk_stat "$1" reads),$(disk_stat "$1" writes)]"
 }
 
-# run_fio OPTION...: a job on each disk. Leaves both reports, and stat's, in $all.
+# run_fio OPTION...: a job on each disk. Leaves fio's report, ours and stat's in $all.
 run_fio() {
 	local disk jobs=() before=() after=()
 
@@ -20,37 +27,32 @@ run_fio() {
 		after+=("\"$disk\":$(requests_in_stat "$disk")")
 	done
 	local IFS=,
-	all=$(jq -s "{${before[*]}} as \$before | {${after[*]}} as \$after"'
-		| .[0].jobs as $jobs | .[1].disks | map(.name as $name | {
-			ours: [.ops.read, .ops.write],
-			fio: ($jobs[] | select(.jobname == $name) | [.read, .write]),
-			stat: [range(2) | $after[$name][.] - $before[$name][.]]
-		})' fio.json hist.json)
+	all="$(<fio.json) $(<hist.json) {${before[*]}} {${after[*]}}"
 }
 
-# expect_agreement OURS THEIRS: two filters, which give figures above zero
+# expect_agreement ALL OURS THEIRS: two filters, which give figures above zero
 expect_agreement() {
 	local theirs
 
-	theirs=$(jq -c "map($2)" <<<"$all")
-	expect_match "$theirs" '^\[(\[[1-9][0-9]*,[1-9][0-9]*\],?){3}\]$' "$2"
-	expect_json "$all" "map(.ours | map($1))" "$theirs"
+	theirs=$(jq -c "$BY_DISK | map($3)" <<<"$1")
+	expect_match "$theirs" '^\[(\[[1-9][0-9]*,[1-9][0-9]*\],?){3}\]$' "$3"
+	expect_within "$BY_DISK" "$1" "map(.ours | map($2))" "$theirs"
 }
 
 run() {
 	disks=("$(disk_by_serial nvme)" "$(disk_by_serial sd)" "$(disk_by_serial uas)")
 
 	run_fio --bs=4k --io_size=800k
-	expect_agreement .device.count '.fio | map(.total_ios)'
-	expect_agreement .count .stat
+	on_host expect_agreement "$all" .device.count '.fio | map(.total_ios)'
+	on_host expect_agreement "$all" .count .stat
 	# We time a part of what fio does.
-	expect_json "$all" 'map([.ours, .fio] | transpose[]
+	expect_within "$BY_DISK" "$all" 'map([.ours, .fio] | transpose[]
 		| .[0].total.mean_ns < .[1].lat_ns.mean) | unique' '[true]'
 
 	run_fio --bsrange=512-128k --io_size=3m --ioengine=libaio --iodepth=8
-	expect_agreement .bytes '.fio | map(.io_bytes)'
-	expect_agreement .device.count .stat
-	expect_json "$all" \
+	on_host expect_agreement "$all" .bytes '.fio | map(.io_bytes)'
+	on_host expect_agreement "$all" .device.count .stat
+	expect_within "$BY_DISK" "$all" \
 		'map(.ours[] | .untimed, .errors) | unique' '[0]' \
 		'map(.ours[] | .count == (.device.buckets | map(.[2]) | add)) | unique' \
 		'[true]'

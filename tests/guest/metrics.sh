@@ -35,12 +35,14 @@ check_figures() {
 	expect_exit 0 blklat metrics loop0
 	expect_eq "$(value 'disk_enabled{device=loop0}')" 0
 
+	# A busy host may have made one of the partition scan.
+	stalls=$(json_value stalls blklat hist --json "$nvme")
 	hold_next nvme read
 	dd if="/dev/$nvme" of=/dev/null bs=4k count=1 iflag=direct status=none &
 	wait_until has "stuck_requests{device=$nvme}" 1
 	release nvme
 	wait $!
-	expect_exit 0 has "stalls_total{device=$nvme}" 1
+	expect_exit 0 has "stalls_total{device=$nvme}" $((stalls + 1))
 }
 
 check_replacing() {

@@ -43,7 +43,7 @@ own_stalls() {
 	load_blklat
 	give_slow_sensor "$disk"
 	blklat record -o asked.jsonl -c 1 "$disk"
-	expect_json "$(blklat report --json asked.jsonl | jq '.captures[0]')" "$stalls" '[1,1]'
+	expect_within '.captures[0]' "$(blklat report --json asked.jsonl)" "$stalls" '[1,1]'
 	expect_json "$(as_user blklat hist --json "$disk")" "$stalls" '[2,2]'
 	io-script "/dev/$disk" read=8 >/dev/null
 	expect_json "$(blklat hist --json "$disk")" "$stalls" '[3,2]'
@@ -60,7 +60,7 @@ all_go_at_once() {
 	wait_until grep -q window_ns lost.jsonl
 	rmdir "${disks[@]/#//sys/kernel/config/nullb/}"
 	wait $!
-	expect_json "$(blklat report --json lost.jsonl | jq '.captures[0]')" \
+	expect_within '.captures[0]' "$(blklat report --json lost.jsonl)" \
 		'[.disks[].findings[] | select(.id == "disk-lost").severity]' '["warning","warning"]'
 }
 

@@ -45,8 +45,8 @@ run() {
 	done
 
 	stop_load
-	expect_json "$(jq -s '[.[].disks[] | select(.name | test("nullb"))]' \
-		round*.json)" 'map(.id) | unique | length' 200 \
+	expect_within '[., inputs | .disks[] | select(.name | test("nullb"))]' \
+		"$(cat round*.json)" 'map(.id) | unique | length' 200 \
 		'all(.ops.read | .count > 0 and .untimed == 0)' true
 	expect_json "$(blklat hist --json)" '.disks[].name' "$nvme"
 	expect_counting "$nvme"

@@ -13,7 +13,7 @@ run() {
 	chmod +x bin/uname
 	ln -s /bin/false bin/insmod
 	ln -s /bin/false bin/rmmod
-	PATH=$PWD/bin:$PATH expect_exit 0 make -s -C blklat run
+	CFLAGS=-O0 PATH=$PWD/bin:$PATH expect_exit 0 make -s -C blklat run
 
 	expect_match "$OUT" '^blklat: the running kernel, 9.9-none, .*[$] build/blklat link.*EMULATED'
 	expect_match "$OUT" $'\nnvme0n1 [^\n]* PCIe Gen1 x1 +ok +[0-9]'

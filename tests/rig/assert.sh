@@ -150,6 +150,16 @@ expect_json() {
 	on_host compare_json "$@"
 }
 
+# expect_within PART JSON FILTER EXPECTED...: as expect_json, of what the filter
+# PART makes of the JSON. "[., inputs]" joins several documents.
+expect_within() {
+	on_host compare_part "$@"
+}
+
+compare_part() {
+	compare_json "$(jq "$1" <<<"$2")" "${@:3}"
+}
+
 compare_json() {
 	local json=$1 log=$CHECKS.$BASHPID filters=() program results index
 

@@ -24,3 +24,12 @@ make_cgroup() {
 inside() {
 	echo "echo 0 >$CGROUPS/$1/cgroup.procs; exec"
 }
+
+# expect_calm_load DISK: check --load reads it, and finds no cause of slowness
+expect_calm_load() {
+	expect_json "$(blklat check --load --json "$1")" \
+		'.disks[0].load[("sequential", "random")].iops > 100' 'true true' \
+		'.disks[0].well | any(. == "queue settings")' true \
+		'.disks[0].findings[].id |
+			select(test("held-above|queue-settings|crowded|step-down|slow-region|unexplained"))' ''
+}
