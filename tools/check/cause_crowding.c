@@ -329,7 +329,9 @@ static bool was_crowded(const struct exam *exam, const struct shift *shift,
 	words_add(&who, "%s", alone ? "" : " and others");
 	work = amid(shift, other);
 	cite_change(exam, shift, suffering(shift, shift->usual),
-		    suffering(shift, shift->during), evidence);
+		    label("%s on average",
+			  suffering(shift, shift->during).text),
+		    evidence);
 	if (alike)
 		cite(evidence, ", while %s raised the queue from %s to %.0f.",
 		     words_text(&who),

@@ -11,6 +11,8 @@
 
 /* With its heading and the table under it, that fills 24 lines. */
 #define MAX_ROWS 12
+/* A few stray requests do not decide which time is drawn for all. */
+#define MIN_TO_DECIDE 20
 #define EDGE_COLUMNS 6
 #define AXIS_COLUMNS (2 * EDGE_COLUMNS + 3)
 #define COUNT_COLUMNS 9
@@ -165,7 +167,8 @@ void chart_print(const struct disk *disk, const char *period)
 	enum blklat_op op;
 
 	for (op = BLKLAT_OP_READ; op_moves_data(op); op++)
-		if (disk_felt_time(disk, op) == BLKLAT_TIME_TOTAL)
+		if (disk->ops[op].total.count >= MIN_TO_DECIDE &&
+		    disk_felt_time(disk, op) == BLKLAT_TIME_TOTAL)
 			time = BLKLAT_TIME_TOTAL;
 	if (time == BLKLAT_TIME_DEVICE)
 		time = disk_felt_time(disk, ALL_OPS);

@@ -191,12 +191,10 @@ static void print_figures(const struct answer *answer)
 	if (found && disk_requests(disk))
 		print_row("work", "%s", workload(disk).text);
 	room -= print_hardware(track, disk, answer->verbose);
-	if (answer->verbose)
-		print_users(track, 2 * MAX_USERS);
-	else if (found)
-		print_users(track, USER_LINES);
-	else if (disk->busy_ns >= MIN_BUSY_NS)
-		print_users(track, room < USER_LINES ? room : USER_LINES);
+	if (found || room > USER_LINES)
+		room = USER_LINES;
+	if (found || answer->verbose || disk->busy_ns >= MIN_BUSY_NS)
+		print_users(track, room, answer->verbose);
 }
 
 static bool same_words(const struct words *one, const struct words *other)
@@ -215,7 +213,7 @@ static void print_sharers(const struct answer *answer,
 		theirs = shared(answer, finding, other);
 		if (theirs && theirs->severity > SEVERITY_INFO &&
 		    !same_words(&theirs->plain.text, &finding->plain.text))
-			print_row(other->name, "%s",
+			print_row("also", "%s: %s", other->name,
 				  words_text(&theirs->plain.text));
 		else if (theirs)
 			print_in_brief(other);

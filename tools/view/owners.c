@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <string.h>
+
 #include "base/json.h"
 #include "base/units.h"
 #include "capture/write.h"
@@ -10,6 +12,7 @@
 /* Beside the rest of what an owner did, less than this is not worth its words. */
 #define MINOR_PART 0.05
 #define SHARE_COLUMNS 4
+#define ROW_ROOM (SCREEN_COLUMNS - ROW_COLUMN)
 
 /* A capture from 1.1 may have only cgroups, and processes of other disks. */
 static bool is_worth_showing(const struct owners *owners,
@@ -97,7 +100,7 @@ const char *owner_deeds(struct words *words, const struct owner *owner)
 	return words_text(words);
 }
 
-void print_users(const struct track *track, int room)
+void print_users(const struct track *track, int room, bool verbose)
 {
 	SCOPED(users, users) = users_of_track(track);
 
@@ -107,11 +110,14 @@ void print_users(const struct track *track, int room)
 		WORDS(row);
 
 		words_add(
-			&row, "%-*s %s: %s", SHARE_COLUMNS,
+			&row, "%-*s %s", SHARE_COLUMNS,
 			percentage(owner_share(&users.all, users.list[i])).text,
-			owner_name(&name, users.list[i]),
-			owner_deeds(&deeds, users.list[i]));
-		if (i && (int)row.length > room * (SCREEN_COLUMNS - ROW_COLUMN))
+			owner_name(&name, users.list[i]));
+		owner_deeds(&deeds, users.list[i]);
+		if (verbose ||
+		    row.length + strlen(": ") + deeds.length <= ROW_ROOM)
+			words_add(&row, ": %s", words_text(&deeds));
+		if (i && !verbose && (int)row.length > room * ROW_ROOM)
 			return;
 		room -= print_row(i ? "" : "by", "%s", words_text(&row));
 	}

@@ -26,8 +26,8 @@ void users_free(struct users *users);
 double user_share(const struct owners *owners, const struct owner *user);
 /* Add what it did, as "read 620 MiB", and return all of the text. */
 const char *owner_deeds(struct words *words, const struct owner *owner);
-/* The rows tagged "by", in @room lines if that can be. */
-void print_users(const struct track *track, int room);
+/* The rows tagged "by", in @room lines if that can be; with @verbose, in full. */
+void print_users(const struct track *track, int room, bool verbose);
 /* As a capture has them, but each with a name, its bytes and its share. */
 json_t *owners_json(const struct track *track);
 

@@ -138,17 +138,19 @@ static enum blklat_op main_op(const struct disk *disk, enum blklat_op first)
 	return most;
 }
 
-/* Phases leave no room for the operations that move no data. */
+/* Strays get none, and phases leave no room for the operations that move no data. */
 static bool is_worth_a_row(const struct track *track, const struct disk *disk,
 			   enum blklat_op op)
 {
 	SCOPED(hist, all) = disk_device_hist(disk);
+	const struct hist *own = &disk->ops[op].device;
+	bool much = (double)own->sum_ns >= WORTH_A_ROW * (double)all.sum_ns;
 
-	return op_moves_data(op) || (op == main_op(disk, BLKLAT_OP_FLUSH) &&
-				     (double)disk->ops[op].device.sum_ns >=
-					     WORTH_A_ROW * (double)all.sum_ns &&
-				     !pace_has_phases(track, BLKLAT_OP_READ) &&
-				     !pace_has_phases(track, BLKLAT_OP_WRITE));
+	if (op_moves_data(op))
+		return much || own->count >= MIN_FOR_RATE;
+	return much && op == main_op(disk, BLKLAT_OP_FLUSH) &&
+	       !pace_has_phases(track, BLKLAT_OP_READ) &&
+	       !pace_has_phases(track, BLKLAT_OP_WRITE);
 }
 
 int print_speeds(const struct timeline *timeline, const struct disk *disk,
@@ -177,7 +179,7 @@ void print_in_brief(const struct disk *disk)
 	enum blklat_op op = main_op(disk, BLKLAT_OP_READ);
 
 	if (disk->ops[op].device.count)
-		print_row(disk->name, "%s: %s", op_plural(op).text,
+		print_row("also", "%s: %s %s", disk->name, op_plural(op).text,
 			  op_latency(disk, op).text);
 }
 

@@ -21,7 +21,7 @@ int print_speeds(const struct timeline *timeline, const struct disk *disk,
 /* Its link; and of our own load, its errors and temperature before and after. */
 int print_hardware(const struct track *track, const struct disk *disk,
 		   bool verbose);
-/* One row, tagged with its name, for a disk that is told along with another. */
+/* One row, for a disk that is told along with another. */
 void print_in_brief(const struct disk *disk);
 
 /* As "700 requests over 22.0 s; 98% busy". */
