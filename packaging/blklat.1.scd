@@ -21,12 +21,16 @@ a disk's sectors or to a device's registers.
 
 _DISK_ is a name (nvme0n1, nvme0), a device (/dev/nvme0n1p2, or a link in
 /dev/disk), or any path on a mounted file system (/). A path has a slash in it,
-or is a single dot. A dm, md or multipath device stands for the disks under it,
-and a path on an overlay for its upper directory's.
-With no _DISK_, a command takes all but those switched off and unconnected nbd.
+or is a single dot. A dm, md or multipath device, which you may call by its
+volume's name, stands for the disks under it. A path on a loop mount stands for
+the disk that holds the image, and a path on an overlay for the disk of its
+upper directory. With no _DISK_, a command takes every disk, except those that
+are switched off and nbd devices with no server.
 
 A request's _queue_ time runs until its first hand-over to the driver, and its
-_device_ time from then until it completes. Its _total_ time is both.
+_device_ time from then until it completes. Its _total_ time is both, and is
+what programs feel. *blklat* shows total time where the queue is a real part of
+it, and otherwise device time.
 
 Only *events*, *check --load*, the history, the names of programs and changes to
 settings need root. MB is 10^6 bytes.
@@ -45,7 +49,11 @@ Is it the disk that this program waits for?
 
 	blklat check --pid 4242 --for 20s
 
-Why is this SSD slow?
+Is this program slow because of the disk, and if so, why?
+
+	sudo blklat check -- make
+
+How fast can this SSD read?
 
 	sudo blklat check --load nvme0n1
 
@@ -103,7 +111,9 @@ stuck, links that changed, NVMe resets, and disks that came or went.
 
 ## check [DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--pid PID] [--for TIME] [-v] [--json] [-- CMD...]
 
-Whether a disk is healthy and as fast as its link allows, and if not, why. It
+Whether a disk is healthy and as fast as its link allows, and if not, why. Each
+disk gets a verdict (FAIL, WARN, SLOW, NOTE, OK, or IDLE if it did too little to
+be judged), its figures, and for each finding the cause and one thing to try. It
 judges what the disk has done since the module was loaded, or while it watches.
 With _PID_ or _CMD_ it first says where the time of that process and its
 descendants went: waiting for storage, on the CPU, waiting for a CPU, or asleep.
@@ -171,7 +181,7 @@ With _PID_ or _CMD_, _FILE_ also has where that program's time went.
 	Stop after _N_ intervals.
 
 *--no-sensors*
-	Never ask a drive for its temperature or its log.
+	Never ask a drive for its temperature or its SMART data.
 
 *--names*
 	Keep the name of the program and, as root, those of the busiest processes and
@@ -192,7 +202,7 @@ _FILE_ of - is standard input, and a directory is a history.
 	Only that disk. Otherwise a comparison takes the busiest of each capture.
 
 *-v*, *--verbose*
-	For one capture, also list each check and every slowdown, and show what
+	For one capture, also list each check, and show what
 	*link*, *hist* and *events* would have.
 
 *--markdown*
@@ -231,7 +241,7 @@ it has not ended 3 seconds later and a disk hangs, it is left behind. If standar
 # EXIT STATUS
 
 *0*
-	All is well.
+	Nothing is wrong.
 
 *1*
 	*link* found a link degraded, unstable, down or not as expected; or *check*
