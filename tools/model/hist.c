@@ -32,11 +32,17 @@ void hist_add_bucket(struct hist *hist, unsigned int bucket, uint64_t count)
  */
 void hist_settle(struct hist *hist)
 {
-	unsigned int first = 0, last = BLKLAT_BUCKETS - 1;
+	unsigned int first = blklat_bucket(hist->min_ns);
+	unsigned int last = blklat_bucket(hist->max_ns);
 
 	if (!hist->count) {
 		hist_free(hist);
 		return;
+	}
+	/* Nearly always all lie between them, and the rest need no search. */
+	if (hist_count_in(hist, first, last + 1) != hist->count) {
+		first = 0;
+		last = BLKLAT_BUCKETS - 1;
 	}
 	while (!hist->buckets[first])
 		first++;
@@ -120,7 +126,8 @@ uint64_t hist_percentile_ns(const struct hist *hist, unsigned int per_10000)
 	if (!beyond)
 		return UNKNOWN;
 
-	for (bucket = 0; bucket < BLKLAT_BUCKETS - 1; bucket++) {
+	for (bucket = blklat_bucket(hist->min_ns); bucket < BLKLAT_BUCKETS - 1;
+	     bucket++) {
 		seen += hist->buckets[bucket];
 		if (seen >= hist->count - beyond)
 			break;
