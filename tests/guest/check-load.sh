@@ -46,7 +46,7 @@ interrupted() {
 	wait_until has_read "$disk" $((reads + 1))
 	# So that it cannot finish while a busy host keeps us.
 	kill -STOP $checker
-	fd=$(find "/proc/$(pgrep -P $checker)/fd" -lname "/dev/$disk")
+	fd=$(pgrep -P $checker | xargs -I PID find /proc/PID/fd -lname "/dev/$disk")
 	flags=$(awk '$1 == "flags:" { print $2 }' "${fd/\/fd\///fdinfo/}")
 	expect_eq $((flags & 3)) 0 "access mode, O_RDONLY,"
 
