@@ -381,19 +381,21 @@ TEST(a_slice_within_a_slowdown_keeps_its_cause)
 #define NIGHT (12 * HOUR)
 #define THEN (3 * HOUR + 4)
 
-/* Like a desktop's: each of several kinds comes and goes. */
+/* Writes come and go, but for the minutes around THEN: those are most alike. */
 static struct sim a_bursty_night(void)
 {
-	return (struct sim){ NIGHT,
-			     10,
-			     2,
-			     0.1,
-			     .slow_ms = 500,
-			     .jobs = { { READ, 4 * KIB, .iops = 4 },
-				       { WRITE, 16 * KIB, .iops = 20,
-					 .every = 37, .burst = 6 },
-				       { READ, 128 * KIB, .iops = 30,
-					 .every = 23, .burst = 2 } } };
+	return (struct sim){
+		NIGHT,
+		10,
+		2,
+		0.1,
+		.slow_ms = 500,
+		.jobs = { { READ, 4 * KIB, .iops = 4 },
+			  { WRITE, 16 * KIB, .iops = 20, .to = THEN - 100,
+			    .every = 37, .burst = 6 },
+			  { WRITE, 16 * KIB, .iops = 20, .from = THEN + 200,
+			    .every = 23, .burst = 6 } }
+	};
 }
 
 static void meet_io_max(struct snapshot *window)
@@ -430,11 +432,13 @@ TEST(a_long_report_finds_what_its_slices_do)
 static void name_the_writer(struct snapshot *window)
 {
 	struct disk *one = window->disks;
+	uint64_t bytes = one->ops[WRITE].bytes;
 
 	owners_add(&one->owners,
 		   &(struct owner){ OWNER_PROCESS, 7,
-				    .amounts[AMOUNT_WRITTEN] =
-					    one->ops[WRITE].bytes,
+				    .amounts = { [AMOUNT_WRITTEN] = bytes,
+						 [AMOUNT_WRITTEN_OUT] = bytes },
+				    .levers = LEVER_SYSTEMD,
 				    .name = "www.example.com\003`",
 				    .cgroup = "/a.com.service" },
 		   1);
@@ -452,7 +456,8 @@ static void expect_in_markdown(const char *part)
 	report_markdown(to, &comparison);
 	fclose(to);
 	if (!strstr(text, part))
-		fail_msg("no \"%s\" in: %s", part, text);
+		fail_msg("no \"%s\" in: %s", part,
+			 strstr(text, "\n- ") ?: text);
 	free(text);
 }
 
@@ -465,14 +470,16 @@ TEST(a_name_in_a_finding_is_a_code_span_in_markdown)
 		      "crowded");
 	expect_in_markdown(
 		"by `www.example.com\\x03\\x60 (pid 7, in a.com.service)` took");
-	expect_in_markdown("on `a.com.service`, or");
-	expect_words("Max= on a.com.service, or");
+	expect_in_markdown(
+		"\n      sudo systemctl set-property --runtime a.com.service ");
+	expect_words("(pid 7, in a.com.service) took");
 
 	expect_causes((struct sim){ THEN + 90, 10, .dress = meet_io_max,
 				    .jobs = { { READ, 4 * KIB, .iops = 1 } } },
 		      "held-above");
 	expect_in_markdown("io.max of `www.example.com` (");
-	expect_in_markdown("in `/sys/fs/cgroup/www.example.com/io.max`.");
+	expect_in_markdown(
+		"\n      echo $(cat /sys/block/sda/dev) rbps=max | sudo tee /sys/fs/cgroup/www.example.com/io.max\n");
 }
 
 int main(void)
