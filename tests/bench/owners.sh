@@ -20,7 +20,7 @@ start_reader() {
 kill_reader() {
 	kill -9 $reader
 	wait $reader 2>/dev/null || true
-	rm idle.jsonl
+	wait_until test ! -e idle.jsonl
 	pause 2
 }
 
