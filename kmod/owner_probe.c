@@ -130,7 +130,7 @@ static __always_inline enum blklat_io io_of(struct bio *bio)
 	if (op != REQ_OP_READ && op != REQ_OP_WRITE && op != REQ_OP_ZONE_APPEND)
 		return op == REQ_OP_DISCARD ? BLKLAT_IO_DISCARD :
 					      BLKLAT_IO_OTHER;
-	if (!bio_has_data(bio))
+	if (!bio->bi_iter.bi_size)
 		return BLKLAT_IO_FLUSH;
 
 	folio = page_folio(mp_bvec_iter_page(bio->bi_io_vec, bio->bi_iter));
