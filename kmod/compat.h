@@ -56,7 +56,7 @@ static inline struct cgroup *compat_bio_cgroup(struct bio *bio,
 #define compat_cgroup_put(cgroup) ((void)0)
 #define compat_cgroup_id(cgroup) 0
 #define compat_cgroup_path(cgroup, path, size) (-ENOENT)
-#define compat_bio_cgroup(bio, unified) NULL
+#define compat_bio_cgroup(bio, unified) ((void)(bio), (unified))
 #endif
 
 #endif

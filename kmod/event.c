@@ -199,7 +199,10 @@ void blklat_event_stuck(struct blklat_disk *disk, struct request *rq,
 			const struct blklat_slot *slot, enum blklat_place place,
 			u64 age_ns, bool issued)
 {
-	u64 issued_ns = blklat_issued_ns(slot, rq);
+	/* A write that waits for its flush has lent that its tag, and so its stamp. */
+	u64 issued_ns = issued || blk_rq_bytes(rq) ?
+				blklat_issued_ns(slot, rq) :
+				0;
 	/* After the slot, so that no stamp in hand is later than this. */
 	u64 now = ktime_get_ns();
 	struct blklat_event event;

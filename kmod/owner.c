@@ -3,6 +3,7 @@
 #include <linux/pid.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
+#include <linux/tracepoint.h>
 
 #include "owner.h"
 #include "owner_probe.h"
@@ -57,7 +58,7 @@ static void give_to_readers(const struct blklat_owner *owner)
 	}
 }
 
-/* The probes stay until the monitor comes, since detaching them takes long. */
+/* The probes stay until the monitor comes, since to detach them patches code. */
 static void remove_reader(struct reader *reader)
 {
 	if (!reader || !reader->table)
@@ -184,4 +185,5 @@ void blklat_owners_exit(void)
 	for (i = 0; i < BLKLAT_READERS; i++)
 		remove_reader(&readers[i]);
 	blklat_owner_probes_stop();
+	tracepoint_synchronize_unregister();
 }

@@ -18,6 +18,7 @@
 /* It bounds the time with interrupts off. No real program is nested deeper. */
 #define MAX_GENERATIONS 64
 
+/* @table is NULL while stopped, when a probe that was under way may still come. */
 struct owner_cpu {
 	raw_spinlock_t lock;
 	struct blklat_owner_table *table;
@@ -87,25 +88,18 @@ static noinline void add_any(struct blklat_owner_table *table, struct bio *bio,
 	blklat_owner_table_add(table, &owner);
 }
 
-/* What add_any() does for a process that has an entry, at a third of the cost. */
-static __always_inline bool add_usual(struct blklat_owner_table *table,
-				      dev_t device, enum blklat_io io,
-				      u32 bytes)
+/* What add_any() would find for a process, at a third of the cost; or NULL. */
+static __always_inline struct blklat_owner *
+own_entry(struct blklat_owner_table *table, dev_t device, enum blklat_io io)
 {
 	struct blklat_owner_key key = { .device = device, .io = io };
-	struct blklat_owner *owner;
 	unsigned int bucket;
 
-	if (unlikely(is_kernel()))
-		return false;
+	if (unlikely(!table || is_kernel()))
+		return NULL;
 	describe_task(&key);
 	bucket = *blklat_owner_bucket(table, &key, 0);
-	if (unlikely(!bucket))
-		return false;
-	owner = &table->entries[bucket - 1];
-	owner->count++;
-	owner->bytes += bytes;
-	return true;
+	return likely(bucket) ? &table->entries[bucket - 1] : NULL;
 }
 
 /* With interrupts off, this is also the RCU read section for leader and cgroup. */
@@ -113,11 +107,17 @@ static __always_inline void count(struct bio *bio, dev_t device,
 				  enum blklat_io io, u32 bytes)
 {
 	struct owner_cpu *cpu = raw_cpu_ptr(&owner_cpus);
+	struct blklat_owner *owner;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&cpu->lock, flags);
-	if (!add_usual(cpu->table, device, io, bytes))
+	owner = own_entry(cpu->table, device, io);
+	if (likely(owner)) {
+		owner->count++;
+		owner->bytes += bytes;
+	} else if (cpu->table) {
 		add_any(cpu->table, bio, device, io, bytes);
+	}
 	raw_spin_unlock_irqrestore(&cpu->lock, flags);
 }
 
@@ -150,6 +150,30 @@ static notrace void probe_bio_queue(void *unused, struct bio *bio)
 	count(bio, bio->bi_bdev->bd_dev, io_of(bio), bio->bi_iter.bi_size);
 }
 
+/*
+ * A bio that may not wait is refused at once, as when there is no free tag, and
+ * io_uring then submits another. So take back the first, unless a drain or a move
+ * to another CPU came in between. The bios of a request do not come here.
+ */
+static notrace void probe_bio_complete(void *unused, struct request_queue *q,
+				       struct bio *bio)
+{
+	struct owner_cpu *cpu = raw_cpu_ptr(&owner_cpus);
+	u32 bytes = bio->bi_iter.bi_size;
+	struct blklat_owner *owner;
+	unsigned long flags;
+
+	if (bio->bi_status != BLK_STS_AGAIN || !bytes)
+		return;
+	raw_spin_lock_irqsave(&cpu->lock, flags);
+	owner = own_entry(cpu->table, bio->bi_bdev->bd_dev, io_of(bio));
+	if (owner && owner->count && owner->bytes >= bytes) {
+		owner->count--;
+		owner->bytes -= bytes;
+	}
+	raw_spin_unlock_irqrestore(&cpu->lock, flags);
+}
+
 /* The caller has locked @mapping's pages, so its inode stays. */
 static notrace void probe_dirty_folio(void *unused, struct folio *folio,
 				      struct address_space *mapping)
@@ -164,17 +188,27 @@ static notrace void probe_dirty_folio(void *unused, struct folio *folio,
 
 static struct blklat_probe probes[] = {
 	{ "block_bio_queue", probe_bio_queue },
+	{ "block_bio_complete", probe_bio_complete },
 	{ "writeback_dirty_folio", probe_dirty_folio },
 };
+
+/* Give @cpu's probes @table, which may be NULL, and free the one that they had. */
+static void replace_table(unsigned int cpu, struct blklat_owner_table *table)
+{
+	struct owner_cpu *own = per_cpu_ptr(&owner_cpus, cpu);
+
+	raw_spin_lock_irq(&own->lock);
+	swap(own->table, table);
+	raw_spin_unlock_irq(&own->lock);
+	blklat_owner_table_free(table);
+}
 
 static void free_tables(void)
 {
 	unsigned int cpu;
 
-	for_each_possible_cpu(cpu) {
-		blklat_owner_table_free(per_cpu(owner_cpus, cpu).table);
-		per_cpu(owner_cpus, cpu).table = NULL;
-	}
+	for_each_possible_cpu(cpu)
+		replace_table(cpu, NULL);
 	blklat_owner_table_free(spare);
 	spare = NULL;
 }
@@ -188,7 +222,7 @@ static int alloc_tables(void)
 		table = blklat_owner_table_new(CPU_ENTRIES);
 		if (!table)
 			return -ENOMEM;
-		per_cpu(owner_cpus, cpu).table = table;
+		replace_table(cpu, table);
 	}
 	spare = blklat_owner_table_new(CPU_ENTRIES);
 	return spare ? 0 : -ENOMEM;
@@ -199,6 +233,7 @@ int blklat_owner_probes_start(void)
 	int err;
 
 	check_trace_callback_type_block_bio_queue(probe_bio_queue);
+	check_trace_callback_type_block_bio_complete(probe_bio_complete);
 	check_trace_callback_type_writeback_dirty_folio(probe_dirty_folio);
 
 	if (spare)

@@ -8,7 +8,10 @@
 /* Each has a bit in an entry's programs. */
 #define BLKLAT_READERS 32
 
-/* Either does nothing if that is how they are already. */
+/*
+ * Either does nothing if that is how they are already. Neither waits for running
+ * probes: that wait is for other tracers' too, which may fault on a hung disk.
+ */
 int blklat_owner_probes_start(void);
 void blklat_owner_probes_stop(void);
 

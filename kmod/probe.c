@@ -282,13 +282,19 @@ static struct blklat_probe probes[] = {
 
 int __init blklat_probes_init(void)
 {
+	int err;
+
 	check_trace_callback_type_block_rq_issue(probe_issue);
 	check_trace_callback_type_block_rq_requeue(probe_requeue);
 	check_trace_callback_type_block_rq_complete(probe_complete);
-	return blklat_attach(probes, ARRAY_SIZE(probes));
+	err = blklat_attach(probes, ARRAY_SIZE(probes));
+	if (err)
+		tracepoint_synchronize_unregister();
+	return err;
 }
 
 void blklat_probes_exit(void)
 {
 	blklat_detach(probes, ARRAY_SIZE(probes));
+	tracepoint_synchronize_unregister();
 }

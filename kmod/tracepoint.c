@@ -31,7 +31,6 @@ void blklat_detach(struct blklat_probe *probes, unsigned int count)
 	while (count--)
 		tracepoint_probe_unregister(probes[count].tracepoint,
 					    probes[count].function, NULL);
-	tracepoint_synchronize_unregister();
 }
 
 int blklat_attach(struct blklat_probe *probes, unsigned int count)

@@ -15,9 +15,11 @@ struct blklat_probe {
 	struct tracepoint *tracepoint;
 };
 
-/* Attaches all of them, or none. */
+/*
+ * Attaches all of them, or none. After a failure, as after a detach, one may still
+ * be running until tracepoint_synchronize_unregister() returns.
+ */
 int blklat_attach(struct blklat_probe *probes, unsigned int count);
-/* Returns once none of them is running. */
 void blklat_detach(struct blklat_probe *probes, unsigned int count);
 
 #endif

@@ -623,9 +623,9 @@ attribute-sets:
         type: u32
         doc: |
           Of a disk, partition or volume. A bio counts on each device of a stack
-          that it passes, but under NVMe multipath only on the head. Dirtied
-          folios count on their file system's device, which for btrfs is the
-          anonymous one in mountinfo.
+          that it passes, but under NVMe or dm multipath only on the head.
+          Dirtied folios count on their file system's device, which for btrfs
+          is the anonymous one in mountinfo.
       - name: minor
         type: u32
       - name: io

@@ -18,8 +18,8 @@ start_reader() {
 }
 
 kill_reader() {
-	kill -9 $reader
-	wait $reader 2>/dev/null || true
+	kill -9 "$reader"
+	wait "$reader" 2>/dev/null || true
 	wait_until test ! -e idle.jsonl
 	pause 2
 }

@@ -87,6 +87,24 @@ volumes() {
 	expect_eq "$READ $WRITTEN" "$((2 * MIB)) $MIB" "the kernel's counts"
 }
 
+# With one tag, most reads are refused once, and io_uring submits them again.
+refused_bios() {
+	local disk
+
+	disk=$(make_null_disk hw_queue_depth=1 irqmode=2 completion_nsec=2000000)
+	echo none >"/sys/block/$disk/queue/scheduler"
+	counted refused "taskset 1 fio --name=uring --filename=/dev/$disk --ioengine=io_uring \
+		--direct=1 --rw=randread --iodepth=8 --number_ios=100 --output=/dev/null"
+	on_host expect_read_once refused "$READ"
+}
+
+# The counts may be read between a bio's submission and its refusal.
+expect_read_once() {
+	expect_between "$2" $((100 * 4096)) $((110 * 4096)) "the kernel's count"
+	expect_between "$(blklat report --json "$1.jsonl" | jq ".captures[0].disks[0].owners |
+		map(select($SENDERS).read) | add")" "$2" $(($2 + 2 * 4096)) "$1: read"
+}
+
 # The cgroup has no controller, and has gone by the end of the interval.
 cgroups_and_reused_pids() {
 	local read="./reader if=/dev/$disk of=/dev/null iflag=direct $DIRECT"
@@ -129,6 +147,7 @@ run() {
 	processes
 	buffered
 	volumes
+	refused_bios
 	# The debug kernel has neither cgroups nor swap.
 	[[ $KERNEL != debug ]] || return 0
 	cgroups_and_reused_pids

@@ -44,6 +44,8 @@ files() {
 	has post.jsonl '600 0' 1
 	blklat record --names -o - -c 2 >piped.jsonl
 	has piped.jsonl '600 0' 1
+	blklat record --names --force -o /dev/fd/7 -c 2 7>passed.jsonl
+	has passed.jsonl '600 0' 1
 
 	blklat report plain.jsonl --html page.html
 	has page.html '644 0' 0

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fnmatch.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -68,10 +70,23 @@ static bool hear_writer(struct spool *spool, uint64_t wait_ns)
 	return !spool->writer;
 }
 
+/* The one of ours that @path stands for, as a shell's >(...) does; or -1. */
+static int descriptor_of(const char *path)
+{
+	if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
+		return STDOUT_FILENO;
+	if (!strcmp(path, "/dev/stderr"))
+		return STDERR_FILENO;
+	if (!fnmatch("/dev/fd/[0-9]*", path, 0) ||
+	    !fnmatch("/proc/self/fd/[0-9]*", path, 0))
+		return (int)strtol(strrchr(path, '/') + 1, NULL, 10);
+	return -1;
+}
+
 int spool_open(struct spool *spool, int (*write)(struct spool *, void *data),
 	       void *data)
 {
-	int output = strcmp(spool->path, "-") ? -1 : STDOUT_FILENO;
+	int output = descriptor_of(spool->path);
 
 	/* An inherited SIG_IGN would lose the writer's status. */
 	signal(SIGCHLD, SIG_DFL);
@@ -143,8 +158,8 @@ static bool goes_to_a_disk(const struct spool *spool)
 {
 	struct stat output;
 
-	return strcmp(spool->path, "-") != 0 ||
-	       (!fstat(STDOUT_FILENO, &output) && S_ISREG(output.st_mode));
+	return fstat(descriptor_of(spool->path), &output) ||
+	       S_ISREG(output.st_mode);
 }
 
 int spool_close(struct spool *spool)

@@ -191,6 +191,22 @@ static void settle_syncs(const struct sendings *sendings,
 		dirtier->amounts[AMOUNT_WRITTEN], (uint64_t)sending->bytes);
 }
 
+static const struct owner unknown_writers = {
+	OWNER_KERNEL,
+	.name = "writeback of several writers",
+	.cgroup = "",
+	.task = TASK_WRITEBACK,
+};
+
+static void add_part(struct sendings *sendings, struct sending whole,
+		     struct owner who, double part)
+{
+	whole.who = who;
+	scale(&whole, part);
+	if (whole.bytes >= 1)
+		*APPEND(sendings->list, sendings->count) = whole;
+}
+
 /* What kernel threads write back is of those who have pages waiting. */
 static void credit_writeback(struct sendings *sendings, struct owners *dirtiers)
 {
@@ -220,15 +236,18 @@ static void credit_writeback(struct sendings *sendings, struct owners *dirtiers)
 	}
 	for_each_owner(dirtier, dirtiers) {
 		uint64_t *own = &dirtier->amounts[AMOUNT_WRITTEN];
+		double part = known * (double)*own / waiting, sure = part;
+		struct owner who = *dirtier;
 
-		if (!*own)
-			continue;
-		sending = APPEND(sendings->list, sendings->count);
-		*sending = flushed;
-		sending->who = *dirtier;
-		sending->who.amounts[AMOUNT_WRITTEN] = 0;
-		scale(sending, known * (double)*own / waiting);
-		*own = excess(*own, (uint64_t)llround(sending->bytes));
+		/* Its pages may all be another disk's, unless the others have too few. */
+		if (dirtier->spans_disks)
+			sure = fmax(known - (waiting - (double)*own) /
+						    flushed.bytes,
+				    0);
+		who.amounts[AMOUNT_WRITTEN] = 0;
+		add_part(sendings, flushed, who, sure);
+		add_part(sendings, flushed, unknown_writers, part - sure);
+		*own = excess(*own, (uint64_t)llround(part * flushed.bytes));
 	}
 }
 

@@ -67,6 +67,7 @@ enum lever {
  * @cgroup_id: its inode, until the owner is written to a capture
  * @started_ns: the process's, since boot, which tells a reused pid
  * @program: it is the watched program's; a limit held that program
+ * @spans_disks: it sent to a volume or file system of several; not in a capture
  * @levers: see enum lever
  * @device: the one that the kernel's work or a cgroup's limit is on, or ""
  */
@@ -81,6 +82,7 @@ struct owner {
 	uint64_t started_ns;
 	enum task task;
 	bool program;
+	bool spans_disks;
 	unsigned int levers;
 	char device[DISK_NAME_SIZE];
 };

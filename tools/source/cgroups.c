@@ -136,7 +136,7 @@ static bool may_have_sent(const struct sample *sample, const char *path)
 				       strchr("/",
 					      sending->who.cgroup
 						      [length])) return true;
-	return !sample->measured;
+	return !sample->measured || sample->ledger->has_own_cgroups;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as cgroups are nested */

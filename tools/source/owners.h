@@ -23,6 +23,8 @@ struct accounts {
  * @module: the socket for which the module counts, while it is open
  * @instance: of the module that it was opened to
  * @refusal: the error with which that failed, or 0
+ * @has_own_pids: we are in a pid namespace, and the module's pids are not ours
+ * @has_own_cgroups: likewise, of its cgroups' paths
  * @boot_ns: the time of the latest sample, since boot; 0 before the first
  * @backlogs: for each disk, who has dirty pages waiting
  * @file_systems: what is known of those that were written to
@@ -38,6 +40,7 @@ struct ledger {
 	struct netlink module;
 	uint64_t instance;
 	int refusal;
+	bool has_own_pids, has_own_cgroups;
 	uint64_t boot_ns;
 	struct backlog *backlogs;
 	size_t backlog_count;

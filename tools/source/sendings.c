@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
@@ -14,6 +15,9 @@
 
 /* To read the mount table is dear, and a device is seldom mounted anew. */
 #define MOUNT_LASTS_NS (60 * NS_PER_S)
+/* Their inodes, from the kernel's proc_ns.h. */
+#define INITIAL_PID_NAMESPACE 0xeffffffcU
+#define INITIAL_CGROUP_NAMESPACE 0xeffffffbU
 
 /* By the names that the kernel gives its threads, cut to 15 bytes. */
 static const struct {
@@ -79,13 +83,14 @@ static void name_senders(const struct ledger *ledger, struct sendings *sendings)
 	for_each_sending(sending, sendings)
 	{
 		struct owner *who = &sending->who;
+		pid_t pid = ledger->has_own_pids ? 0 : (pid_t)who->id;
 
 		/* Under "-- CMD" our own children descend from us too. */
-		if (who->id == (uint64_t)getpid() || is_aside((pid_t)who->id))
+		if (pid == getpid() || (pid && is_aside(pid)))
 			who->program = false;
 		/* One whose parent has ended no longer descends from the program. */
-		else if (who->kind == OWNER_PROCESS &&
-			 family_find(&ledger->sampler->family, (pid_t)who->id))
+		else if (pid && who->kind == OWNER_PROCESS &&
+			 family_find(&ledger->sampler->family, pid))
 			who->program = true;
 		if (who->kind != OWNER_KERNEL)
 			continue;
@@ -95,15 +100,28 @@ static void name_senders(const struct ledger *ledger, struct sendings *sendings)
 	}
 }
 
+/* The module gives the host's pids and paths, which mean others in a container. */
+static bool is_contained(const char *kind, ino_t initial)
+{
+	struct stat namespace;
+
+	return !stat(label("/proc/self/ns/%s", kind).text, &namespace) &&
+	       namespace.st_ino != initial;
+}
+
 static void start_watching(struct ledger *ledger, uint64_t instance)
 {
 	struct netlink *module = &ledger->module;
 	struct nl_msg *request;
 
 	netlink_close(module);
-	ledger->instance = instance;
+	ledger->instance = 0;
 	if (!instance || netlink_open(module, BLKLAT_FAMILY_NAME))
 		return;
+	ledger->instance = instance;
+	ledger->has_own_pids = is_contained("pid", INITIAL_PID_NAMESPACE);
+	ledger->has_own_cgroups =
+		is_contained("cgroup", INITIAL_CGROUP_NAMESPACE);
 	request = netlink_request(module, BLKLAT_CMD_OWNER_WATCH, 0);
 	if (ledger->program_pid)
 		nla_put_s32(request, BLKLAT_A_OWNER_PID, ledger->program_pid);
@@ -125,10 +143,14 @@ bool read_sendings(struct sample *sample)
 		start_watching(ledger, sample->window->instance);
 		return false;
 	}
-	if (!module->socket ||
-	    netlink_send(module, netlink_request(module, BLKLAT_CMD_OWNER_GET,
-						 NLM_F_DUMP)))
+	if (!module->socket)
 		return false;
+	if (netlink_send(module, netlink_request(module, BLKLAT_CMD_OWNER_GET,
+						 NLM_F_DUMP))) {
+		/* The rest of a dump that failed would be taken for the next. */
+		start_watching(ledger, sample->window->instance);
+		return false;
+	}
 	for (size_t i = 0; i < module->reply_count; i++)
 		if (decode_sending(&sending, module->replies[i]))
 			*APPEND(sendings->list, sendings->count) = sending;
@@ -195,6 +217,7 @@ static void copy_to_disks(const struct sample *sample,
 				(disks->count > 1 ||
 				 strcmp(selected->under,
 					disk_node(disk->name).text) != 0);
+		sending.who.spans_disks = disks->count > 1;
 		own = &on_disks[disk - sample->window->disks];
 		*APPEND(own->list, own->count) = sending;
 	}

@@ -82,12 +82,14 @@ static void read_counts(void *data)
 	look->totals[MAJOR_FAULTS] = fields[MAJFLT];
 }
 
-static struct look look_at(const struct owner *who, void (*read)(void *data))
+static struct look look_at(const struct sample *sample, const struct owner *who,
+			   void (*read)(void *data))
 {
 	struct look look = { .pid = (int)who->id };
 
-	deadline_call(label("/proc/%d", look.pid).text, PATIENCE_KERNEL_NS,
-		      read, &look, sizeof(look));
+	if (!sample->ledger->has_own_pids)
+		deadline_call(label("/proc/%d", look.pid).text,
+			      PATIENCE_KERNEL_NS, read, &look, sizeof(look));
 	return look;
 }
 
@@ -99,7 +101,7 @@ static unsigned int sight(struct sample *sample, const struct owner *who)
 	if (!who->id || who->kind == OWNER_UNNAMED ||
 	    sample->stacks >= MAX_STACKS)
 		return 0;
-	look = look_at(who, read_stacks);
+	look = look_at(sample, who, read_stacks);
 	sample->stacks += look.stacks;
 	for (size_t kind = 0; kind < OWNER_KINDS; kind++)
 		if (look.seen & 1U << kind && !sample->waiters[kind].program)
@@ -222,7 +224,7 @@ void find_latency_wait(struct sample *sample, struct disk *disk,
 static uint64_t unasked_bytes(struct sample *sample, const struct owner *reader,
 			      uint64_t ahead_kb)
 {
-	struct look look = look_at(reader, read_counts);
+	struct look look = look_at(sample, reader, read_counts);
 	struct accounts *now = &sample->readers;
 	const uint64_t *rise;
 	uint64_t asked;

@@ -62,6 +62,25 @@ TEST(a_share_goes_by_requests_and_bytes)
 	assert_int_equal(called("tar")->amounts[AMOUNT_READ], 6 * MIB);
 }
 
+TEST(pages_that_may_be_another_disks_are_not_charged)
+{
+	struct owner cp = PROCESS(1, "cp"), db = PROCESS(2, "db");
+
+	cp.spans_disks = db.spans_disks = true;
+	owners_free(&dirtiers);
+	CREDIT({ cp, SENT(DIRTIED, 2304, 9 * MIB) },
+	       { db, SENT(DIRTIED, 256, MIB) },
+	       { THREAD(TASK_UPKEEP), SENT(WRITEBACK, 8, MIB) });
+	assert_int_equal(percent("cp"), 0);
+	assert_int_equal(percent("writeback of several writers"), 100);
+
+	owners_free(&dirtiers);
+	CREDIT({ cp, SENT(DIRTIED, 2304, 9 * MIB) },
+	       { db, SENT(DIRTIED, 256, MIB) },
+	       { THREAD(TASK_UPKEEP), SENT(WRITEBACK, 40, 5 * MIB) });
+	assert_int_equal(written_out("cp"), 4 * MIB);
+}
+
 TEST(writeback_is_of_those_whose_pages_wait)
 {
 	owners_free(&dirtiers);
@@ -143,6 +162,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_share_goes_by_requests_and_bytes),
+		cmocka_unit_test(pages_that_may_be_another_disks_are_not_charged),
 		cmocka_unit_test(writeback_is_of_those_whose_pages_wait),
 		cmocka_unit_test(pages_that_were_dropped_are_not_waited_for),
 		cmocka_unit_test(
