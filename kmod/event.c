@@ -200,9 +200,8 @@ void blklat_event_stuck(struct blklat_disk *disk, struct request *rq,
 			u64 age_ns, bool issued)
 {
 	/* A write that waits for its flush has lent that its tag, and so its stamp. */
-	u64 issued_ns = issued || blk_rq_bytes(rq) ?
-				blklat_issued_ns(slot, rq) :
-				0;
+	u64 issued_ns =
+		issued || blk_rq_bytes(rq) ? blklat_issued_ns(slot, rq) : 0;
 	/* After the slot, so that no stamp in hand is later than this. */
 	u64 now = ktime_get_ns();
 	struct blklat_event event;

@@ -54,6 +54,21 @@ processes() {
 	has second '.program' read 0
 }
 
+# A shell that ends by running blklat leaves it its other children.
+inherited_children() {
+	local read="if=/dev/$disk of=/dev/null iflag=direct $DIRECT"
+
+	mkfifo begun ended
+	(
+		{ : <begun && sh -c "./writer $read count=2" && : >ended; } &
+		exec blklat record --names --no-sensors -o inherited.jsonl "$disk" -- \
+			sh -c ": >begun; : <ended; ./reader $read count=3"
+	)
+	cat inherited.jsonl >"$SHARE/inherited.jsonl"
+	has inherited "$SENDERS" read $((5 * 65536))
+	has inherited .program read $((3 * 65536))
+}
+
 # The writer has gone before any of its pages is written.
 buffered() {
 	mkfs.ext4 -qF -b 4096 -E lazy_itable_init=0,nodiscard "/dev/$disk"
@@ -145,6 +160,7 @@ run() {
 	cp /usr/bin/dd reader
 	cp /usr/bin/dd writer
 	processes
+	inherited_children
 	buffered
 	volumes
 	refused_bios

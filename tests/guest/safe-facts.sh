@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-DESCRIPTION="the top device's read-ahead, a stall of our own making, and disks that all go at once"
+DESCRIPTION="the top device's read-ahead, a stall of our own making, disks that all go at once, and a module too old"
 SHARES_BOOT=1
 KERNELS=(6.12)
 ICOUNT=1
@@ -64,8 +64,18 @@ all_go_at_once() {
 		'[.disks[].findings[] | select(.id == "disk-lost").severity]' '["warning","warning"]'
 }
 
+module_too_old() {
+	rmmod blklat
+	modprobe old_blklat
+	expect_exit 3 blklat check
+	expect_match "${ERR//$'\n'/ }" 'too old .*sudo rmmod blklat && sudo +modprobe blklat'
+	rmmod old_blklat
+	load_blklat
+}
+
 run() {
 	read_ahead_of_the_top
 	own_stalls
 	all_go_at_once
+	module_too_old
 }

@@ -24,9 +24,9 @@ static bool program_swaps(const struct owners *owners)
 {
 	const struct owner *owner;
 
-	for_each_sender(owner,
-			owners) if (owner->program &&
-				    owner->task == TASK_SWAP) return true;
+	for_each_sender(owner, owners)
+		if (owner->program && owner->task == TASK_SWAP)
+			return true;
 	return false;
 }
 
@@ -35,10 +35,9 @@ static bool program_writes(const struct exam *exam)
 	const struct program *program = &exam->snapshot->program;
 	const struct owner *owner;
 
-	for_each_sender(
-		owner,
-		&exam->sum.owners) if (owner->program &&
-				       owner->amounts[AMOUNT_WRITTEN]) return true;
+	for_each_sender(owner, &exam->sum.owners)
+		if (owner->program && owner->amounts[AMOUNT_WRITTEN])
+			return true;
 	return program->ns[ACTIVITY_WRITE] || program->ns[ACTIVITY_SYNC];
 }
 
@@ -59,8 +58,7 @@ static struct sides sides_of(const struct exam *exam,
 	const struct owner *owner;
 	struct sides sides = {};
 
-	for_each_sender(owner, &moment->owners)
-	{
+	for_each_sender(owner, &moment->owners) {
 		double ns = (double)owner->amounts[AMOUNT_BUSY_NS];
 
 		sides.all_ns += ns;
@@ -84,13 +82,11 @@ static const struct owner *largest(const struct exam *exam,
 {
 	const struct owner *owner, *most = NULL;
 
-	for_each_sender(owner,
-			owners) if ((neighbour ? is_neighbour(exam, owner) :
-						 owner->program) &&
-				    (!most ||
-				     owner->amounts[AMOUNT_BUSY_NS] >
-					     most->amounts[AMOUNT_BUSY_NS]))
-		most = owner;
+	for_each_sender(owner, owners)
+		if ((neighbour ? is_neighbour(exam, owner) : owner->program) &&
+		    (!most || owner->amounts[AMOUNT_BUSY_NS] >
+				      most->amounts[AMOUNT_BUSY_NS]))
+			most = owner;
 	return most;
 }
 

@@ -76,11 +76,10 @@ const struct owner *main_sender(const struct moment *moment, enum blklat_op op)
 {
 	const struct owner *owner;
 
-	for_each_sender(owner, &moment->owners) if (owner_bytes(owner, op) >
-						    moment_tally(moment, op,
-								 SERIES_DEVICE)
-								    .bytes /
-							    2) return owner;
+	for_each_sender(owner, &moment->owners)
+		if (owner_bytes(owner, op) >
+		    moment_tally(moment, op, SERIES_DEVICE).bytes / 2)
+			return owner;
 	return NULL;
 }
 

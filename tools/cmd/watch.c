@@ -138,8 +138,10 @@ static void await_exec(const struct wrapped *child, struct sampler *sampler)
 
 /* posix_spawn() would wait, deaf to signals, for a program on a disk that hangs. */
 static int start_wrapped(const struct watch *watch, const sigset_t *mask,
-			 struct wrapped *child, struct sampler *sampler)
+			 struct wrapped *child, struct live *live)
 {
+	/* Not all that descends from us is then the command's. */
+	bool shared = family_may_have_inherited(&live->sampler.family);
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC))
@@ -149,6 +151,8 @@ static int start_wrapped(const struct watch *watch, const sigset_t *mask,
 	if (child->pid < 0)
 		return explain_not_started(watch, errno);
 	if (!child->pid) {
+		if (shared)
+			ledger_follow(&live->ledger, getpid());
 		if (watch->divert_output)
 			dup2(STDERR_FILENO, STDOUT_FILENO);
 		sigprocmask(SIG_SETMASK, mask, NULL);
@@ -157,7 +161,9 @@ static int start_wrapped(const struct watch *watch, const sigset_t *mask,
 		_exit(STATUS_NOT_STARTED);
 	}
 	close(ends[1]);
-	await_exec(child, sampler);
+	if (shared)
+		live->ledger.program_pid = child->pid;
+	await_exec(child, &live->sampler);
 	return check_started(watch, child);
 }
 
@@ -328,8 +334,7 @@ int watch_run(struct watch *watch, struct live *live)
 			      watch->wrapped ? watch->wrapped[0] : NULL);
 	child.orphans = live->program_pid == getpid();
 	if (watch->wrapped)
-		status =
-			start_wrapped(watch, &original, &child, &live->sampler);
+		status = start_wrapped(watch, &original, &child, live);
 	if (!status)
 		status = deliver_windows(watch, live, &signals, &child);
 	close(child.exec_error);

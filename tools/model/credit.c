@@ -71,8 +71,7 @@ static void take_off_what_arrived(struct sendings *sendings)
 	struct sending *sending, *top = NULL;
 
 	qsort(sendings->list, sendings->count, sizeof(*sending), by_sender);
-	for_each_sending(sending, sendings)
-	{
+	for_each_sending(sending, sendings) {
 		if (!is_submitted(sending))
 			continue;
 		if (top && (top->io != sending->io ||
@@ -105,8 +104,7 @@ static void pass_down(const struct disk *window, struct sendings *sendings,
 	double given = 0, relayed = 0, arrived = 0, passed;
 	struct sending *sending;
 
-	for_each_sending(sending, sendings)
-	{
+	for_each_sending(sending, sendings) {
 		if (op_of(sending->io) != op || !is_submitted(sending))
 			continue;
 		*(sending->above ? &given : &arrived) += size_of(sending);
@@ -114,8 +112,7 @@ static void pass_down(const struct disk *window, struct sendings *sendings,
 	}
 	passed = fmin(given,
 		      arrived > 0 ? relayed : (double)window->ops[op].bytes);
-	for_each_sending(sending, sendings)
-	{
+	for_each_sending(sending, sendings) {
 		if (op_of(sending->io) != op || !is_submitted(sending))
 			continue;
 		if (sending->above)
@@ -132,8 +129,7 @@ static void note_dirtied(const struct sendings *sendings,
 	const struct sending *sending;
 	struct owner *dirtier;
 
-	for_each_sending(sending, sendings)
-	{
+	for_each_sending(sending, sendings) {
 		if (sending->io != BLKLAT_IO_DIRTIED)
 			continue;
 		dirtier = APPEND(more.list, more.count);
@@ -183,12 +179,14 @@ static void settle_syncs(const struct sendings *sendings,
 	const struct sending *sending;
 	struct owner *dirtier;
 
-	for_each_sending(sending, sendings) for_each_owner(
-		dirtier, dirtiers) if (sending->io == BLKLAT_IO_WRITEBACK &&
-				       !is_flusher(sending) &&
-				       same_owner(dirtier, &sending->who))
-		dirtier->amounts[AMOUNT_WRITTEN] = excess(
-		dirtier->amounts[AMOUNT_WRITTEN], (uint64_t)sending->bytes);
+	for_each_sending(sending, sendings)
+		for_each_owner(dirtier, dirtiers)
+			if (sending->io == BLKLAT_IO_WRITEBACK &&
+			    !is_flusher(sending) &&
+			    same_owner(dirtier, &sending->who))
+				dirtier->amounts[AMOUNT_WRITTEN] =
+					excess(dirtier->amounts[AMOUNT_WRITTEN],
+					       (uint64_t)sending->bytes);
 }
 
 static const struct owner unknown_writers = {
@@ -214,16 +212,14 @@ static void credit_writeback(struct sendings *sendings, struct owners *dirtiers)
 	struct sending flushed = { .io = BLKLAT_IO_WRITEBACK }, *sending;
 	struct owner *dirtier;
 
-	for_each_sending(sending, sendings)
-	{
+	for_each_sending(sending, sendings) {
 		flushed.bytes += is_flusher(sending) ? sending->bytes : 0;
 		flushed.count += is_flusher(sending) ? sending->count : 0;
 	}
 	if (flushed.bytes <= 0)
 		return;
 	known = fmin(waiting / flushed.bytes, 1);
-	for_each_sending(sending, sendings)
-	{
+	for_each_sending(sending, sendings) {
 		if (!is_flusher(sending))
 			continue;
 		scale(sending, 1 - known);
@@ -338,9 +334,9 @@ static void add_owners(struct disk *window, const struct sendings *sendings)
 	struct owner owner;
 	double costs = 0;
 
-	for_each_sending(sending, sendings) costs += cost_of(window, sending);
 	for_each_sending(sending, sendings)
-	{
+		costs += cost_of(window, sending);
+	for_each_sending(sending, sendings) {
 		owner = sender_of(sending);
 		add_amounts(owner.amounts, sending);
 		if (cost_of(window, sending) > 0) {

@@ -75,8 +75,7 @@ double owner_share(const struct owners *owners, const struct owner *owner)
 	double busy_ns = 0, bytes = (double)all_bytes(owner), others = 0;
 	const struct owner *each;
 
-	for_each_sender(each, owners)
-	{
+	for_each_sender(each, owners) {
 		busy_ns += (double)each->amounts[AMOUNT_BUSY_NS];
 		others += (double)all_bytes(each);
 	}

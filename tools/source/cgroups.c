@@ -129,13 +129,10 @@ static bool may_have_sent(const struct sample *sample, const char *path)
 	const struct sending *sending;
 	size_t length = strlen(path);
 
-	for_each_sending(
-		sending,
-		&sample->sendings) if (!strncmp(sending->who.cgroup, path,
-						length) &&
-				       strchr("/",
-					      sending->who.cgroup
-						      [length])) return true;
+	for_each_sending(sending, &sample->sendings)
+		if (!strncmp(sending->who.cgroup, path, length) &&
+		    strchr("/", sending->who.cgroup[length]))
+			return true;
 	return !sample->measured || sample->ledger->has_own_cgroups;
 }
 

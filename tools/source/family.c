@@ -147,6 +147,16 @@ void family_open(struct family *family, pid_t root)
 		family->scanned = pids_in("/proc");
 }
 
+bool family_may_have_inherited(const struct family *family)
+{
+	const pid_t *child;
+
+	for_each(child, family->inherited.list, family->inherited.count)
+		if (!is_aside(*child))
+			return true;
+	return family->scans;
+}
+
 /* Without CONFIG_PROC_CHILDREN, ask each new process for its parent. */
 static void scan(struct family *family)
 {

@@ -64,6 +64,8 @@ struct family {
 int family_check_root(pid_t pid);
 
 void family_open(struct family *family, pid_t root);
+/* As after "other & exec blklat", which a shell makes of its last command. */
+bool family_may_have_inherited(const struct family *family);
 /* Begin a walk, with the members that no other member leads to. */
 void family_begin_walk(struct family *family);
 /* Add a thread's children. This moves the members. */

@@ -54,6 +54,8 @@ struct ledger {
 void owners_sample(struct ledger *ledger, struct snapshot *window);
 /* Have those that it holds outlast the next intern_sweep(). */
 void ledger_keep_names(const struct ledger *ledger);
+/* Have the module count afresh, with @program and its descendants as the program. */
+int ledger_follow(struct ledger *ledger, pid_t program);
 void ledger_free(struct ledger *ledger);
 
 #endif

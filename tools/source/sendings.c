@@ -80,8 +80,7 @@ static void name_senders(const struct ledger *ledger, struct sendings *sendings)
 {
 	struct sending *sending;
 
-	for_each_sending(sending, sendings)
-	{
+	for_each_sending(sending, sendings) {
 		struct owner *who = &sending->who;
 		pid_t pid = ledger->has_own_pids ? 0 : (pid_t)who->id;
 
@@ -109,10 +108,22 @@ static bool is_contained(const char *kind, ino_t initial)
 	       namespace.st_ino != initial;
 }
 
-static void start_watching(struct ledger *ledger, uint64_t instance)
+int ledger_follow(struct ledger *ledger, pid_t program)
 {
 	struct netlink *module = &ledger->module;
 	struct nl_msg *request;
+
+	if (!module->socket)
+		return -ENOTCONN;
+	request = netlink_request(module, BLKLAT_CMD_OWNER_WATCH, 0);
+	if (program)
+		nla_put_s32(request, BLKLAT_A_OWNER_PID, program);
+	return netlink_send(module, request);
+}
+
+static void start_watching(struct ledger *ledger, uint64_t instance)
+{
+	struct netlink *module = &ledger->module;
 
 	netlink_close(module);
 	ledger->instance = 0;
@@ -122,10 +133,7 @@ static void start_watching(struct ledger *ledger, uint64_t instance)
 	ledger->has_own_pids = is_contained("pid", INITIAL_PID_NAMESPACE);
 	ledger->has_own_cgroups =
 		is_contained("cgroup", INITIAL_CGROUP_NAMESPACE);
-	request = netlink_request(module, BLKLAT_CMD_OWNER_WATCH, 0);
-	if (ledger->program_pid)
-		nla_put_s32(request, BLKLAT_A_OWNER_PID, ledger->program_pid);
-	ledger->refusal = netlink_send(module, request);
+	ledger->refusal = ledger_follow(ledger, ledger->program_pid);
 	if (ledger->refusal)
 		netlink_close(module);
 }
@@ -240,8 +248,7 @@ void sort_to_disks(struct sample *sample, struct sendings *on_disks)
 
 	if (all->count)
 		qsort(all->list, all->count, sizeof(*sending), by_device);
-	for_each_sending(sending, all)
-	{
+	for_each_sending(sending, all) {
 		if (sending == all->list ||
 		    sending[-1].device != sending->device) {
 			selection_free(&disks);

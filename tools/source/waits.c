@@ -164,14 +164,14 @@ static void sight_senders(struct sample *sample, struct sendings *sendings)
 	struct sending *sending;
 
 	qsort(sendings->list, sendings->count, sizeof(*sending), most_first);
-	for_each_sending(sending,
-			 sendings) if (sending->io >= BLKLAT_IO_WRITEBACK &&
-				       writers++ < SENDERS_EACH)
-		sight(sample, &sending->who);
-	else if (!strcmp(sending->who.name, "btrfs") &&
-		 readers++ < SENDERS_EACH &&
-		 sight(sample, &sending->who) & SEEN_SCRUBBING)
-		sending->who.task = TASK_SCRUB;
+	for_each_sending(sending, sendings)
+		if (sending->io >= BLKLAT_IO_WRITEBACK &&
+		    writers++ < SENDERS_EACH)
+			sight(sample, &sending->who);
+		else if (!strcmp(sending->who.name, "btrfs") &&
+			 readers++ < SENDERS_EACH &&
+			 sight(sample, &sending->who) & SEEN_SCRUBBING)
+			sending->who.task = TASK_SCRUB;
 }
 
 /* When the flusher is held, so is whoever has most waiting for it. */
@@ -180,11 +180,10 @@ static bool program_dirtied_most(const struct sendings *sendings,
 {
 	const struct sending *sending;
 
-	for_each_sending(
-		sending,
-		sendings) if (sending->io ==
-			      BLKLAT_IO_DIRTIED) return sending->who.program ||
-		(dirtiers->count && dirtiers->list->program);
+	for_each_sending(sending, sendings)
+		if (sending->io == BLKLAT_IO_DIRTIED)
+			return sending->who.program ||
+			       (dirtiers->count && dirtiers->list->program);
 	return dirtiers->count && dirtiers->list->program;
 }
 
@@ -217,7 +216,8 @@ void find_latency_wait(struct sample *sample, struct disk *disk,
 	const struct owner *owner;
 
 	sample->waiters[LIMIT_LATENCY] = (struct owner){};
-	for_each_sender(owner, &disk->owners) sight(sample, owner);
+	for_each_sender(owner, &disk->owners)
+		sight(sample, owner);
 	note_wait(sample, disk, LIMIT_LATENCY, limit);
 }
 

@@ -36,8 +36,9 @@ static const struct owner *called(const char *name)
 	static const struct owner nobody;
 	const struct owner *owner;
 
-	for_each_sender(owner, &window.owners) if (!strcmp(owner->name,
-							   name)) return owner;
+	for_each_sender(owner, &window.owners)
+		if (!strcmp(owner->name, name))
+			return owner;
 	return &nobody;
 }
 
@@ -162,7 +163,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_share_goes_by_requests_and_bytes),
-		cmocka_unit_test(pages_that_may_be_another_disks_are_not_charged),
+		cmocka_unit_test(
+			pages_that_may_be_another_disks_are_not_charged),
 		cmocka_unit_test(writeback_is_of_those_whose_pages_wait),
 		cmocka_unit_test(pages_that_were_dropped_are_not_waited_for),
 		cmocka_unit_test(
