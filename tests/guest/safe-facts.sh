@@ -67,7 +67,7 @@ all_go_at_once() {
 module_too_old() {
 	rmmod blklat
 	modprobe old_blklat
-	expect_exit 3 blklat check
+	expect_exit 2 blklat check
 	expect_match "${ERR//$'\n'/ }" 'too old .*sudo rmmod blklat && sudo +modprobe blklat'
 	rmmod old_blklat
 	load_blklat
