@@ -61,7 +61,7 @@ static __always_inline void describe_task(struct blklat_owner_key *key)
 	key->cgroup = compat_task_cgroup(current);
 }
 
-static __always_inline bool is_kernel(void)
+static __always_inline bool in_kernel_work(void)
 {
 	return !in_task() || current->flags & PF_KTHREAD;
 }
@@ -74,7 +74,7 @@ static noinline void add_any(struct blklat_owner_table *table, struct bio *bio,
 			     dev_t device, enum blklat_io io, u32 bytes)
 {
 	struct blklat_owner owner = {
-		.key = { .device = device, .io = io, .kernel = is_kernel() },
+		.key = { .device = device, .io = io, .kernel = in_kernel_work() },
 		.count = 1,
 		.bytes = bytes,
 	};
@@ -95,7 +95,7 @@ own_entry(struct blklat_owner_table *table, dev_t device, enum blklat_io io)
 	struct blklat_owner_key key = { .device = device, .io = io };
 	unsigned int bucket;
 
-	if (unlikely(!table || is_kernel()))
+	if (unlikely(!table || in_kernel_work()))
 		return NULL;
 	describe_task(&key);
 	bucket = *blklat_owner_bucket(table, &key, 0);
