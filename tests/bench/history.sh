@@ -14,8 +14,18 @@ start_recorder() {
 	recorder=$!
 }
 
+# sum_of FILE AWK_PATTERN FIELD: over the recorder, its writer and its reader
+sum_of() {
+	local pid files=()
+
+	for pid in "$recorder" $(<"/proc/$recorder/task/$recorder/children"); do
+		files+=("/proc/$pid/$1")
+	done
+	awk "$2 { sum += \$$3 } END { printf \"%.0f\n\", sum }" "${files[@]}"
+}
+
 instructions() {
-	cut -d ' ' -f 1 "/proc/$recorder/schedstat"
+	sum_of schedstat 1 1
 }
 
 # interval_cost READS WHAT: over 15 intervals with that many reads in each
@@ -49,7 +59,7 @@ query_cost() {
 }
 
 private_kib() {
-	awk '/^RssAnon:/ { print $2 }' "/proc/$recorder/status"
+	sum_of status '/^Rss(Anon|Shmem):/' 2
 }
 
 # Intervals are a thousand times shorter, and about one in ten has reads.

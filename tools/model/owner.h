@@ -27,7 +27,7 @@ enum owner_kind {
 /* What the I/O was for. */
 enum task {
 	TASK_OWN, /* a process's own reads and writes */
-	TASK_THROTTLED, /* the same, of any in a cgroup, once io.max lets them go */
+	TASK_THROTTLED, /* a cgroup's, sent on by a thread, as after io.max */
 	TASK_SWAP,
 	TASK_SCRUB,
 	TASK_ARRAY_SYNC, /* md's check, resync, rebuild or reshape */
