@@ -168,6 +168,10 @@ static bool suggest_cooling(const struct fall *fall, struct evidence *evidence)
 	return true;
 }
 
+/* A trickle fills no cache, unless it has gone on for long. */
+#define CACHE_FILLING_RATE 1e6
+#define SMALLEST_CACHE_BYTES (32 << 20)
+
 static void advise_on_fall(const struct exam *exam, const struct fall *fall,
 			   struct evidence *evidence)
 {
@@ -187,6 +191,11 @@ static void advise_on_fall(const struct exam *exam, const struct fall *fall,
 		words_say(
 			test,
 			"Repeat it from another offset: a fall at the same place points to the data there, and a fall after the same time points to the drive.");
+	else if (work_rate(fall->shift->usual) < CACHE_FILLING_RATE &&
+		 bytes_before(fall) < SMALLEST_CACHE_BYTES)
+		words_say(
+			test,
+			"Too little was written to fill a cache. Look in the kernel's log for that time, and repeat the run to see whether the drive stays slow.");
 	else if (stayed_down(fall))
 		words_say(
 			test,
