@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="one slow run among ten is marked, in one capture and among ten"
 SHARES_BOOT=1
+SLOW=1
 ICOUNT=1
 # The judgement is the CLI's, and the same on any kernel.
 KERNELS=(6.12)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="25 s of 30 ms reads among minutes of 1 ms ones are found in the history"
 SHARES_BOOT=1
+SLOW=1
 ICOUNT=1 KERNELS=(6.12) TIME_LIMIT=900
 
 DELAY=/sys/bus/pseudo/drivers/scsi_debug/ndelay
