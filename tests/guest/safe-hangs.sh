@@ -42,8 +42,9 @@ locks_held() {
 	expect_between "$(wc -w <"/proc/$recorder/task/$recorder/children")" 2 4 "the recorder's children"
 	kill $recorder
 	wait $recorder
+	# The last interval was cut short, perhaps before a read had begun.
 	expect_json "$(cat history/* | jq -s .)" "$LONGEST" true \
-		'last.disks[].owners?[0]?.name? // empty' dd
+		'.[-2].disks[].owners?[0]?.name? // empty' dd
 	rmmod hold_queue
 }
 
