@@ -51,12 +51,38 @@ static inline struct cgroup *compat_bio_cgroup(struct bio *bio,
 	return css && css->cgroup->root == unified->root ? css->cgroup : NULL;
 }
 #else
-#define compat_task_cgroup(task) NULL
-#define compat_cgroup_tryget(cgroup) false
-#define compat_cgroup_put(cgroup) ((void)0)
-#define compat_cgroup_id(cgroup) 0
-#define compat_cgroup_path(cgroup, path, size) (-ENOENT)
-#define compat_bio_cgroup(bio, unified) ((void)(bio), (unified))
+struct cgroup;
+
+static inline struct cgroup *compat_task_cgroup(struct task_struct *task)
+{
+	return NULL;
+}
+
+static inline bool compat_cgroup_tryget(struct cgroup *cgroup)
+{
+	return false;
+}
+
+static inline void compat_cgroup_put(struct cgroup *cgroup)
+{
+}
+
+static inline u64 compat_cgroup_id(const struct cgroup *cgroup)
+{
+	return 0;
+}
+
+static inline int compat_cgroup_path(struct cgroup *cgroup, char *path,
+				     size_t size)
+{
+	return -ENOENT;
+}
+
+static inline struct cgroup *compat_bio_cgroup(struct bio *bio,
+					       const struct cgroup *unified)
+{
+	return NULL;
+}
 #endif
 
 #endif

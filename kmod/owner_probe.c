@@ -74,7 +74,9 @@ static noinline void add_any(struct blklat_owner_table *table, struct bio *bio,
 			     dev_t device, enum blklat_io io, u32 bytes)
 {
 	struct blklat_owner owner = {
-		.key = { .device = device, .io = io, .kernel = in_kernel_work() },
+		.key = { .device = device,
+			 .io = io,
+			 .kernel = in_kernel_work() },
 		.count = 1,
 		.bytes = bytes,
 	};

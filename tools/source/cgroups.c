@@ -43,13 +43,13 @@ static const uint64_t *rise_on(struct sample *sample, struct group *group,
 	struct label start = label("\n%s ", device);
 	struct accounts *now = &sample->cgroups;
 	uint64_t totals[COUNTS], *rise;
-	const char *line;
+	const char *line, *first = start.text + 1;
 
 	if (!group->stat)
 		group->stat =
 			sysfs_read_whole(CGROUPS "%s/io.stat", group->path);
 	line = group->stat ?: "";
-	if (strncmp(line, start.text + 1, strlen(start.text + 1)) != 0)
+	if (strncmp(line, first, strlen(first)) != 0)
 		line = strstr(line, start.text);
 	for (size_t i = 0; i < COUNTS; i++)
 		totals[i] = figure_after(line, count_keys[i]);
