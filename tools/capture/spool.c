@@ -156,10 +156,10 @@ const char *spool_take(struct spool *spool, int64_t *label)
 /* Whoever reads a pipe may take as long as they like. */
 static bool goes_to_a_disk(const struct spool *spool)
 {
+	int fd = descriptor_of(spool->path);
 	struct stat output;
 
-	return fstat(descriptor_of(spool->path), &output) ||
-	       S_ISREG(output.st_mode);
+	return fd < 0 || (!fstat(fd, &output) && S_ISREG(output.st_mode));
 }
 
 int spool_close(struct spool *spool)

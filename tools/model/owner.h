@@ -83,7 +83,7 @@ struct owner {
 	enum task task;
 	bool program;
 	bool spans_disks;
-	unsigned int levers;
+	uint8_t levers;
 	char device[DISK_NAME_SIZE];
 };
 
