@@ -2,6 +2,8 @@
 DESCRIPTION="under icount, no time passes while the guest waits for the host's files"
 SHARES_BOOT=1
 ICOUNT=1
+# There the writes themselves take that long.
+NOT_KERNELS=(debug)
 
 # If the clock leapt, each of these requests would take up to a second.
 run() {

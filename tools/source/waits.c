@@ -12,6 +12,8 @@
 #define MAX_STACKS 24
 #define THREADS_EACH 8
 #define SENDERS_EACH 4
+/* Of a larger program, only the busiest processes are asked for their counts. */
+#define MAX_MEMBERS 16
 /* The kernel's default for flash, up to which read-ahead wastes little. */
 #define SMALL_READ_AHEAD_KB 128
 #define MOST_AHEAD 64
@@ -82,10 +84,10 @@ static void read_counts(void *data)
 	look->totals[MAJOR_FAULTS] = fields[MAJFLT];
 }
 
-static struct look look_at(const struct sample *sample, const struct owner *who,
+static struct look look_at(const struct sample *sample, pid_t pid,
 			   void (*read)(void *data))
 {
-	struct look look = { .pid = (int)who->id };
+	struct look look = { .pid = pid };
 
 	if (!sample->ledger->has_own_pids)
 		deadline_call(label("/proc/%d", look.pid).text,
@@ -101,7 +103,7 @@ static unsigned int sight(struct sample *sample, const struct owner *who)
 	if (!who->id || who->kind == OWNER_UNNAMED ||
 	    sample->stacks >= MAX_STACKS)
 		return 0;
-	look = look_at(sample, who, read_stacks);
+	look = look_at(sample, (pid_t)who->id, read_stacks);
 	sample->stacks += look.stacks;
 	for (size_t kind = 0; kind < OWNER_KINDS; kind++)
 		if (look.seen & 1U << kind && !sample->waiters[kind].program)
@@ -221,10 +223,10 @@ void find_latency_wait(struct sample *sample, struct disk *disk,
 	note_wait(sample, disk, LIMIT_LATENCY, limit);
 }
 
+/* Of the @reader's bytes, given the counts in @look. */
 static uint64_t unasked_bytes(struct sample *sample, const struct owner *reader,
-			      uint64_t ahead_kb)
+			      struct look look, uint64_t ahead_kb)
 {
-	struct look look = look_at(sample, reader, read_counts);
 	struct accounts *now = &sample->readers;
 	const uint64_t *rise;
 	uint64_t asked;
@@ -247,20 +249,56 @@ static uint64_t unasked_bytes(struct sample *sample, const struct owner *reader,
 	return excess(reader->amounts[AMOUNT_READ], asked);
 }
 
+/*
+ * Its short-lived processes have gone, but their parents have taken over their
+ * bytes. For the command itself, that parent is us.
+ */
+static struct look look_at_program(const struct sample *sample)
+{
+	const struct family *family = &sample->ledger->sampler->family;
+	const struct member *member;
+	struct look sum = {}, each;
+
+	if (family->root == getpid()) {
+		sum = look_at(sample, getpid(), read_counts);
+		sum.totals[FAULTS] = sum.totals[MAJOR_FAULTS] = 0;
+	}
+	for_each(member, family->members, family->count) {
+		each = look_at(sample, member->pid, read_counts);
+		for (size_t i = 0; i < COUNTS; i++)
+			sum.totals[i] += each.totals[i];
+	}
+	return sum;
+}
+
 void find_unasked_reads(struct sample *sample, struct disk *disk)
 {
+	const struct family *family = &sample->ledger->sampler->family;
 	uint64_t ahead_kb = queue_get(&disk->queue, QUEUE_READ_AHEAD_KB);
+	/* A command began after us, so all its counts are of this run. */
+	struct owner program = { .started_ns = family->root == getpid() ?
+						       UNKNOWN :
+						       0 };
 	struct owner ahead = { .kind = LIMIT_READ_AHEAD };
 	const struct owner *owner;
 	size_t readers = 0;
 
 	if (ahead_kb == UNKNOWN || ahead_kb <= SMALL_READ_AHEAD_KB)
 		return;
-	for_each_owner(owner, &disk->owners)
-		if (owner->kind == OWNER_PROCESS && owner->id &&
-		    owner->amounts[AMOUNT_READ] > ahead_kb << 9 &&
-		    readers++ < SENDERS_EACH)
-			ahead.amounts[AMOUNT_READ] +=
-				unasked_bytes(sample, owner, ahead_kb);
+	for_each_sender(owner, &disk->owners) {
+		uint64_t read = owner->amounts[AMOUNT_READ];
+
+		if (owner->program && family->count <= MAX_MEMBERS)
+			program.amounts[AMOUNT_READ] += read;
+		else if (owner->kind == OWNER_PROCESS && owner->id &&
+			 read > ahead_kb << 9 && readers++ < SENDERS_EACH)
+			ahead.amounts[AMOUNT_READ] += unasked_bytes(
+				sample, owner,
+				look_at(sample, (pid_t)owner->id, read_counts),
+				ahead_kb);
+	}
+	if (program.amounts[AMOUNT_READ] > ahead_kb << 9)
+		ahead.amounts[AMOUNT_READ] += unasked_bytes(
+			sample, &program, look_at_program(sample), ahead_kb);
 	owners_add(&disk->owners, &ahead, 1);
 }
