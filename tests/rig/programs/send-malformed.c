@@ -70,7 +70,8 @@ static void begin_valid(struct request *request, int command)
 		put_u64(request, BLKLAT_A_DISK_ID, disk_id);
 		put(request, BLKLAT_A_DISK_ENABLED, "", 1);
 		put_u64(request, BLKLAT_A_DISK_SLOW_NS, 1000 + below(1000));
-	} else if (command != BLKLAT_CMD_INFO_GET) {
+	} else if (command != BLKLAT_CMD_INFO_GET &&
+		   command != BLKLAT_CMD_OWNER_WATCH) {
 		request->header.nlmsg_flags |= NLM_F_DUMP;
 		if (command != BLKLAT_CMD_EVENT_GET && below(2))
 			put_u64(request, BLKLAT_A_DISK_ID, disk_id);
