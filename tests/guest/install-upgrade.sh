@@ -97,8 +97,8 @@ expect_old_module_stays() {
 	expect_exit "$@"
 	echo "$ERR"
 	expect_match "${ERR//$'\n'/ }" 'blklat: [^:]*unload[^:]* so it stays.*"sudo rmmod blklat"'
-	expect_exit 0 blklat
-	expect_match "$ERR" "module is version $OLD, but this program is $NEW"
+	expect_exit 2 blklat
+	expect_match "${ERR//$'\n'/ }" "too old for blklat $NEW to read.*sudo rmmod blklat"
 	kill -CONT "$reader"
 	wait "$reader"
 	unload_blklat
