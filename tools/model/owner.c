@@ -43,8 +43,11 @@ static uint64_t all_bytes(const struct owner *owner)
 /* The bytes keep one that has only dirtied pages, and has no time yet. */
 uint64_t owner_weight(const struct owner *owner)
 {
-	return owner->amounts[AMOUNT_BUSY_NS] + owner->amounts[AMOUNT_HELD_NS] +
-	       all_bytes(owner);
+	const uint64_t *amounts = owner->amounts;
+
+	return amounts[AMOUNT_BUSY_NS] + amounts[AMOUNT_HELD_NS] +
+	       all_bytes(owner) +
+	       excess(amounts[AMOUNT_WRITTEN_OUT], amounts[AMOUNT_WRITTEN]);
 }
 
 uint64_t owner_bytes(const struct owner *owner, enum blklat_op op)

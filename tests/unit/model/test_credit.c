@@ -82,6 +82,19 @@ TEST(pages_that_may_be_another_disks_are_not_charged)
 	assert_int_equal(written_out("cp"), 4 * MIB);
 }
 
+/* The kernel counts busy time in ticks, and a quick disk may get none. */
+TEST(one_that_only_syncs_is_kept_without_busy_time)
+{
+	SCOPED(sendings, sendings) = {};
+
+	*APPEND(sendings.list, sendings.count) =
+		(struct sending){ PROCESS(1, "sync"), SENT(WRITEBACK, 1, MIB) };
+	owners_free(&window.owners);
+	window.busy_ns = 0;
+	credit_owners(&window, &sendings, &dirtiers);
+	assert_int_equal(written_out("sync"), MIB);
+}
+
 TEST(writeback_is_of_those_whose_pages_wait)
 {
 	owners_free(&dirtiers);
@@ -165,6 +178,7 @@ int main(void)
 		cmocka_unit_test(a_share_goes_by_requests_and_bytes),
 		cmocka_unit_test(
 			pages_that_may_be_another_disks_are_not_charged),
+		cmocka_unit_test(one_that_only_syncs_is_kept_without_busy_time),
 		cmocka_unit_test(writeback_is_of_those_whose_pages_wait),
 		cmocka_unit_test(pages_that_were_dropped_are_not_waited_for),
 		cmocka_unit_test(
