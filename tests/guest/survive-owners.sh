@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 DESCRIPTION="count owners through a flood of processes, killed readers, unplugs and unloads"
 TIME_LIMIT=120
+# The debug kernel has no cgroups, so on the others poison what is freed.
+KERNEL_ARGS=('slub_debug=FZP,kmalloc-*')
+CGROUPS=/sys/fs/cgroup
 
 # watching NAME [INTERVAL]: start a reader
 watching() {
@@ -33,6 +36,36 @@ flood() {
 		$(($1 * 4096))
 }
 
+none_is_dying() {
+	grep -qx 'nr_dying_descendants 0' $CGROUPS/cgroup.stat
+}
+
+# The reader's entries are all that holds these cgroups, until it takes them or dies.
+removed_cgroups() {
+	local taker killed number
+
+	mount -t cgroup2 none $CGROUPS
+	watching taker 1h
+	taker=$!
+	MAY_EXIT=137 watching killed 1h
+	killed=$!
+	for number in {1..20}; do
+		mkdir "$CGROUPS/$number.scope"
+		(echo 0 >"$CGROUPS/$number.scope/cgroup.procs" &&
+			exec brief-readers processes "$number" "/dev/$disk")
+		rmdir "$CGROUPS/$number.scope"
+	done
+	pause 1
+	expect_match "$(<$CGROUPS/cgroup.stat)" 'nr_dying_descendants 20'
+	kill -9 $killed
+	wait $killed 2>/dev/null || true
+	kill $taker
+	wait $taker
+	wait_until none_is_dying
+	expect_json "$(tail -n 1 taker.jsonl)" \
+		'.disks[].owners[]? | select(.kind == "cgroup" and .cgroup == "/20.scope").read' $((20 * 4096))
+}
+
 kills_and_unloads() {
 	local survivor churner
 
@@ -63,6 +96,7 @@ reads_show() {
 run() {
 	disk=$(make_null_disk)
 	flood 3500
+	[[ $KERNEL == debug ]] || removed_cgroups
 	kills_and_unloads
 	chmod a+r "/dev/$disk"
 	expect_json "$(as_user blklat record --names -o - -i 1h -- brief-readers processes 5 "/dev/$disk" | tail -n 1)" \
