@@ -90,9 +90,9 @@ check_week() {
 	query_cost
 	small=$cost
 	oldest=$(find week -name 'history-*' | sort | head -n 1)
+	# Of a boot long ago, since a query also reads the hours around it.
 	for uptime in {100..350}; do
-		cp "$oldest" "$(printf 'week/history-%010d-%s+%d.jsonl' 0 \
-			"$(sed -E 's/[^-]*-[0-9]+-(.*)\+.*/\1/' <<<"$oldest")" "$uptime")"
+		cp "$oldest" "week/history-0000000000-00000000-1000+$uptime.jsonl"
 	done
 	query_cost
 	expect_between "$cost" 1 $((small * 3 / 2)) "a query, against 150% of the first,"
