@@ -195,7 +195,7 @@ static void advise_on_fall(const struct exam *exam, const struct fall *fall,
 		 bytes_before(fall) < SMALLEST_CACHE_BYTES)
 		words_say(
 			test,
-			"Too little was written to fill a cache. Look in the kernel's log for that time, and repeat the run to see whether the drive stays slow.");
+			"Little was written in this run, so nothing points to a full cache. Look in the kernel's log for that time, and repeat the run to see whether the drive stays slow.");
 	else if (stayed_down(fall))
 		words_say(
 			test,
