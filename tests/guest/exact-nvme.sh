@@ -83,12 +83,14 @@ reset_under_load() {
 
 	echo 30000 >"/sys/block/$single/queue/io_timeout"
 	start_trace block_rq_requeue
-	run_fio --name=reset "--filename=/dev/$single" --ioengine=libaio \
-		--iodepth=32 --rw=randread --number_ios=1500 &
+	fio --thread --name=reset "--filename=/dev/$single" --ioengine=libaio --direct=1 \
+		--iodepth=32 --rw=randread --time_based --runtime=1h &>/dev/null &
 	fio=$!
 	wait_until has_read "$single" $((${CLOSED[$single.reads]} + 32))
 	echo 1 >"/sys/block/$single/device/reset_controller"
-	wait "$fio"
+	wait_until has_read "$single" $(($(disk_stat "$single" reads) + 64))
+	kill "$fio"
+	wait "$fio" || true
 	window "$single"
 	expect_grew "$single" read.errors=0 read.requeues="$(traced rq_requeue)"
 	expect_as_stat "$single"

@@ -95,7 +95,7 @@ run() {
 
 	load_blklat
 	aim_at_blklat
-	start_readers 2 200
+	start_readers 2 "$READER_PAUSE_MS"
 	always
 	at_random
 	stop_load

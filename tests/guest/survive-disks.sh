@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-DESCRIPTION="survive 200 disks that come, are read, and go in mid-request"
+DESCRIPTION="survive many disks that come, are read, and go in mid-request"
 SHARES_BOOT=1
 DEVICES=(nvme)
 SLOW=1
@@ -28,7 +28,7 @@ run() {
 	power 0 "${disks[@]}"
 	start_load "$nvme"
 
-	for ((round = 0; round < 200 / BATCH; round++)); do
+	for ((round = 0; round < 200 / FEWER / BATCH; round++)); do
 		readers=()
 		power 1 "${disks[@]}"
 		for disk in /sys/block/nullb*; do
@@ -46,7 +46,7 @@ run() {
 
 	stop_load
 	expect_within '[., inputs | .disks[] | select(.name | test("nullb"))]' \
-		"$(cat round*.json)" 'map(.id) | unique | length' 200 \
+		"$(cat round*.json)" 'map(.id) | unique | length' $((200 / FEWER)) \
 		'all(.ops.read | .count > 0 and .untimed == 0)' true
 	expect_json "$(blklat hist --json)" '.disks[].name' "$nvme"
 	expect_counting "$nvme"

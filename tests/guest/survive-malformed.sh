@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-DESCRIPTION="refuse 100,000 malformed requests, and change nothing"
+DESCRIPTION="refuse a flood of malformed requests, and change nothing"
 SHARES_BOOT=1
 DEVICES=(nvme)
 SLOW=1
@@ -7,14 +7,15 @@ SLOW=1
 . "$SRC/tests/guest/lib/load.sh"
 
 run() {
-	local disk id
+	local disk id count=$((20000 / FEWER))
 
 	disk=$(disk_by_serial nvme)
 	id=$(disk_id "$disk")
 	window "$disk"
 	start_load "$disk"
-	expect_eq "$(send-malformed 1 80000 "$id")" "80000 refused" "from root"
-	expect_eq "$(as_user send-malformed 2 20000 "$id")" "20000 refused" \
+	expect_eq "$(send-malformed 1 $((4 * count)) "$id")" "$((4 * count)) refused" \
+		"from root"
+	expect_eq "$(as_user send-malformed 2 $count "$id")" "$count refused" \
 		"from a user"
 	stop_load
 	window "$disk"

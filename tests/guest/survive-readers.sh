@@ -21,18 +21,23 @@ resume() {
 	stalled=()
 }
 
-# Give the disk more histograms than fit the first buffer of a dump.
+# Whether the disk now has more buckets in use than fit the first buffer of a
+# dump. That takes 800 with large pages, and JSON has some of them twice.
 fill_histograms() {
-	run_fio --name=fill "--filename=/dev/$1" --ioengine=libaio --iodepth=64 \
-		--rw=randrw --bssplit=4k/25:16k/25:128k/25:512k/25 --size=1G \
-		--number_ios=2000
+	local buckets
+
+	run_fio --name=fill "--filename=/dev/$1" --ioengine=libaio --size=1G \
+		--iodepth=$((64 >> fills++ % 7)) --rw=randrw --number_ios=2000 \
+		--bssplit=4k/25:16k/25:128k/25:512k/25
+	buckets=$(blklat hist --json "$1" | tr -cd [ | wc -c)
+	((buckets > 1200))
 }
 
 stopped_readers() {
-	local stalled=() leaving
+	local stalled=() leaving fills=0
 
 	leaving=$(make_null_disk)
-	fill_histograms "$leaving"
+	wait_until fill_histograms "$leaving"
 	stall steady
 	await_progress
 	resume

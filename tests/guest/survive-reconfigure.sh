@@ -41,7 +41,7 @@ expect_queues() {
 queue_counts() {
 	local turn
 
-	for ((turn = 0; turn < 30; turn++)); do
+	for ((turn = 0; turn < 30 / FEWER; turn++)); do
 		echo $((1 + turn % 3)) >"/sys/kernel/config/nullb/$null/submit_queues"
 	done
 	expect_queues "$null" 4
@@ -76,7 +76,7 @@ run() {
 	null=$(make_null_disk memory_backed=1 irqmode=2 completion_nsec=2000000)
 	window "$nvme" "$null"
 	start_fio "$nvme" "$null"
-	start_readers 2 20
+	start_readers 2 $((READER_PAUSE_MS / 10))
 	cpu_hotplug
 	queue_depths
 	queue_counts

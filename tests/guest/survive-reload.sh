@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-DESCRIPTION="survive 200 loads and unloads under load"
+DESCRIPTION="survive many loads and unloads under load"
 SHARES_BOOT=1
 DEVICES=(nvme)
 SLOW=1
@@ -20,7 +20,7 @@ run() {
 	null=$(make_null_disk memory_backed=1 irqmode=2 completion_nsec=5000000)
 	cp "$(modinfo -n blklat)" .
 	start_load "$nvme" "$null"
-	for ((cycle = 0; cycle < 200; cycle++)); do
+	for ((cycle = 0; cycle < 200 / FEWER; cycle++)); do
 		reload
 	done
 	stop_load

@@ -11,7 +11,7 @@ take_away() {
 
 	disk=$(disk_by_serial "$1")
 	reads=$(disk_stat "$disk" reads)
-	fio --thread --name=victim "--filename=/dev/$disk" --direct=1 \
+	nice -n 10 fio --thread --name=victim "--filename=/dev/$disk" --direct=1 \
 		--allow_file_create=0 --ioengine=libaio --iodepth=16 \
 		--rw=randread --time_based --runtime=1h &>/dev/null &
 	fio=$!

@@ -8,7 +8,11 @@
 
 # Requests a second. They leave an emulated CPU time for the scenario.
 LOAD_IOPS=100
-[[ ${KERNEL-} != debug ]] || LOAD_IOPS=25
+READER_PAUSE_MS=200
+# The debug kernel is ten times as slow, and needs no luck to see a fault: it
+# reports the first. So it does this many times fewer turns.
+FEWER=1
+[[ ${KERNEL-} != debug ]] || LOAD_IOPS=15 READER_PAUSE_MS=1500 FEWER=5
 
 # Wait for each disk under load to verify some more.
 await_progress() {
@@ -44,7 +48,7 @@ start_readers() {
 
 start_load() {
 	start_fio "$@"
-	start_readers 2 200
+	start_readers 2 "$READER_PAUSE_MS"
 }
 
 stop_fio() {
