@@ -201,6 +201,7 @@ static int track_disk(struct blklat_disk *disk)
 
 	blklat_past_resume(disk);
 	blklat_reset_attach(disk, log_arrivals);
+	disk->driver = blklat_driver_of(disk);
 	next_index++;
 	new_generation();
 	if (log_arrivals)

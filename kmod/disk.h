@@ -17,6 +17,7 @@
 #include "event.h"
 #include "past.h"
 #include "reset.h"
+#include "retry.h"
 #include "slots.h"
 #include "stats.h"
 #include "stuck.h"
@@ -29,6 +30,7 @@
  *	a pause this short is no silence
  * @stats: histograms and counters
  * @trouble: slow and failed requests
+ * @driver: what its requeues mean; constant
  * @id: never used twice, even by another load of the module
  * @name: a copy, for events logged while the gendisk goes away
  * @gendisk: the kernel's disk
@@ -50,6 +52,7 @@ struct blklat_disk {
 	unsigned long soon_ns;
 	struct blklat_stats stats;
 	struct blklat_trouble trouble;
+	enum blklat_driver driver;
 
 	u64 id;
 	char name[DISK_NAME_LEN];

@@ -10,8 +10,8 @@
 /* At 10 bytes a bucket, a message fits the smallest buffer a dump is given. */
 #define BUCKETS_PER_MESSAGE 300
 
-static_assert(BLKLAT_A_COUNTS_ERRORS + BLKLAT_UNTIMED ==
-	      BLKLAT_A_COUNTS_UNTIMED);
+static_assert(BLKLAT_A_COUNTS_ERRORS + BLKLAT_RETRIES ==
+	      BLKLAT_A_COUNTS_RETRIES);
 static_assert((int)BLKLAT_A_HIST_PAD == (int)BLKLAT_A_DISK_PAD &&
 	      (int)BLKLAT_A_EVENT_PAD == (int)BLKLAT_A_DISK_PAD);
 
@@ -99,6 +99,20 @@ static int put_trouble(struct sk_buff *skb, const struct blklat_trouble *seen)
 		     &seen->last_error_ns) ||
 	    put_time(skb, BLKLAT_A_DISK_LAST_TIMEOUT_TIME,
 		     &seen->last_timeout_ns))
+		return -EMSGSIZE;
+	return 0;
+}
+
+static int put_retries(struct sk_buff *skb, const struct blklat_disk *disk)
+{
+	const struct blklat_trouble *seen = &disk->trouble;
+
+	if (disk->driver == BLKLAT_DRIVER_OTHER)
+		return 0;
+	if (nla_put_flag(skb, BLKLAT_A_DISK_SHOWS_RETRIES) ||
+	    put_u64(skb, BLKLAT_A_DISK_RETRIED_NS,
+		    atomic64_read(&seen->retried_ns)) ||
+	    put_time(skb, BLKLAT_A_DISK_LAST_RETRY_TIME, &seen->last_retry_ns))
 		return -EMSGSIZE;
 	return 0;
 }
@@ -195,7 +209,7 @@ int blklat_encode_disk(struct sk_buff *skb, struct blklat_disk *disk)
 	    put_trouble(skb, &disk->trouble) || put_stuck(skb, disk) ||
 	    put_nonzero(skb, BLKLAT_A_DISK_RESETTING_NS,
 			blklat_resetting_ns(disk)) ||
-	    put_past(skb, &disk->past))
+	    put_retries(skb, disk) || put_past(skb, &disk->past))
 		return -EMSGSIZE;
 
 	for (op = 0; op < BLKLAT_OPS; op++)

@@ -16,7 +16,7 @@ static struct blklat_event request_event(enum blklat_event_kind kind,
 {
 	u64 created = blklat_created_ns(rq, issued);
 	u32 left = blk_rq_bytes(rq);
-	u32 bytes = issued ? max(slot->bytes, left) : left;
+	u32 bytes = issued ? max(blklat_slot_bytes(slot), left) : left;
 	/* A failover empties the request without moving its sector. */
 	u32 done = left ? bytes - left : 0;
 	struct blklat_event event = { .kind = kind };
@@ -192,6 +192,20 @@ void blklat_event_timeout(struct blklat_disk *disk, struct request *rq)
 		return;
 
 	event = probed_event(BLKLAT_EVENT_KIND_TIMEOUT, disk, rq, now);
+	blklat_log_add(disk, &event);
+}
+
+void blklat_event_retry(struct blklat_disk *disk, struct request *rq,
+			u64 issued, u64 now)
+{
+	struct blklat_event event;
+
+	atomic64_add(now - issued, &disk->trouble.retried_ns);
+	mark_time(&disk->trouble.last_retry_ns, now);
+	if (!blklat_log_admits(disk, BLKLAT_EVENT_KIND_RETRY, 0))
+		return;
+
+	event = probed_event(BLKLAT_EVENT_KIND_RETRY, disk, rq, now);
 	blklat_log_add(disk, &event);
 }
 

@@ -29,12 +29,14 @@ struct blklat_silence {
  * @stalls: silences in which a request waited for longer than the threshold
  * @longest_stall_ns: the longest such wait
  * @wakes: the stalls that began after the disk had been idle for long
- * @last_slow_ns: since boot, like the next five, or 0 for never
+ * @last_slow_ns: since boot, like the next six, or 0 for never
  * @last_long_ns: the latest slow request that was also long
  * @last_long_awake_ns: the same, of those that did not wait for a wake
  * @last_stall_ns: the end of the latest stall
  * @last_error_ns: the latest failed completion
  * @last_timeout_ns: the latest timeout
+ * @last_retry_ns: the end of the latest request that a retry cured
+ * @retried_ns: the device time of all those, from their first tries
  * @silence_lock: guards @silence and changes to the four fields on stalls
  * @silence: the latest that lasted for half the threshold or more
  * @log: its part of the log
@@ -53,6 +55,8 @@ struct blklat_trouble {
 	atomic64_t last_stall_ns;
 	atomic64_t last_error_ns;
 	atomic64_t last_timeout_ns;
+	atomic64_t last_retry_ns;
+	atomic64_t retried_ns;
 	raw_spinlock_t silence_lock;
 	struct blklat_silence silence;
 	struct blklat_disk_log log;
@@ -67,6 +71,8 @@ void blklat_event_slow(struct blklat_disk *disk, struct request *rq, u64 issued,
 void blklat_event_error(struct blklat_disk *disk, struct request *rq,
 			blk_status_t status, unsigned int bytes);
 void blklat_event_timeout(struct blklat_disk *disk, struct request *rq);
+void blklat_event_retry(struct blklat_disk *disk, struct request *rq,
+			u64 issued, u64 now);
 
 /* Under the disks' lock. The first follows no pointer in @rq. */
 void blklat_event_stuck(struct blklat_disk *disk, struct request *rq,

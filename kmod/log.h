@@ -7,7 +7,7 @@
 
 #include "uapi/blklat.h"
 
-#define BLKLAT_EVENT_KINDS (BLKLAT_EVENT_KIND_RESET + 1)
+#define BLKLAT_EVENT_KINDS (BLKLAT_EVENT_KIND_RETRY + 1)
 #define BLKLAT_WORST 16
 #define BLKLAT_UNKNOWN U64_MAX
 

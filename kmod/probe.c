@@ -77,6 +77,15 @@ static void count_timeout(struct blklat_disk *disk, struct request *rq, u64 now)
 	blklat_event_timeout(disk, rq);
 }
 
+static void note_failed_try(struct blklat_disk *disk, struct request *rq)
+{
+	struct blklat_slot *slot = blklat_slot_of(disk, rq);
+
+	if (blklat_issued_ns(slot, rq) &&
+	    blklat_try_failed(disk->driver, rq, slot))
+		slot->bytes |= BLKLAT_SLOT_RETRIED;
+}
+
 static void probe_requeue(void *unused, struct request *rq)
 {
 	struct blklat_disk *disk;
@@ -86,6 +95,7 @@ static void probe_requeue(void *unused, struct request *rq)
 	if (disk && !blk_rq_is_passthrough(rq)) {
 		blklat_stats_count(&disk->stats, rq, BLKLAT_REQUEUES);
 		count_timeout(disk, rq, ktime_get_ns());
+		note_failed_try(disk, rq);
 	}
 	rcu_read_unlock_sched();
 }
@@ -106,7 +116,7 @@ static void time_request(struct blklat_disk *disk, struct request *rq,
 	u64 slow_ns = atomic64_read(&disk->slow_ns);
 	struct blklat_stats *stats = &disk->stats;
 	enum blklat_op op = blklat_op(rq);
-	unsigned int hist = blklat_device_hist(op, slot->bytes);
+	unsigned int hist = blklat_device_hist(op, blklat_slot_bytes(slot));
 
 	if (now - atomic64_read(&cpu->last_done_ns) > slow_ns / 2)
 		blklat_event_note_silence(disk, issued, now);
@@ -177,7 +187,8 @@ static noinline void complete_any(struct blklat_disk *disk, struct request *rq,
 			slot->failed = true;
 	}
 	if (!last) {
-		add_bytes(disk, rq, issued ? slot->bytes : blk_rq_bytes(rq),
+		add_bytes(disk, rq,
+			  issued ? blklat_slot_bytes(slot) : blk_rq_bytes(rq),
 			  bytes);
 		return;
 	}
@@ -189,6 +200,11 @@ static noinline void complete_any(struct blklat_disk *disk, struct request *rq,
 		add_bytes(disk, rq, blk_rq_bytes(rq), blk_rq_bytes(rq));
 		blklat_stats_count(&disk->stats, rq, BLKLAT_UNTIMED);
 		return;
+	}
+	if (slot->bytes & BLKLAT_SLOT_RETRIED && !slot->failed &&
+	    !lost_its_bios(rq)) {
+		blklat_event_retry(disk, rq, issued, now);
+		blklat_stats_count(&disk->stats, rq, BLKLAT_RETRIES);
 	}
 	time_request(disk, rq, slot, issued, now);
 }

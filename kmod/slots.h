@@ -9,7 +9,8 @@
  * struct blklat_slot - belongs to whichever request holds its tag
  * @issued_ns: the first hand-over to the driver, or 0. Atomic only so that the
  *	search for stuck requests cannot see half of it on 32 bits.
- * @bytes: the size then; partial completions shrink the request's own
+ * @bytes: the size then; partial completions shrink the request's own. It may
+ *	have BLKLAT_SLOT_RETRIED in it: see blklat_slot_bytes().
  * @retried_ms: the latest hand-over, counted from the first
  * @failed: an error has been counted for this request
  */
@@ -19,6 +20,17 @@ struct blklat_slot {
 	u32 retried_ms : 31;
 	u32 failed : 1;
 };
+
+/*
+ * A try has failed. Sizes are whole sectors, so this bit of one is free, and the
+ * usual path, which compares the size anyway, leaves such a request at no cost.
+ */
+#define BLKLAT_SLOT_RETRIED 1U
+
+static inline u32 blklat_slot_bytes(const struct blklat_slot *slot)
+{
+	return slot->bytes & ~BLKLAT_SLOT_RETRIED;
+}
 
 /**
  * struct blklat_slots - a slot for each tag of a disk

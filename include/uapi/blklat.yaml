@@ -70,6 +70,8 @@ definitions:
         doc: A disk came or went.
       - name: reset
         doc: An NVMe controller was reset, or has been resetting for a while.
+      - name: retry
+        doc: A request ended well, after a try that failed.
   - name: io
     type: enum
     doc: What an owner did. All but the last are bios that it submitted.
@@ -176,6 +178,11 @@ attribute-sets:
       - name: untimed
         type: u64
         doc: Requests seen to end but not to start. No histogram has them.
+      - name: retries
+        type: u64
+        doc: |
+          Requests that ended well after a try that failed. Each such try is
+          among the requeues too. It means nothing without shows-retries.
 
   - name: disk
     attributes:
@@ -288,6 +295,15 @@ attribute-sets:
       - name: last-long-awake-time
         type: u64
         doc: As last-long-time, leaving out the requests that waited for a wake.
+      - name: shows-retries
+        type: flag
+        doc: Its driver is NVMe, mmc or SCSI, whose failed tries can be seen.
+      - name: retried-ns
+        type: u64
+        doc: The device time of all its retries, from their first tries.
+      - name: last-retry-time
+        type: u64
+        doc: When the latest of those ended.
 
   - name: hist
     doc: |
@@ -664,7 +680,8 @@ operations:
                        last-long-time, stuck-place, resets, last-reset-time,
                        longest-reset-ns, resetting-ns, first-id, drops,
                        unclean-drop-time, last-drop-time, previous-drop-time,
-                       former-name, earlier-counts, wakes, last-long-awake-time]
+                       former-name, earlier-counts, wakes, last-long-awake-time,
+                       shows-retries, retried-ns, last-retry-time]
 
     - name: disk-set
       doc: |

@@ -93,7 +93,7 @@ static void read_counts(struct reader *reader, uint64_t id, struct nlattr *nest)
 	nla_parse_nested(attrs, BLKLAT_A_COUNTS_MAX, nest, NULL);
 	key[0] = attrs[BLKLAT_A_COUNTS_OP];
 	series = find_series(reader, id, COUNTS_SERIES, key);
-	for (int type = BLKLAT_A_COUNTS_ERRORS; type <= BLKLAT_A_COUNTS_UNTIMED;
+	for (int type = BLKLAT_A_COUNTS_ERRORS; type <= BLKLAT_A_COUNTS_MAX;
 	     type++)
 		keep(series, attrs, type);
 }
