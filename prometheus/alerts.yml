@@ -95,6 +95,17 @@ groups:
           summary: "{{ $labels.device }} on {{ $labels.instance }} had requests time out in the last hour"
           description: 'Run "sudo blklat check {{ $labels.device }}".'
 
+      # One retry, or two, is chance. Those behind an NVMe reset are its doing.
+      - alert: BlklatRequestRetries
+        expr: >-
+          sum without (op) (increase(blklat_retries_total[1h])) > 2.5
+          unless increase(blklat_resets_total[1h]) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.device }} on {{ $labels.instance }} keeps failing requests that a retry cures"
+          description: 'Run "sudo blklat check {{ $labels.device }}".'
+
       # increase() extrapolates, so that one can read as a little more.
       - alert: BlklatResets
         expr: increase(blklat_resets_total[1h]) > 1.5

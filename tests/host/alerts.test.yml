@@ -138,6 +138,28 @@ tests:
               summary: sda on pi keeps stalling
               description: Run "sudo blklat check sda".
 
+  - name: two retries, then a third; and many behind a reset
+    interval: 1m
+    input_series:
+      - series: blklat_retries_total{instance="pi", device="sda", op="read"}
+        values: 0x70 2x40
+      - series: blklat_retries_total{instance="pi", device="sda", op="write"}
+        values: 0x90 1x20
+      - series: blklat_retries_total{instance="pi", device="nvme0n1", op="read"}
+        values: 0x70 32x40
+      - series: blklat_resets_total{instance="pi", device="nvme0n1"}
+        values: 0x70 1x40
+    alert_rule_test:
+      - eval_time: 80m
+        alertname: BlklatRequestRetries
+      - eval_time: 100m
+        alertname: BlklatRequestRetries
+        exp_alerts:
+          - exp_labels: {instance: pi, device: sda, severity: warning}
+            exp_annotations:
+              summary: sda on pi keeps failing requests that a retry cures
+              description: Run "sudo blklat check sda".
+
   - name: one of the resets, then another
     interval: 1m
     input_series:

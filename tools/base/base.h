@@ -11,6 +11,7 @@
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #endif
+#define __maybe_unused __attribute__((unused))
 #define PRINTF_LIKE(n) __attribute__((format(printf, n, (n) + 1)))
 
 /* A 64-bit figure that is not known. It is never shown as a number. */

@@ -7,9 +7,18 @@ const char *const phase_keys[] = { "", "sequential", "random", NULL };
 const char *const sensor_state_keys[] = { "unread", "absent", "silent", "read",
 					  NULL };
 const char *const owner_kind_keys[OWNER_KINDS + 1] = {
-	"process",     "kernel",      "unnamed",   "cgroup",	 "rbps",
-	"wbps",	       "riops",	      "wiops",	   "io_latency", "wbt",
-	"dirty_bytes", "dirty_ratio", "read_ahead"
+	"process",    "kernel",	     "unnamed",	    "cgroup",
+	"rbps",	      "wbps",	     "riops",	    "wiops",
+	"io_latency", "wbt",	     "dirty_bytes", "dirty_ratio",
+	"read_ahead", "memory_high", "memory_max",  "ram"
+};
+
+const char *const layer_kind_keys[LAYER_KINDS + 1] = { "volume", "mount",
+						       "partition" };
+
+const char *const layer_figure_keys[LAYER_FIGURES + 1] = {
+	"requests", "bytes",   "written",  "request_ns",
+	"busy_ns",  "fuse_ns", "frozen_ns"
 };
 const char *const task_keys[TASKS + 1] = {
 	"",	     "throttled", "swap",    "scrub", "array_sync",

@@ -21,6 +21,7 @@
 extern const char *const phase_keys[], *const sensor_state_keys[];
 extern const char *const owner_kind_keys[], *const amount_keys[];
 extern const char *const task_keys[], *const log_keys[];
+extern const char *const layer_kind_keys[], *const layer_figure_keys[];
 /* The index of @key, or @otherwise for one that a later version has added. */
 unsigned int key_index(const char *const *keys, const char *key,
 		       unsigned int otherwise);

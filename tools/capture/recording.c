@@ -175,7 +175,7 @@ int recording_add(struct snapshot *window, void *data)
 		window->program.name[0] = '\0';
 	for_each_disk(disk, window)
 		if (!recording->names)
-			owners_drop_names(&disk->owners);
+			disk_drop_names(disk);
 	return put(recording, capture_line(&recording->writer, window));
 }
 

@@ -109,12 +109,33 @@ static void read_owner(struct fields from, struct owners *owners)
 		owners_add(owners, &owner, 1);
 }
 
+static void read_layer(struct fields from, struct layers *layers)
+{
+	struct layer layer = {
+		key_index(layer_kind_keys, field_string(from, "kind"),
+			  LAYER_KINDS),
+		.name = field_string(from, "name"),
+		.traits = field_number(from, "traits", UINT32_MAX, 0),
+		.height = field_number(from, "height", UINT32_MAX, 0),
+		.disks = field_number(from, "disks", UINT32_MAX, 0),
+		.offset = field_number(from, "offset", UINT32_MAX, 0),
+	};
+
+	FIELD_TEXT(from, "device", layer.device);
+	FIELD_TEXT(from, "type", layer.type);
+	for (size_t i = 0; i < LAYER_FIGURES; i++)
+		layer.figures[i] = field_count(from, layer_figure_keys[i]);
+	if (layer.kind < LAYER_KINDS)
+		layers_add(layers, &layer, 1);
+}
+
 static void read_activity(struct replay *replay, struct fields from,
 			  struct disk *disk)
 {
 	struct fields ops = field_object(from, "ops");
 	struct fields log = field_object(from, "log");
 	json_t *owners = field_array(from, "owners"), *owner;
+	json_t *layers = field_array(from, "layers"), *layer;
 	const struct trouble_field *field;
 	enum blklat_op op;
 	size_t i;
@@ -134,6 +155,9 @@ static void read_activity(struct replay *replay, struct fields from,
 	json_array_foreach(owners, i, owner)
 		read_owner(fields_of(from.lines, owner, "owners"),
 			   &disk->owners);
+	json_array_foreach(layers, i, layer)
+		read_layer(fields_of(from.lines, layer, "layers"),
+			   &disk->layers);
 	disk->log.readings = !!log.object;
 	for (i = 0; i < LOG_FIGURES; i++)
 		disk->log.first[i] = disk->log.last[i] =
@@ -162,6 +186,9 @@ static void read_queue(struct fields from, struct queue *queue)
 	COPY_TEXT(queue->scheduler, field_string(from, "scheduler"));
 	COPY_TEXT(queue->read_ahead_device,
 		  field_string(from, "read_ahead_device"));
+	COPY_TEXT(queue->array, field_string(from, "array"));
+	queue->set_apart = field_count(from, "set_apart");
+	queue->remote = field_count(from, "remote");
 	for (size_t i = 0; i < QUEUE_SETTINGS; i++) {
 		queue->values[i] = field_number(from, queue_setting_names[i],
 						INT64_MAX, UNKNOWN);
@@ -185,6 +212,7 @@ static void read_facts(struct fields from, struct disk *disk)
 	FIELD_TEXT(from, "model", disk->model);
 	FIELD_TEXT(from, "firmware", disk->firmware);
 	field_flag(from, "enabled", &disk->enabled);
+	field_flag(from, "shows_retries", &disk->shows_retries);
 	field_flag(from, "iostats", &iostats);
 	disk->busy_ns = iostats ? 0 : UNKNOWN;
 	disk->slow_ns = field_number(from, "slow_ns", INT64_MAX, disk->slow_ns);

@@ -129,6 +129,26 @@ json_t *owner_entries(const struct owners *owners)
 	return entries;
 }
 
+static json_t *layer_entries(const struct layers *layers)
+{
+	json_t *entries = json_array(), *entry;
+	const struct layer *layer;
+
+	for_each_layer(layer, layers) {
+		entry = json_pack("{ss}", "kind", layer_kind_keys[layer->kind]);
+		set_text(entry, "device", layer->device);
+		set_text(entry, "type", layer->type);
+		set_text(entry, "name", layer->name);
+		set_count(entry, "traits", layer->traits);
+		set_count(entry, "height", layer->height);
+		set_count(entry, "disks", layer->disks);
+		set_count(entry, "offset", layer->offset);
+		json_append(entries, with_counts(entry, layer_figure_keys,
+						 layer->figures));
+	}
+	return entries;
+}
+
 static void set_activity(json_t *entry, const struct disk *disk)
 {
 	const struct trouble_field *field;
@@ -146,6 +166,7 @@ static void set_activity(json_t *entry, const struct disk *disk)
 		set_unless_empty(ops, op_names[op], op_entry(&disk->ops[op]));
 	set_unless_empty(entry, "ops", ops);
 	set_unless_empty(entry, "owners", owner_entries(&disk->owners));
+	set_unless_empty(entry, "layers", layer_entries(&disk->layers));
 }
 
 static void set_temperature(json_t *entry, const struct temperature *heat)
@@ -178,6 +199,9 @@ static json_t *queue_facts(const struct queue *queue)
 
 	set_text(facts, "scheduler", queue->scheduler);
 	set_text(facts, "read_ahead_device", queue->read_ahead_device);
+	set_text(facts, "array", queue->array);
+	set_count(facts, "set_apart", queue->set_apart);
+	set_count(facts, "remote", queue->remote);
 	for (size_t i = 0; i < QUEUE_SETTINGS; i++)
 		if (queue->known[i])
 			json_set(facts, queue_setting_names[i],
@@ -204,6 +228,8 @@ static json_t *disk_facts(const struct disk *disk)
 			json_set(facts, field->key,
 				 json_time(FIGURE_AT(&disk->trouble, field)));
 	set_unless_empty(facts, "settings", queue_facts(&disk->queue));
+	if (disk->shows_retries)
+		json_set(facts, "shows_retries", json_true());
 	set_count(facts, "sectors", disk->sectors);
 	json_set(facts, "link", timeless_link(&disk->link));
 	return facts;

@@ -9,8 +9,7 @@
 #include "base/names.h"
 #include "base/units.h"
 #include "check/facts.h"
-
-#define __maybe_unused __attribute__((unused))
+#include "link/experiment.h"
 
 enum answer {
 	NO,
@@ -23,6 +22,9 @@ enum answer {
 #define ID(name) (1ULL << FINDING_##name)
 #define AVERAGES (ID(QUEUED) | ID(SLOW_WRITES) | ID(SLOW_FLUSHES))
 #define RATES (ID(DRIVE_BOUND) | ID(SLOW_WRITES))
+#define WAITS (ID(STALLS) | ID(SLOW_REQUESTS))
+/* These are not told at all beside a finding that explains them. */
+#define LAST_RESORTS ID(SLOW_DRIVE)
 _Static_assert(FINDING_KINDS <= 64, "a set of findings must fit in 64 bits");
 
 /**
@@ -83,6 +85,7 @@ static inline enum answer cannot_tell(struct evidence *evidence,
 
 /* Checks are told together if their reason is the very same object. */
 extern const char no_io_yet[], too_little_io[], iostats_is_off[], not_read[];
+extern const char too_few_writes[], only_root_sees_owners[];
 
 /* phrases.c */
 /* As "4 KiB writes". */
@@ -104,10 +107,19 @@ void suggest_blklat(const struct exam *exam, const char *words,
 		    struct evidence *evidence);
 /* Suggest the lines of the kernel's log that match @pattern. */
 void suggest_dmesg(const char *pattern, struct evidence *evidence);
+/*
+ * Offer the transport's own experiment, and return whether it has one. If there
+ * is a suggestion already, it is further advice.
+ */
+bool suggest_experiment(const struct exam *exam, enum complaint_kind kind,
+			bool after_idle, struct evidence *evidence);
 /* These add to the advice, if its facts are there. */
 void advise_on_contacts(const struct exam *exam, struct words *advice);
 void advise_on_room(const struct exam *exam, const struct moment *lately,
 		    struct evidence *evidence);
+void suspect_smr(const struct exam *exam, struct words *words);
+/* Where every request is slow, each may count as a stall. None was a fault. */
+void explain_short_waits(const struct exam *exam, struct evidence *evidence);
 /* It is of a link that had another speed in @shift than before it. */
 bool advise_on_link_change(const struct exam *exam, const struct shift *shift,
 			   struct words *advice);
@@ -139,6 +151,8 @@ void suggest_restraint(const struct exam *exam, struct crowding crowding,
 
 /* cause_sharing.c. judge_crowding() of the whole run, which needs no baseline. */
 enum answer judge_sharing(const struct exam *exam, struct evidence *evidence);
+/* How long the senders had the disk in @moment; 0 without root. */
+double senders_ns(const struct moment *moment);
 /* The program waits, and in @moment others had most of a busy disk. */
 bool others_had_most(const struct exam *exam, const struct moment *moment);
 

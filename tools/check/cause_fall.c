@@ -168,9 +168,41 @@ static bool suggest_cooling(const struct fall *fall, struct evidence *evidence)
 	return true;
 }
 
-/* A trickle fills no cache, unless it has gone on for long. */
-#define CACHE_FILLING_RATE 1e6
-#define SMALLEST_CACHE_BYTES (32 << 20)
+/* They take longer than any seek, or stall for seconds. */
+static bool has_collapsed(const struct exam *exam, const struct shift *shift)
+{
+	SCOPED(moment, during) = sum_of(shift->first, shift->last);
+
+	return work_rate(shift->usual) >= FAR * work_rate(shift->during) &&
+	       (is_beyond_seeking(NS_PER_S / work_iops(shift->during),
+				  work_size(shift->during)) ||
+		(during.trouble.stalls >= MIN_SMR_STALLS &&
+		 during.trouble.longest_stall_ns >= long_stall_ns(exam->disk)));
+}
+
+static void advise_on_writes(const struct exam *exam, const struct fall *fall,
+			     struct words *test)
+{
+	bool flash = is_flash(exam->disk);
+
+	if (may_be_hard_disk(exam->disk) && has_collapsed(exam, fall->shift))
+		suspect_smr(exam, test);
+	else if (bytes_before(fall) < CACHE_FILLING_BYTES)
+		words_say(
+			test,
+			"This run wrote too little before the fall to fill a cache. Look in dmesg for that time, and repeat it to see whether the drive stays slow.");
+	else if (stayed_down(fall))
+		words_say(
+			test,
+			"A full write cache %s. Let the drive rest, and repeat: if it falls after the same amount, the lower rate is its sustained speed.",
+			flash ? "is the likely reason" : "can do this");
+	else
+		words_say(
+			test,
+			"%s. Let it rest, and repeat: if it falls after the same amount, the drive is the cause.",
+			flash ? "Garbage collection in the flash is the likely reason" :
+				"A drive that empties its write cache can do this");
+}
 
 static void advise_on_fall(const struct exam *exam, const struct fall *fall,
 			   struct evidence *evidence)
@@ -191,20 +223,8 @@ static void advise_on_fall(const struct exam *exam, const struct fall *fall,
 		words_say(
 			test,
 			"Repeat it from another offset: a fall at the same place points to the data there, and a fall after the same time points to the drive.");
-	else if (work_rate(fall->shift->usual) < CACHE_FILLING_RATE &&
-		 bytes_before(fall) < SMALLEST_CACHE_BYTES)
-		words_say(
-			test,
-			"Little was written in this run, so nothing points to a full cache. Look in the kernel's log for that time, and repeat the run to see whether the drive stays slow.");
-	else if (stayed_down(fall))
-		words_say(
-			test,
-			"A full write cache does this. Let the drive rest, and repeat: if it falls after the same amount, the lower rate is its sustained speed.");
 	else
-		words_say(
-			test,
-			"A drive that empties its write cache%s does this. Let it rest, and repeat: if it falls after the same amount, the drive is the cause.",
-			is_flash(exam->disk) ? ", or collects garbage," : "");
+		advise_on_writes(exam, fall, test);
 }
 
 enum answer judge_fall(const struct exam *exam, const struct episode *episode,

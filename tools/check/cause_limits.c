@@ -94,7 +94,8 @@ static bool tell_writeback(const struct exam *exam, const struct moment *hold,
 
 static bool is_dirty_limit(const struct episode *hold)
 {
-	return hold->limit->kind > LIMIT_WRITEBACK;
+	return hold->limit->kind == LIMIT_DIRTY_BYTES ||
+	       hold->limit->kind == LIMIT_DIRTY_RATIO;
 }
 
 /* Any of the other limits fills the page cache, and so does a busy disk. */

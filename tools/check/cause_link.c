@@ -3,11 +3,12 @@
 #include <inttypes.h>
 
 #include "check/cause.h"
+#include "link/transport.h"
 
 /* A dead link can be noticed this long before or after a driver gives up. */
 #define NOTICE_NS (120 * NS_PER_S)
 
-static const char no_link[] = "not a PCIe, mmc or USB disk";
+static const char no_link[] = "not a " LINK_KINDS " disk";
 
 static const struct {
 	enum finding_kind finding;
@@ -135,7 +136,8 @@ static bool tell_counted(const struct exam *exam, struct evidence *evidence)
 	     errors.corrected + errors.uncorrected > 1 ? "s" : "");
 	cite(evidence, since_boot ? " since boot." : " in %s.",
 	     duration(link->window_ns).text);
-	if (!track_has_load(exam->track)) {
+	if (!suggest_experiment(exam, COMPLAINT_ERRORS, false, evidence) &&
+	    !track_has_load(exam->track)) {
 		suggest(evidence, "See whether they recur under load.");
 		suggest_blklat(exam, "check --load", evidence);
 	}
@@ -172,7 +174,7 @@ enum answer judge_link_errors(const struct exam *exam,
 	}
 	if (link->type == LINK_NONE)
 		return cannot_tell(evidence, no_link);
-	if (link->type != LINK_PCIE)
+	if (!transports[link->type]->count_errors)
 		return cannot_tell(evidence,
 				   "this kind of link keeps no record of them");
 	if (!counts && latches.set) {

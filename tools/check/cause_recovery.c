@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A disk that stops serving: a request times out, it is reset, or it drops off. */
+/* A disk that stops serving: a try fails or times out, it is reset, or it drops off. */
 #include <errno.h>
 #include <string.h>
 
@@ -7,10 +7,10 @@
 
 /* Two events this close are of one occasion. */
 #define TOGETHER_NS (2 * NS_PER_S)
-/* A driver's abort, reset and retry are over within this. */
-#define RECOVERY_NS (60 * NS_PER_S)
 /* One recovery accounts for so many stalls, where they cannot be told apart. */
 #define STALLS_PER_RECOVERY 10
+/* And for so many retries: all that a deep queue had in flight. */
+#define RETRIES_PER_RECOVERY 256
 /* A drop is noticed within this time of what it causes. */
 #define NOTICED_NS (5 * NS_PER_S)
 /* Drops further apart than this may be a backup disk's daily round. */
@@ -46,6 +46,10 @@ static bool brought_on(const struct episode *recovery,
 	switch (episode->kind) {
 	case EPISODE_RESET:
 		return episode->count <= recovery->count;
+	case EPISODE_RETRY:
+		/* Of those that the log does not tell apart, most may be older. */
+		return episode->event ||
+		       episode->count <= RETRIES_PER_RECOVERY * recovery->count;
 	case EPISODE_ERROR:
 		return episode->event && !is_bad_sector(episode);
 	case EPISODE_STALL:
@@ -101,6 +105,38 @@ enum answer judge_resets(const struct exam *exam, const struct episode *episode,
 		return NO;
 	evidence->through = &resets->list[resets->count - 1];
 	return SURE;
+}
+
+/* The retried requests took much of the time that was lost. */
+static bool took_its_time(const struct episode *retry,
+			  const struct episode *wait)
+{
+	double retried_ns = 0;
+
+	if (!wait->shifts)
+		return 2 * episode_length_ns(retry) >= wait->longest_ns &&
+		       brought_on(retry, wait);
+	if (wait->stall || retry->last < wait->first ||
+	    retry->last > wait->last)
+		return false;
+	for (const struct moment *at = wait->first; at <= wait->last; at++)
+		retried_ns += (double)at->trouble.retried_ns;
+	return 2 * retried_ns >= wait->shifts->lost_ns;
+}
+
+enum answer judge_retries(const struct exam *exam,
+			  const struct episode *episode,
+			  struct evidence *evidence)
+{
+	const struct episode *retry;
+
+	for_each_episode(retry, exam, EPISODE_RETRY) {
+		if (took_its_time(retry, episode)) {
+			evidence->through = retry;
+			return SURE;
+		}
+	}
+	return NO;
 }
 
 /* Within a run, even a clean unplugging has spoilt it. */

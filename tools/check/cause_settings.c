@@ -122,6 +122,14 @@ enum answer judge_read_ahead(const struct exam *exam,
 
 	if (why_settings_hide(exam))
 		return cannot_tell(evidence, why_settings_hide(exam));
+	if (is_beyond_default(queue, kb) && kb != UNKNOWN && !unasked &&
+	    !senders_ns(&exam->sum)) {
+		cite(evidence,
+		     "read_ahead_kb is %" PRIu64
+		     ", and whether that is wasted shows only in a run as root",
+		     kb);
+		return CANNOT_TELL;
+	}
 	/* It went to waste more than once, in requests large enough to be its own. */
 	if (!is_beyond_default(queue, kb) || unasked / 1024 / 2 < kb ||
 	    unasked < read / 2 ||

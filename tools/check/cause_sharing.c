@@ -69,6 +69,16 @@ static struct sides sides_of(const struct exam *exam,
 	return sides;
 }
 
+double senders_ns(const struct moment *moment)
+{
+	const struct owner *owner;
+	double ns = 0;
+
+	for_each_sender(owner, &moment->owners)
+		ns += (double)owner->amounts[AMOUNT_BUSY_NS];
+	return ns;
+}
+
 bool others_had_most(const struct exam *exam, const struct moment *moment)
 {
 	struct sides sides = sides_of(exam, moment);
@@ -186,9 +196,8 @@ enum answer judge_sharing(const struct exam *exam, struct evidence *evidence)
 
 	if (!program_waits(exam))
 		return NO;
-	if (!sides_of(exam, &exam->sum).all_ns)
-		return cannot_tell(evidence,
-				   "who uses the disk shows only to root");
+	if (!senders_ns(&exam->sum))
+		return cannot_tell(evidence, only_root_sees_owners);
 
 	sharing = sharing_of(exam);
 	if (shared->watched_ns < MIN_SHARED_NS ||

@@ -20,14 +20,12 @@
 /* This share of the time, spent on anything else, spoils a rate. */
 #define SPOILING 0.25
 
-/* Fewer than these give no mean. */
-#define MIN_REQUESTS 20
+/* Fewer than this give no mean. */
 #define MIN_FLUSHES 5
 /* Healthy drives take less than so many times a read for a write, or a flush. */
 #define WRITE_FACTOR 5
 #define FLUSH_FACTOR 20
-/* Programs feel nothing of waits that are shorter than these. */
-#define NOTICEABLE_NS NS_PER_MS
+/* Programs feel nothing of flushes that are shorter than the first. */
 #define NOTICEABLE_FLUSH_NS (5 * NS_PER_MS)
 #define LONG_FLUSH_NS (20 * NS_PER_MS)
 
@@ -214,7 +212,7 @@ enum answer judge_queueing(const struct exam *exam,
 	uint64_t total_ns = moment_tally(&sum, ALL_OPS, SERIES_TOTAL).sum_ns;
 	uint64_t count = moment_tally(&sum, ALL_OPS, SERIES_TOTAL).count;
 
-	if (count < MIN_REQUESTS)
+	if (count < MIN_FOR_AVERAGE)
 		return cannot_tell(evidence, disk->busy_ns == UNKNOWN ?
 						     iostats_is_off :
 						     too_little_io);
@@ -246,7 +244,7 @@ enum answer judge_queueing(const struct exam *exam,
 
 static bool has_enough(const struct size_stats *stats)
 {
-	return stats->device.count >= MIN_REQUESTS && stats->device.sum_ns &&
+	return stats->device.count >= MIN_FOR_AVERAGE && stats->device.sum_ns &&
 	       stats->bytes;
 }
 
@@ -280,17 +278,6 @@ static const struct size_stats *nearest_in_size(const struct size_stats *reads,
 	return nearest < 0 ? NULL : &reads[nearest];
 }
 
-static void advise_on_writes(const struct exam *exam,
-			     const struct size_stats *write,
-			     struct evidence *evidence)
-{
-	if (is_rotational(exam->disk) &&
-	    write->bytes / write->device.count < LARGE_BYTES)
-		advise(evidence,
-		       "The kernel takes it for a hard disk, where each scattered write costs a seek.");
-	advise_on_room(exam, &exam->sum, evidence);
-}
-
 static bool slower_than_reads(const struct exam *exam,
 			      const struct size_stats *write,
 			      const struct size_stats *read,
@@ -307,7 +294,7 @@ static bool slower_than_reads(const struct exam *exam,
 	     duration(hist_mean_ns(&read->device)).text);
 	suggest(evidence,
 		"Compare both at the same queue depth: writes that are queued deeper take longer for that alone.");
-	advise_on_writes(exam, write, evidence);
+	advise_on_room(exam, &exam->sum, evidence);
 	return true;
 }
 
@@ -340,7 +327,7 @@ static bool slower_than_link(const struct exam *exam,
 	     mean_size(write).text, throughput(rate).text, 100 * share);
 	suggest(evidence, "See whether reads are as slow.");
 	suggest_blklat(exam, "check --load", evidence);
-	advise_on_writes(exam, write, evidence);
+	advise_on_room(exam, &exam->sum, evidence);
 	return true;
 }
 
@@ -350,7 +337,7 @@ enum answer judge_writes(const struct exam *exam,
 {
 	const struct size_stats *reads = exam->disk->ops[BLKLAT_OP_READ].sizes;
 	const struct size_stats *read, *write;
-	const char *why = "too few writes";
+	const char *why = too_few_writes;
 
 	/* The largest first: those tell most. */
 	for (int size = BLKLAT_SIZES; size--;) {
@@ -397,10 +384,11 @@ enum answer judge_flushes(const struct exam *exam,
 	most_of_the_time = mean_ns >= NOTICEABLE_NS &&
 			   flush->sum_ns >= disk->window_ns / 2;
 	far_above_reads = mean_ns >= LONG_FLUSH_NS &&
-			  read->count >= MIN_REQUESTS &&
+			  read->count >= MIN_FOR_AVERAGE &&
 			  mean_ns / FLUSH_FACTOR >= hist_mean_ns(read);
 	if (!much_of_the_work && !most_of_the_time && !far_above_reads)
-		return mean_ns >= LONG_FLUSH_NS && read->count < MIN_REQUESTS ?
+		return mean_ns >= LONG_FLUSH_NS &&
+				       read->count < MIN_FOR_AVERAGE ?
 			       cannot_tell(evidence, too_few_reads) :
 			       NO;
 

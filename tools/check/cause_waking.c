@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The first request after a pause waits for the drive to wake, or to spin up. */
 #include "check/cause.h"
-#include "link/transport.h"
 
 static bool is_after_idle(const struct episode *stall)
 {
@@ -16,18 +15,16 @@ static bool spun_up(const struct exam *exam, const struct episode *stall)
 static void advise_on_waking(const struct exam *exam, struct evidence *evidence)
 {
 	const struct disk *disk = exam->disk;
-	const struct transport *transport = transports[disk->link.type];
-	const char *experiment =
-		is_rotational(disk) ?
-			"switch off its standby timer and autosuspend" :
-			"switch off its autosuspend";
 
-	if (transport->idle_experiment)
-		experiment = transport->idle_experiment(&disk->link);
+	if (suggest_experiment(exam, COMPLAINT_WAKING, true, evidence) &&
+	    !is_rotational(disk))
+		return;
 	if (is_a_drive(disk))
-		suggest(evidence,
-			"That may be power saving. As an experiment, %s, and compare. It costs power, so undo it if nothing changes.",
-			experiment);
+		words_say(
+			evidence->suggestion.length ? &evidence->advice :
+						      &evidence->suggestion,
+			"That may be power saving. As an experiment, switch off its %sautosuspend, and compare. It costs power, so undo it if nothing changes.",
+			is_rotational(disk) ? "standby timer and " : "");
 	else
 		suggest(evidence, "Look at what serves this disk.");
 }

@@ -39,6 +39,13 @@ static const char *timeouts_may_hide(const struct inquiry *inquiry)
 	return disk_requests(inquiry->exam->disk) ? NULL : no_io_yet;
 }
 
+static const char *retries_may_hide(const struct inquiry *inquiry)
+{
+	return inquiry->exam->disk->shows_retries ?
+		       NULL :
+		       "they show only on NVMe, mmc, SATA, USB and SCSI";
+}
+
 static const char *long_waits_may_hide(const struct disk *disk)
 {
 	if (!disk->trouble.stalls && disk->slow_ns > long_stall_ns(disk) &&
@@ -76,14 +83,14 @@ static bool has_slow_tail(const struct disk *disk, uint64_t at_least)
 {
 	const struct hist *all;
 	struct class class;
-	uint64_t median_ns;
+	uint64_t usual_ns;
 
 	for_each_class(class) {
 		all = &disk->ops[class.op].sizes[class.size].device;
-		median_ns = hist_percentile_ns(all, P50);
-		if (op_moves_data(class.op) && median_ns != UNKNOWN &&
-		    count_from(all, max_u64(TAIL_FACTOR * median_ns,
-					    TAIL_NS)) >= at_least)
+		usual_ns = hist_percentile_ns(all, P50);
+		if (op_moves_data(class.op) && usual_ns != UNKNOWN &&
+		    count_from(all, max_u64(TAIL_FACTOR * usual_ns, TAIL_NS)) >=
+			    at_least)
 			return true;
 	}
 	return false;
@@ -149,17 +156,24 @@ static const struct check_row {
 	[CHECK_ERRORS] = { "errors", .need = NEEDS_REQUESTS },
 	[CHECK_TIMEOUTS] = { "timeouts", NEEDS_COUNTING,
 			     .may_hide = timeouts_may_hide },
+	[CHECK_RETRIES] = { "retries", NEEDS_TIMES,
+			    .may_hide = retries_may_hide },
 	[CHECK_SUPPLY] = { "supply voltage", .need = NEEDS_NOTHING },
 	[CHECK_TEMPERATURE] = { "temperature", .need = NEEDS_NOTHING },
 	[CHECK_CROWDING] = { "crowding", NEEDS_RUN, causes_may_hide,
 			     "other I/O" },
+	[CHECK_MEMORY] = { "memory", .need = NEEDS_RUN },
 	[CHECK_REGIONS] = { "slow regions", NEEDS_EVENTS,
 			    .may_hide = regions_may_hide },
 	[CHECK_SLOWDOWNS] = { "slow spells", NEEDS_RUN, slowdowns_may_hide,
 			      "slowdowns" },
 	[CHECK_LIMITS] = { "limits above the disk", NEEDS_RUN, limits_may_hide,
 			   "throttling" },
+	[CHECK_SYNC_MOUNTS] = { "sync mounts", .need = NEEDS_TIMES },
+	[CHECK_LAYERS] = { "layers", NEEDS_RUN, NULL, "volumes and FUSE" },
 	[CHECK_SETTINGS] = { "queue settings", .need = NEEDS_AVERAGES },
+	[CHECK_MEMBERS] = { "array members", .need = NEEDS_TIMES },
+	[CHECK_DRIVE] = { "speed for its kind", .need = NEEDS_TIMES },
 	[CHECK_SMART] = { "the drive's log", NEEDS_NOTHING, NULL, "SMART" },
 	[CHECK_THROUGHPUT] = { "throughput", .need = NEEDS_AVERAGES },
 	[CHECK_QUEUEING] = { "queueing", .need = NEEDS_AVERAGES },

@@ -11,6 +11,7 @@ enum episode_kind {
 	EPISODE_RUN, /* all of it, for what is so throughout */
 	EPISODE_TIMEOUT,
 	EPISODE_RESET,
+	EPISODE_RETRY,
 	EPISODE_ERROR,
 	EPISODE_STUCK,
 	EPISODE_HOLD, /* programs met a limit above the disk */

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
 #include "check/facts.h"
 #include "link/transport.h"
 
@@ -8,6 +10,8 @@
 #define AT_ONCE_NS NS_PER_S
 /* The largest drives state up to this, and the kernel waits no longer. */
 #define SPIN_UP_NS (30 * NS_PER_S)
+/* On the inner tracks of a small, old disk. */
+#define SLOWEST_PLATTER_BYTES_PER_S 30e6
 
 bool is_a_drive(const struct disk *disk)
 {
@@ -136,4 +140,53 @@ bool program_waits(const struct exam *exam)
 
 	return program_bound_by(program) != BOUND_UNKNOWN &&
 	       program_storage_share(program) >= WAITING_SHARE;
+}
+
+double working_ns(const struct moment *moment)
+{
+	return (double)min_u64(
+		min_u64(moment->busy_ns, moment->watched_ns),
+		moment_tally(moment, ALL_OPS, SERIES_DEVICE).sum_ns);
+}
+
+uint64_t median_ns(const struct moment *moment, struct class class)
+{
+	SCOPED(hist, times) = moment_hist(moment, class.op, class.size);
+
+	return hist_percentile_ns(&times, P50);
+}
+
+double service_ns(const struct moment *moment, struct class class)
+{
+	struct tally own = moment_tally(moment, class.op, class.size);
+	double depth =
+		(double)moment_tally(moment, ALL_OPS, SERIES_DEVICE).sum_ns /
+		working_ns(moment);
+
+	return (double)min_u64(median_ns(moment, class), tally_mean_ns(own)) /
+	       fmax(depth, 1);
+}
+
+struct class main_class(const struct moment *moment, enum blklat_op op)
+{
+	struct class most = { op, 0 };
+
+	for (unsigned int size = 1; size < op_sizes(op); size++)
+		if (moment_tally(moment, op, size).sum_ns >
+		    moment_tally(moment, op, most.size).sum_ns)
+			most.size = size;
+	return most;
+}
+
+bool failures_took_the_time(const struct moment *moment)
+{
+	return moment->counts[OP_ERRORS] + moment->counts[OP_TIMEOUTS] +
+		       moment->counts[OP_RETRIES] >
+	       moment_requests(moment, ALL_OPS) / 4;
+}
+
+bool is_beyond_seeking(double ns, double bytes)
+{
+	return ns >
+	       2 * SEEK_NS + bytes / SLOWEST_PLATTER_BYTES_PER_S * NS_PER_S;
 }

@@ -4,17 +4,21 @@
 #define BLKLAT_CHECK_FACTS_H
 
 #include "check/episode.h"
+#include "check/medium.h"
 
 #define SECTOR_BYTES 512
 /* A person notices a wait of this length, and no healthy disk has one. */
 #define ALARMING_NS NS_PER_S
 /* A third of the usual timeout: no queue takes this long to move. */
 #define HUNG_NS (10 * NS_PER_S)
+/* A driver's abort, reset and retry are over within this. */
+#define RECOVERY_NS (60 * NS_PER_S)
 #define ASLEEP_NS (BLKLAT_ASLEEP_MS * NS_PER_MS)
 /* So many requests of a like time are the work of a queue, not of a fault. */
 #define CROWD 8
 /* Once or twice is chance. */
 #define MIN_WAKES 3
+#define MIN_SMR_STALLS 3
 #define MIN_RECURRENCES 4
 /* With no sector slow twice, it takes this many visits to show a region. */
 #define MANY_VISITS 12
@@ -25,6 +29,15 @@
 
 /* A program that waits for storage for less of its time has other troubles. */
 #define WAITING_SHARE 0.25
+
+/* Programs feel nothing of a wait that is shorter than this. */
+#define NOTICEABLE_NS NS_PER_MS
+/* Fewer requests than this give no mean or median. */
+#define MIN_FOR_AVERAGE 20
+/* A healthy hard disk seeks, and finds its sector, within this. */
+#define SEEK_NS (20 * NS_PER_MS)
+/* No write cache is smaller, and flash has that many erased blocks at hand. */
+#define CACHE_FILLING_BYTES (64ULL << 20)
 
 /* A network or virtual disk is no drive, and has no known medium. */
 bool is_a_drive(const struct disk *disk);
@@ -51,6 +64,19 @@ struct moment lead_up(const struct exam *exam, uint64_t time_ns);
 /* The time of a discard or zeroing that a wait up to @end_ns was behind, or 0. */
 uint64_t bulk_ahead_ns(const struct exam *exam, uint64_t end_ns,
 		       uint64_t wait_ns);
+
+/* How long the device had a request. Ticks overstate that of a quick one. */
+double working_ns(const struct moment *moment);
+/* UNKNOWN with none. */
+uint64_t median_ns(const struct moment *moment, struct class class);
+/* What a typical request of @class took, less its wait behind those in flight. */
+double service_ns(const struct moment *moment, struct class class);
+/* The size of @op that took most of the device's time. */
+struct class main_class(const struct moment *moment, enum blklat_op op);
+/* So many requests failed, timed out or were retried that a median may be theirs. */
+bool failures_took_the_time(const struct moment *moment);
+/* Longer than a healthy hard disk takes for any write of so many bytes. */
+bool is_beyond_seeking(double ns, double bytes);
 
 /* A program was watched, and spent a real part of its time waiting for storage. */
 bool program_waits(const struct exam *exam);

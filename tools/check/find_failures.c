@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Timeouts, resets, errors and stuck requests. The counters say how many there
- * were in each moment, and the log, where it has them, says when.
+ * Timeouts, resets, retries, errors and stuck requests. The counters say how many
+ * there were in each moment, and the log, where it has them, says when.
  */
 #include "check/facts.h"
 
 /**
  * struct failures - those of one kind in one moment
  * @last_ns: when the latest was, since 1970
+ * @length_ns: how long they took together, if that is counted
  */
 struct failures {
 	enum episode_kind kind;
 	enum blklat_event_kind logged_as;
 	uint64_t count;
 	uint64_t last_ns;
+	uint64_t length_ns;
 };
 
 /* The log is read a little after the counters, and on a clock of its own. */
@@ -26,7 +28,8 @@ static void add_unlogged(struct exam *exam, const struct moment *moment,
 		add_episode(exam, failures.kind, moment, moment);
 
 	episode->count = failures.count;
-	episode->from_ns = episode->to_ns = time_ns;
+	episode->to_ns = time_ns;
+	episode->from_ns = excess(time_ns, failures.length_ns);
 }
 
 static void add_failures(struct exam *exam, const struct moment *moment,
@@ -82,20 +85,26 @@ void find_failures(struct exam *exam)
 
 	for_each_own_moment(at, exam) {
 		add_failures(exam, at,
-			     (struct failures){ EPISODE_TIMEOUT,
-						BLKLAT_EVENT_KIND_TIMEOUT,
-						at->counts[OP_TIMEOUTS],
-						at->trouble.last_timeout_ns });
+			     (struct failures){
+				     EPISODE_TIMEOUT, BLKLAT_EVENT_KIND_TIMEOUT,
+				     at->counts[OP_TIMEOUTS],
+				     at->trouble.last_timeout_ns, 0 });
 		add_failures(exam, at,
 			     (struct failures){ EPISODE_RESET,
 						BLKLAT_EVENT_KIND_RESET,
 						at->trouble.resets,
-						at->trouble.last_reset_ns });
+						at->trouble.last_reset_ns, 0 });
+		add_failures(exam, at,
+			     (struct failures){ EPISODE_RETRY,
+						BLKLAT_EVENT_KIND_RETRY,
+						at->counts[OP_RETRIES],
+						at->trouble.last_retry_ns,
+						at->trouble.retried_ns });
 		add_failures(exam, at,
 			     (struct failures){ EPISODE_ERROR,
 						BLKLAT_EVENT_KIND_ERROR,
 						at->counts[OP_ERRORS],
-						at->trouble.last_error_ns });
+						at->trouble.last_error_ns, 0 });
 	}
 	/* One that is under way was counted as it began, maybe before the run. */
 	if (now->resetting_ns && !resets->count)

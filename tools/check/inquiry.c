@@ -8,7 +8,8 @@
 #define ODD_LENGTH 10
 
 #define ON(kind) (1U << EPISODE_##kind)
-#define ON_FAILURES (ON(TIMEOUT) | ON(RESET) | ON(ERROR) | ON(STUCK))
+#define ON_FAILURES \
+	(ON(TIMEOUT) | ON(RESET) | ON(RETRY) | ON(ERROR) | ON(STUCK))
 #define ON_WAITS (ON(SLOWDOWN) | ON(STALL) | ON(SLOW))
 
 const struct finding_row finding_rows[FINDING_KINDS] = {
@@ -92,14 +93,18 @@ static void judge_run(struct inquiry *inquiry, const struct episode *run)
 {
 	struct rulings *rulings = &inquiry->rulings[EPISODE_RUN];
 	struct evidence evidence;
+	uint64_t explained = 0;
 
 	for (enum finding_kind finding = 0; finding < FINDING_KINDS;
 	     finding++) {
-		if (ask(inquiry, finding, run, &evidence) == SURE)
-			*APPEND(rulings->list, rulings->count) =
-				(struct ruling){ run, .evidence = evidence };
-		else
+		if (ask(inquiry, finding, run, &evidence) != SURE ||
+		    1ULL << finding & explained & LAST_RESORTS) {
 			evidence_free(&evidence);
+			continue;
+		}
+		explained |= evidence.explains;
+		*APPEND(rulings->list, rulings->count) =
+			(struct ruling){ run, .evidence = evidence };
 	}
 }
 

@@ -13,13 +13,19 @@ enum check {
 	CHECK_STUCK,
 	CHECK_ERRORS,
 	CHECK_TIMEOUTS,
+	CHECK_RETRIES,
 	CHECK_SUPPLY,
 	CHECK_TEMPERATURE,
 	CHECK_CROWDING,
+	CHECK_MEMORY,
 	CHECK_REGIONS,
 	CHECK_SLOWDOWNS,
 	CHECK_LIMITS,
+	CHECK_SYNC_MOUNTS,
+	CHECK_LAYERS,
 	CHECK_SETTINGS,
+	CHECK_MEMBERS,
+	CHECK_DRIVE,
 	CHECK_SMART,
 	CHECK_THROUGHPUT,
 	CHECK_QUEUEING,
@@ -94,11 +100,13 @@ void evidence_free(struct evidence *evidence);
 /* telling.c. Make the findings, and list the slowdowns that they account for. */
 void tell_findings(const struct inquiry *inquiry);
 
+typedef void tell_fn(const struct exam *exam, const struct group *group,
+		     struct evidence *evidence);
+
 /* symptoms.c. What episodes of a kind are called, and the words for a group. */
 extern const struct symptom {
 	enum finding_kind finding;
-	void (*tell)(const struct exam *exam, const struct group *group,
-		     struct evidence *evidence);
+	tell_fn *tell;
 } symptoms[EPISODE_KINDS];
 void tell_period(const struct exam *exam, const struct group *group,
 		 struct evidence *evidence);
@@ -107,6 +115,15 @@ void tell_recurrence(const struct exam *exam, const struct group *group,
 		     struct evidence *evidence);
 /* The one that did most harm. */
 const struct episode *worst_of(const struct group *group);
+const struct episode *latest_of(const struct group *group);
+uint64_t count_of(const struct group *group);
+/* "the latest ", unless there is only one. */
+const char *the_latest(uint64_t count);
+
+/* failures.c */
+tell_fn tell_timeouts, tell_resets, tell_retries, tell_errors, tell_stuck;
+/* Each of them met a stall that followed a pause. */
+bool came_after_idle(const struct exam *exam, const struct group *group);
 
 /* safety.c. On a board whose speed can be forced, was that safe? */
 void answer_safety(const struct exam *exam, struct checkup *checkup);

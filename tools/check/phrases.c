@@ -5,13 +5,12 @@
 
 #include "check/cause.h"
 
-/* Flash runs short of erased blocks after so much, written so lately. */
-#define HEAVY_BYTES (64ULL << 20)
-
 const char no_io_yet[] = "no I/O yet";
 const char too_little_io[] = "too little I/O";
+const char too_few_writes[] = "too few writes";
 const char iostats_is_off[] = "iostats is off";
 const char not_read[] = "not read";
+const char only_root_sees_owners[] = "who uses the disk shows only to root";
 
 static uint64_t whole(double value)
 {
@@ -100,6 +99,34 @@ void suggest_dmesg(const char *pattern, struct evidence *evidence)
 	suggest_command(evidence, "sudo dmesg | grep -iE '%s'", pattern);
 }
 
+bool suggest_experiment(const struct exam *exam, enum complaint_kind kind,
+			bool after_idle, struct evidence *evidence)
+{
+	const struct disk *disk = exam->disk;
+	struct complaint complaint = { kind, after_idle, disk->name,
+				       exam->snapshot->host.board,
+				       queue_get(&disk->queue, QUEUE_APST_US) };
+	SCOPED(experiment, experiment) =
+		link_experiment(&disk->link, &complaint);
+
+	if (!experiment.what.length)
+		return false;
+
+	if (!evidence->suggestion.length) {
+		suggest(evidence, "%s", words_text(&experiment.what));
+		suggest_command(evidence, "%s",
+				words_text(&experiment.command));
+	} else {
+		advise(evidence, "%s", words_text(&experiment.what));
+		if (experiment.command.length)
+			advise(evidence, "Run \"%s\".",
+			       words_text(&experiment.command));
+	}
+	if (experiment.more.length)
+		advise(evidence, "%s", words_text(&experiment.more));
+	return true;
+}
+
 void advise_on_contacts(const struct exam *exam, struct words *advice)
 {
 	if (is_a_drive(exam->disk))
@@ -113,7 +140,7 @@ void advise_on_room(const struct exam *exam, const struct moment *lately,
 	uint64_t discard =
 		queue_get(&exam->disk->queue, QUEUE_DISCARD_MAX_BYTES);
 
-	if (!is_flash(exam->disk) || written < HEAVY_BYTES)
+	if (!is_flash(exam->disk) || written < CACHE_FILLING_BYTES)
 		return;
 	advise(evidence,
 	       "It took %s of writes in %s, and flash slows down to make room: let it rest, and compare.",
@@ -122,6 +149,23 @@ void advise_on_room(const struct exam *exam, const struct moment *lately,
 	    !moment_requests(lately, BLKLAT_OP_DISCARD))
 		advise(evidence,
 		       "It got no discards in that time, so fstrim may help.");
+}
+
+void suspect_smr(const struct exam *exam, struct words *words)
+{
+	words_say(
+		words,
+		"%s shingled recording (SMR) is likely. Look the model up in its maker's list. Or let it idle for an hour, and repeat: an SMR disk is then quick for a while, and a failing one is not.",
+		is_hard_disk(exam->disk) ?
+			"On a hard disk whose writes do this," :
+			"If it is a hard disk,");
+}
+
+void explain_short_waits(const struct exam *exam, struct evidence *evidence)
+{
+	if (exam->disk->trouble.longest_stall_ns < long_stall_ns(exam->disk) &&
+	    slowest_ns(exam->disk, BLKLAT_TIME_DEVICE, false) < ALARMING_NS)
+		evidence->explains |= WAITS;
 }
 
 bool advise_on_link_change(const struct exam *exam, const struct shift *shift,

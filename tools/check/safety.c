@@ -7,9 +7,9 @@
 	(ID(LINK_DOWN) | ID(LINK_UNSTABLE) | ID(LINK_DEGRADED) | \
 	 ID(LINK_LAPSED) | ID(LINK_ERRORS))
 /* A marginal link could be behind any of these. */
-#define DOUBTS                                                   \
-	(ID(STUCK) | ID(TIMEOUTS) | ID(RESETS) | ID(IO_ERRORS) | \
-	 ID(DISK_LOST) | ID(UNDERVOLTAGE) | ID(LINK_ERRORS) |    \
+#define DOUBTS                                                                 \
+	(ID(STUCK) | ID(TIMEOUTS) | ID(RETRIES) | ID(RESETS) | ID(IO_ERRORS) | \
+	 ID(DISK_LOST) | ID(UNDERVOLTAGE) | ID(LINK_ERRORS) |                  \
 	 ID(LINK_CHANGED))
 
 static const struct finding *worst_among(const struct checkup *checkup,

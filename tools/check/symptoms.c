@@ -3,11 +3,9 @@
  * The words for a group of episodes of one kind. They stand alone if the group
  * has no cause, and are otherwise told within it.
  */
-#include <linux/pci_regs.h>
 #include <math.h>
 
 #include "check/inquiry.h"
-#include "link/transport.h"
 
 /* A threshold this far below the slow requests' mean catches most of them. */
 #define CATCHING (2.0 / 3)
@@ -39,7 +37,7 @@ const struct episode *worst_of(const struct group *group)
 	return worst;
 }
 
-static const struct episode *latest_of(const struct group *group)
+const struct episode *latest_of(const struct group *group)
 {
 	const struct episode **member, *latest = *group->list;
 
@@ -49,7 +47,7 @@ static const struct episode *latest_of(const struct group *group)
 	return latest;
 }
 
-static uint64_t count_of(const struct group *group)
+uint64_t count_of(const struct group *group)
 {
 	const struct episode **member;
 	uint64_t count = 0;
@@ -59,184 +57,9 @@ static uint64_t count_of(const struct group *group)
 	return count;
 }
 
-static const char *the_latest(uint64_t count)
+const char *the_latest(uint64_t count)
 {
 	return count == 1 ? "" : "the latest ";
-}
-
-static bool may_sleep(const struct link *link)
-{
-	for (uint32_t i = 0; link->type == LINK_PCIE && i < link->pcie.nr_hops;
-	     i++)
-		if (pcie_hop_aspm_bits(&link->pcie.hops[i]) &
-		    PCI_EXP_LNKCTL_ASPM_L1)
-			return true;
-	return false;
-}
-
-static void tell_timeouts(const struct exam *exam, const struct group *group,
-			  struct evidence *evidence)
-{
-	uint64_t last_ns = latest_of(group)->to_ns;
-	const struct disk *disk = exam->disk;
-	WORDS(version);
-
-	evidence->severity = unless_old(exam, last_ns, SEVERITY_ERROR);
-	cite(evidence, "The disk did not answer in time: %s, %s%s.",
-	     counted(count_of(group), "timeout").text,
-	     the_latest(count_of(group)), time_of(exam, last_ns).text);
-	if (may_sleep(&disk->link)) {
-		suggest(evidence,
-			"The link has ASPM L1 on, and some drives fail to wake from power saving. As an experiment, %s. Undo it if the timeouts go on.",
-			transports[disk->link.type]->idle_experiment(
-				&disk->link));
-		advise(evidence, "dmesg says what the driver did about it.");
-		advise_on_contacts(exam, &evidence->advice);
-	} else {
-		advise_on_contacts(exam, &evidence->suggestion);
-		suggest(evidence, "dmesg says what the driver did about it.");
-		suggest_dmesg("timeout|timed out|timing out|abort|reset",
-			      evidence);
-	}
-	if (disk->firmware[0])
-		advise(evidence, "Look for newer firmware than version %s.",
-		       words_name(&version, "%s", disk->firmware));
-}
-
-static void tell_resets(const struct exam *exam, const struct group *group,
-			struct evidence *evidence)
-{
-	const struct trouble *trouble = &exam->disk->trouble;
-	const struct episode *latest = latest_of(group);
-	uint64_t count = count_of(group);
-
-	evidence->severity = SEVERITY_INFO;
-	if (trouble->resets > 1)
-		evidence->severity =
-			unless_old(exam, latest->to_ns, SEVERITY_WARNING);
-	if (latest->longest_ns >= HUNG_NS)
-		evidence->severity = SEVERITY_ERROR;
-	cite(evidence, "The controller was reset %s",
-	     how_often(exam, count, count ? latest->to_ns : latest->from_ns)
-		     .text);
-	if (latest->longest_ns)
-		cite(evidence, ", and is not back yet");
-	else if (trouble->longest_reset_ns && count == trouble->resets)
-		cite(evidence, "; %s took at least %s",
-		     count > 1 ? "the longest" : "that",
-		     duration(trouble->longest_reset_ns).text);
-	cite(evidence, ".");
-	suggest(evidence,
-		"Look in dmesg for what began it: a timeout, a failed controller, or a command such as \"nvme reset\".");
-	suggest_dmesg("nvme", evidence);
-	advise(evidence, "No request is served during a reset.");
-}
-
-/* The kernel learns that a disk lacks a bulk operation by trying it. */
-static bool errors_are_grave(const struct exam *exam, const struct group *group)
-{
-	bool any = false, all_bulk = true;
-	const struct episode **member;
-	enum blklat_op op;
-
-	for_each_op(op)
-		any |= !op_is_bulk(op) && exam->disk->ops[op].counts[OP_ERRORS];
-	for_each_member(member, group)
-		all_bulk &= (*member)->event && (*member)->count == 1 &&
-			    op_is_bulk((*member)->event->op);
-	return any && !all_bulk;
-}
-
-static void tell_errors(const struct exam *exam, const struct group *group,
-			struct evidence *evidence)
-{
-	uint64_t last_ns = latest_of(group)->to_ns;
-	bool grave = errors_are_grave(exam, group);
-	const struct event *logged = NULL;
-	const struct episode **member;
-
-	for_each_member(member, group)
-		logged = (*member)->event ?: logged;
-	evidence->severity = grave ? unless_old(exam, last_ns, SEVERITY_ERROR) :
-				     SEVERITY_INFO;
-	cite(evidence, "%s failed, %s%s",
-	     counted(count_of(group), "request").text,
-	     the_latest(count_of(group)), time_of(exam, last_ns).text);
-	if (logged)
-		cite(evidence, ": %s error in a %s", event_status_name(logged),
-		     event_request(logged).text);
-	cite(evidence, ".");
-	if (!grave) {
-		cite(evidence, " None was a read, write or flush.");
-		suggest(evidence,
-			"Nothing, for now: the disk may just lack discard or write-zeroes.");
-		return;
-	}
-	suggest(evidence,
-		"Back up what matters first, and then list the failures.");
-	suggest_blklat(exam, "events", evidence);
-	advise(evidence, "dmesg says more.");
-}
-
-static const char *why_stuck(uint64_t place)
-{
-	switch (place) {
-	case BLKLAT_PLACE_DRIVER:
-		return "The driver should time out and reset the disk: watch dmesg for that.";
-	case BLKLAT_PLACE_REQUEUED:
-		return "The driver or the disk keeps answering that it is busy, which may never time out. dmesg may say why.";
-	case BLKLAT_PLACE_RESET:
-		return "Requests wait until the controller is back. dmesg says how the reset is going.";
-	default:
-		return "The disk has not been given the request, so no timeout will end the wait. Look in dmesg for error recovery, a suspend or a lost connection.";
-	}
-}
-
-static bool is_usual_wait(const struct disk *disk, uint64_t device_ns)
-{
-	SCOPED(hist, all) = disk_device_hist(disk);
-
-	return count_from(&all, device_ns / FAR) >= CROWD;
-}
-
-/* A queue that was suspended with its disk is frozen until that has spun up. */
-static bool may_be_spinning_up(const struct exam *exam,
-			       const struct episode *stuck)
-{
-	uint64_t place = exam->disk->trouble.stuck_place;
-
-	return (place == BLKLAT_PLACE_DRIVER || place == BLKLAT_PLACE_FROZEN) &&
-	       is_spin_up(exam->disk, stuck->idle_ns, stuck->longest_ns);
-}
-
-static void tell_stuck(const struct exam *exam, const struct group *group,
-		       struct evidence *evidence)
-{
-	const struct episode *stuck = *group->list;
-	uint64_t place = exam->disk->trouble.stuck_place;
-	bool in_driver = place == BLKLAT_PLACE_DRIVER;
-	uint64_t age_ns = stuck->longest_ns;
-
-	cite(evidence, "%s %s %s for %s%s.",
-	     counted(stuck->count, "request").text,
-	     stuck->count == 1 ? "has been stuck" : "are stuck, the oldest",
-	     place_of(place)->words, in_driver ? "" : "at least ",
-	     duration(age_ns).text);
-	evidence->severity = SEVERITY_INFO;
-	if (age_ns < ALARMING_NS || (age_ns < HUNG_NS && in_driver &&
-				     is_usual_wait(exam->disk, age_ns))) {
-		suggest(evidence,
-			"That may be a passing wait. Look again in a few seconds.");
-	} else if (may_be_spinning_up(exam, stuck)) {
-		suggest(evidence,
-			"A hard disk that is spinning up does this. Look again in half a minute.");
-	} else {
-		evidence->severity = SEVERITY_ERROR;
-		suggest(evidence, "%s", why_stuck(place));
-		suggest_command(evidence, "sudo dmesg | tail -n 30");
-		if (in_driver)
-			advise_on_contacts(exam, &evidence->advice);
-	}
 }
 
 /* A trifle today must not renew the warning for a long wait of last month. */
@@ -266,6 +89,23 @@ static enum severity stall_severity(const struct exam *exam,
 			return SEVERITY_WARNING;
 	}
 	return SEVERITY_INFO;
+}
+
+/* A hard disk that did little but write, without a pause, stalled for seconds. */
+static bool stalls_like_smr(const struct exam *exam, const struct group *group)
+{
+	const struct episode *worst = worst_of(group);
+	SCOPED(moment, lately) = lead_up(exam, worst->to_ns);
+	struct tally writes =
+		moment_tally(&lately, BLKLAT_OP_WRITE, SERIES_DEVICE);
+
+	return may_be_hard_disk(exam->disk) &&
+	       count_of(group) >= MIN_SMR_STALLS &&
+	       writes.max_ns >= worst->longest_ns - worst->longest_ns / 10 &&
+	       writes.sum_ns >= lately.watched_ns / 2 &&
+	       worst->idle_ns < IDLE_ENOUGH_NS &&
+	       !disk_count(exam->disk, OP_TIMEOUTS) &&
+	       !disk_count(exam->disk, OP_ERRORS);
 }
 
 static void advise_on_stall(const struct exam *exam,
@@ -309,7 +149,12 @@ static void tell_stalls(const struct exam *exam, const struct group *group,
 	     worst->event ? event_request(worst->event).text : "requests",
 	     counted(count, "stall").text, the_latest(count),
 	     time_of(exam, latest_of(group)->to_ns).text);
-	advise_on_stall(exam, worst, evidence);
+	if (evidence->severity > SEVERITY_INFO && stalls_like_smr(exam, group))
+		suspect_smr(exam, &evidence->suggestion);
+	else if (evidence->severity == SEVERITY_INFO ||
+		 !suggest_experiment(exam, COMPLAINT_STALLS,
+				     came_after_idle(exam, group), evidence))
+		advise_on_stall(exam, worst, evidence);
 }
 
 static void tell_own_stalls(const struct exam *exam __maybe_unused,
@@ -527,6 +372,7 @@ const struct symptom symptoms[EPISODE_KINDS] = {
 	[EPISODE_RUN] = { NO_FINDING, NULL },
 	[EPISODE_TIMEOUT] = { FINDING_TIMEOUTS, tell_timeouts },
 	[EPISODE_RESET] = { FINDING_RESETS, tell_resets },
+	[EPISODE_RETRY] = { FINDING_RETRIES, tell_retries },
 	[EPISODE_ERROR] = { FINDING_IO_ERRORS, tell_errors },
 	[EPISODE_STUCK] = { FINDING_STUCK, tell_stuck },
 	[EPISODE_HOLD] = { NO_FINDING, NULL },

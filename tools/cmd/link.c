@@ -90,7 +90,7 @@ const struct command link_command = {
 	.name = "link",
 	.usage = "[DISK...] [--expect WORD] [--json]",
 	.summary = "what link a disk got, and whether it could be better",
-	.about = "Show each hop of a disk's PCIe, mmc or USB link, its ceiling, a verdict and what to do about it. It needs no root, and without the module tells what sysfs knows. The exit status is 1 if a link is degraded, unstable or down. With --expect it is 0 if every such link is at least WORD, 1 if not or if there is none, and 2 if that cannot be told.",
+	.about = "Show each hop of a disk's " LINK_KINDS " link, its ceiling, a verdict and what to do about it. It needs no root, and without the module tells what sysfs knows. The exit status is 1 if a link is degraded, unstable or down. With --expect it is 0 if every such link is at least WORD, 1 if not or if there is none, and 2 if that cannot be told.",
 	.example = "blklat link --expect gen3",
 	.flags = {
 		{ "expect", 0, "WORD", EXPECT_EXAMPLES },

@@ -42,7 +42,8 @@ static int run(const struct args *args)
 
 	if (args_flag(args, "version"))
 		return print_versions(args_flag(args, "json"));
-	if (live_open(&live, args->operands, PART_COUNTS))
+	if (live_open(&live, args->operands,
+		      PART_COUNTS | PART_CAUSES | PART_NAMES))
 		return EXIT_UNABLE;
 	timeline = live_since_load(&live);
 	find_mounts(&timeline.total);

@@ -47,7 +47,7 @@ static bool has_names(const struct timeline *captures, size_t count)
 		if (capture->total.program.name[0])
 			return true;
 		for_each_disk(disk, &capture->total)
-			if (owners_have_names(&disk->owners))
+			if (disk_has_names(disk))
 				return true;
 	}
 	return false;

@@ -6,9 +6,8 @@
 
 #define BCM2712                                                             \
 	.type = LINK_PCIE, .compatible = "brcm,bcm2712-pcie", .max_gen = 3, \
-	.certified_gen = 2, .setting = PI_SETTING
-#define PI_SETTING \
-	"dtparam=pciex1_gen=%u under [all] in /boot/firmware/config.txt"
+	.certified_gen = 2, .setting = "dtparam=pciex1_gen=%u" PI_CONFIG,   \
+	.other_interrupts = "dtoverlay=pciex1-compat-pi5,no-mip" PI_CONFIG
 
 static const struct board boards[] = {
 	{
@@ -44,4 +43,16 @@ const struct board *board_by_model(const char *model)
 			    !isalnum((unsigned char)model[strlen(*start)]))
 				return board;
 	return NULL;
+}
+
+bool is_raspberry_pi(const char *model)
+{
+	return !strncmp(model, "Raspberry Pi", strlen("Raspberry Pi"));
+}
+
+const char *kernel_command_line(const char *model)
+{
+	return is_raspberry_pi(model) ?
+		       "the one line of /boot/firmware/cmdline.txt" :
+		       "the kernel's command line";
 }

@@ -13,6 +13,7 @@
  * @max_gen: the best that the port can be set to
  * @certified_gen: the best that its maker stands behind
  * @setting: the line that sets a generation and where it goes, as a format
+ * @other_interrupts: the line that gives the port its own interrupt controller
  * @flat_cable: its port is a connector for one, and not a socket
  * @no_link: that there is no drive, and what to do about it, as sentences
  */
@@ -23,6 +24,7 @@ struct board {
 	unsigned int max_gen;
 	unsigned int certified_gen;
 	const char *setting;
+	const char *other_interrupts;
 	bool flat_cable;
 	const char *no_link;
 };
@@ -30,5 +32,12 @@ struct board {
 /* NULL if it is not in the table. A controller does not tell the connector. */
 const struct board *board_by_compatible(const char *compatible);
 const struct board *board_by_model(const char *model);
+
+/* Of any generation, whether it is in the table or not. */
+bool is_raspberry_pi(const char *model);
+/* Where a kernel parameter goes on that machine, as words. */
+const char *kernel_command_line(const char *model);
+
+#define PI_CONFIG " under [all] in /boot/firmware/config.txt"
 
 #endif

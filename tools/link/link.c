@@ -17,10 +17,9 @@ static const struct transport no_transport = {
 };
 
 const struct transport *const transports[LINK_TYPES] = {
-	[LINK_NONE] = &no_transport,
-	[LINK_PCIE] = &pcie_transport,
-	[LINK_MMC] = &mmc_transport,
-	[LINK_USB] = &usb_transport,
+	[LINK_NONE] = &no_transport,   [LINK_PCIE] = &pcie_transport,
+	[LINK_MMC] = &mmc_transport,   [LINK_USB] = &usb_transport,
+	[LINK_SATA] = &sata_transport,
 };
 
 const struct link_field link_fields[] = {
@@ -83,7 +82,9 @@ enum link_type link_type_named(const char *name)
 
 enum link_type link_type_numbered(uint64_t number)
 {
-	return number < LINK_TYPES ? (enum link_type)number : LINK_NONE;
+	return number < LINK_TYPES && transports[number]->facts->attr ?
+		       (enum link_type)number :
+		       LINK_NONE;
 }
 
 const char *verdict_name(enum link_verdict verdict)
@@ -174,7 +175,7 @@ const char *link_answer(struct words *words, const struct link *link,
 	const struct sheet sheet = { link, verdict, .words = words };
 
 	if (link->type == LINK_NONE) {
-		put(&sheet, "no PCIe, mmc or USB link of its own");
+		put(&sheet, "no " LINK_KINDS " link of its own");
 		return words_text(words);
 	}
 	transport->label(&sheet, true);
@@ -210,4 +211,22 @@ const char *link_steadying(struct words *words, const struct link *link,
 	verdict_set(&sheet.verdict, CAUSE_RETRAINS, hop);
 	transports[link->type]->remedy(&sheet);
 	return words_text(words);
+}
+
+struct experiment link_experiment(const struct link *link,
+				  const struct complaint *complaint)
+{
+	const struct transport *transport = transports[link->type];
+	struct experiment experiment = {};
+
+	if (transport->find_experiment)
+		transport->find_experiment(link, complaint, &experiment);
+	return experiment;
+}
+
+void experiment_free(struct experiment *experiment)
+{
+	words_clear(&experiment->what);
+	words_clear(&experiment->command);
+	words_clear(&experiment->more);
 }

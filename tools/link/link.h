@@ -12,16 +12,20 @@
 #include "base/units.h"
 #include "link/mmc.h"
 #include "link/pcie.h"
+#include "link/sata.h"
 #include "link/usb.h"
 
-/* Numbered as enum blklat_link_type. */
+/* Those that the module reads are numbered as in enum blklat_link_type. */
 enum link_type {
 	LINK_NONE,
 	LINK_PCIE,
 	LINK_MMC,
 	LINK_USB,
+	LINK_SATA,
 	LINK_TYPES
 };
+
+#define LINK_KINDS "PCIe, SATA, mmc or USB"
 
 struct link {
 	enum link_type type;
@@ -34,6 +38,7 @@ struct link {
 	struct pcie_link pcie;
 	struct mmc_link mmc;
 	struct usb_link usb;
+	struct sata_link sata;
 };
 
 /* Every disk's path in sysfs, to tell which of them share a hop. */

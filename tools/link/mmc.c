@@ -2,6 +2,7 @@
 /* The rules and the words for an SD card or eMMC. */
 #include <strings.h>
 
+#include "link/board.h"
 #include "link/transport.h"
 #include "uapi/blklat.h"
 
@@ -196,16 +197,23 @@ static void say_training(const struct sheet *sheet, const struct mmc_link *mmc,
 static void say_host_limits(const struct sheet *sheet,
 			    const struct mmc_link *mmc, const char *ceiling)
 {
+	bool lacks_uhs = !mmc->emmc && host_mode(mmc) <= BLKLAT_MMC_MODE_HS;
+
 	if (underclocked(mmc))
 		tell(sheet,
 		     "The host's actual clock is %.4g MHz, where %s allows %u, so the ceiling is %s.",
 		     clock_hz(mmc) / 1e6, modes[mmc->mode].name,
 		     modes[mmc->mode].mhz, ceiling);
+	else if (lacks_uhs)
+		tell(sheet, "The ceiling is %s.", ceiling);
 	else
 		tell(sheet, "%s is the best this %s can do%s.", ceiling,
 		     mmc->emmc ? "host" : "slot",
 		     slower_than(mmc, host_mode(mmc)) ? " with this card" : "");
-	if (mmc->card_may_hide_modes)
+	if (lacks_uhs)
+		tell(sheet,
+		     "The host offers no UHS mode. The slot may lack the 1.8 V supply for that, or only the device tree may lack it: the board's schematic tells which.");
+	else if (mmc->card_may_hide_modes)
 		tell(sheet,
 		     "The host offers no faster UHS mode, and at 3.3 V a card does not reveal its own.");
 	else if (slower_than(mmc, card_mode(mmc)))
@@ -347,6 +355,22 @@ static bool parse(struct expectation *expect)
 	return false;
 }
 
+static void find_experiment(const struct link *link,
+			    const struct complaint *complaint,
+			    struct experiment *experiment)
+{
+	if (link->mmc.command_queue && is_raspberry_pi(complaint->machine) &&
+	    complaint->kind != COMPLAINT_WAKING)
+		words_say(
+			&experiment->what,
+			"Some cards fail with command queueing, which is on. As an experiment, add dtparam=sd_cqe=off" PI_CONFIG
+			", and reboot. That is slower, so remove it if nothing changes.");
+	else if (complaint->kind == COMPLAINT_RETRIES && !link->mmc.emmc)
+		words_say(
+			&experiment->what,
+			"Suspect the card or its contacts: back it up, and then clean and reseat it, or try another card.");
+}
+
 const struct transport mmc_transport = {
 	.name = "mmc",
 	.facts = { ONE(NEST, link, mmc, LINK_MMC, .members = mmc_fields) },
@@ -360,4 +384,5 @@ const struct transport mmc_transport = {
 	.print = print_mmc,
 	.json = add_json,
 	.parse = parse,
+	.find_experiment = find_experiment,
 };

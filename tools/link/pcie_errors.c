@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A link's error counters and latched bits. Only PCIe has any. */
+/* A PCIe link's error counters, and the latched bits that no other link has. */
 #include <inttypes.h>
 #include <linux/pci_regs.h>
 #include <string.h>
 
-#include "link/link.h"
+#include "link/transport.h"
 
 const struct aer_bit aer_bits[AER_BITS] = {
 	{ "RxErr", 0 },	      { "BadTLP", 6 },	      { "BadDLLP", 7 },
@@ -24,31 +24,18 @@ void link_errors_add(struct link_errors *sum, const struct link_errors *more)
 		sum->kinds[i] += more->kinds[i];
 }
 
-bool link_counts_errors(const struct link *link)
+bool pcie_count_errors(const struct link *link, struct link_errors *total,
+		       struct link_errors *rise)
 {
+	const struct pcie_hop *hop;
 	bool counted = false;
 
-	for (unsigned int i = 0; i < link->pcie.nr_hops; i++)
-		counted |= link->pcie.hops[i].counted;
+	for_each(hop, link->pcie.hops, link->pcie.nr_hops) {
+		link_errors_add(total, &hop->errors);
+		link_errors_add(rise, &hop->rise);
+		counted |= hop->counted;
+	}
 	return counted && pcie_reports_errors(&link->pcie);
-}
-
-bool link_errors_total(const struct link *link, struct link_errors *total)
-{
-	*total = (struct link_errors){};
-	for (unsigned int i = 0; i < link->pcie.nr_hops; i++)
-		link_errors_add(total, &link->pcie.hops[i].errors);
-	return link_counts_errors(link) || total->corrected ||
-	       total->uncorrected;
-}
-
-bool link_errors_rise(const struct link *link, struct link_errors *rise)
-{
-	*rise = (struct link_errors){};
-	for (unsigned int i = 0; link->window_ns && i < link->pcie.nr_hops; i++)
-		link_errors_add(rise, &link->pcie.hops[i].rise);
-	return (link->window_ns && link_counts_errors(link)) ||
-	       rise->corrected || rise->uncorrected;
 }
 
 static bool withholds_errors(const struct pcie_end *end)

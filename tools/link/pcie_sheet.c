@@ -257,13 +257,6 @@ static bool parse(struct expectation *expect)
 	return false;
 }
 
-static const char *idle_experiment(const struct link *link)
-{
-	if (link_judge(link).mode_on)
-		return "boot with nvme_core.default_ps_max_latency_us=0 (APST off), or with pcie_aspm.policy=performance (ASPM off)";
-	return "boot with nvme_core.default_ps_max_latency_us=0 (APST off)";
-}
-
 const struct transport pcie_transport = {
 	.name = "pcie",
 	.facts = { ONE(NEST, link, pcie, LINK_PCIE, .members = pcie_fields) },
@@ -280,5 +273,8 @@ const struct transport pcie_transport = {
 	.print = print_pcie,
 	.json = add_json,
 	.parse = parse,
-	.idle_experiment = idle_experiment,
+	.count_errors = pcie_count_errors,
+	.subtract = pcie_subtract,
+	.carry = pcie_carry,
+	.find_experiment = pcie_find_experiment,
 };

@@ -4,14 +4,14 @@
 #define BLKLAT_LINK_TRANSPORT_H
 
 #include "base/json.h"
-#include "link/link.h"
+#include "link/experiment.h"
 
 /**
  * struct expectation - the least that a link should be
  * @word: as it was given
  * @kind: of link, for people: "PCIe", "SD"
  * @variant: as in struct verdict
- * @speed: a PCIe generation, an mmc mode's MT/s or USB's kb/s; 0 for any
+ * @speed: a PCIe or SATA generation, an mmc mode's MT/s or USB's kb/s; 0 for any
  * @width: PCIe lanes; 0 for any
  */
 struct expectation {
@@ -48,7 +48,11 @@ struct sheet {
  * @print: the rows of "blklat link"
  * @json: adds its own keys to @object, and then "hops"
  * @parse: fills in @expect if its word is one of this type's
- * @idle_experiment: how to rule out power saving; may be NULL
+ * @count_errors: fills in two that are zeroed, and returns whether every error
+ *	is counted; NULL with the next two, if this type records none
+ * @subtract: notes in @now how they rose; false if it is another path
+ * @carry: adds @earlier's rise, and its state if @total's is @unseen; the same
+ * @find_experiment: fills in one that is zeroed, if any fits; may be NULL
  */
 struct transport {
 	const char *name;
@@ -66,16 +70,31 @@ struct transport {
 	void (*print)(const struct sheet *sheet);
 	void (*json)(const struct sheet *sheet, json_t *object);
 	bool (*parse)(struct expectation *expect);
-	const char *(*idle_experiment)(const struct link *link);
+	bool (*count_errors)(const struct link *link, struct link_errors *total,
+			     struct link_errors *rise);
+	bool (*subtract)(struct link *now, const struct link *before);
+	bool (*carry)(struct link *total, const struct link *earlier,
+		      bool unseen);
+	void (*find_experiment)(const struct link *link,
+				const struct complaint *complaint,
+				struct experiment *experiment);
 };
 
-extern const struct transport pcie_transport, mmc_transport, usb_transport;
+extern const struct transport pcie_transport, mmc_transport, usb_transport,
+	sata_transport;
 extern const struct transport *const transports[LINK_TYPES];
 /* The facts that every type has. */
 extern const struct link_field link_fields[];
 
 void pcie_judge(const struct link *link, struct verdict *verdict);
 void pcie_remedy(const struct sheet *sheet);
+bool pcie_count_errors(const struct link *link, struct link_errors *total,
+		       struct link_errors *rise);
+bool pcie_subtract(struct link *now, const struct link *before);
+bool pcie_carry(struct link *total, const struct link *earlier, bool unseen);
+void pcie_find_experiment(const struct link *link,
+			  const struct complaint *complaint,
+			  struct experiment *experiment);
 
 /* Add to a sheet: bare text, a sentence, or an item of a list. */
 #define put(sheet, ...) words_add((sheet)->words, __VA_ARGS__)

@@ -5,6 +5,7 @@
  */
 #include <string.h>
 
+#include "link/board.h"
 #include "link/transport.h"
 #include "uapi/blklat.h"
 
@@ -304,6 +305,30 @@ static bool parse(struct expectation *expect)
 	return expect->speed;
 }
 
+static void find_experiment(const struct link *link,
+			    const struct complaint *complaint,
+			    struct experiment *experiment)
+{
+	const struct usb_link *usb = &link->usb;
+	struct label quirk;
+
+	if (!usb->nr_hops || strcmp(usb->driver, "uas") != 0 ||
+	    (complaint->kind != COMPLAINT_HANGS &&
+	     complaint->kind != COMPLAINT_RETRIES))
+		return;
+
+	quirk = label("%04x:%04x:u", drive_of(usb)->vendor,
+		      drive_of(usb)->product);
+	words_say(
+		&experiment->what,
+		"Some USB bridges fail under UAS. As an experiment, do without it: add usb-storage.quirks=%s to %s, and reboot. That is slower, so remove it if nothing changes.",
+		quirk.text, kernel_command_line(complaint->machine));
+	words_say(
+		&experiment->more,
+		"If usb-storage.quirks is there already, add %s to it after a comma.",
+		quirk.text);
+}
+
 const struct transport usb_transport = {
 	.name = "usb",
 	.facts = { ONE(NEST, link, usb, LINK_USB, .members = usb_fields) },
@@ -318,4 +343,5 @@ const struct transport usb_transport = {
 	.print = print_usb,
 	.json = add_json,
 	.parse = parse,
+	.find_experiment = find_experiment,
 };

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A link over time: two readings give a window, and windows add up. */
-#include <string.h>
-
-#include "link/link.h"
+#include "link/transport.h"
 
 void link_age(struct link *link, uint64_t elapsed_ns)
 {
@@ -10,79 +8,61 @@ void link_age(struct link *link, uint64_t elapsed_ns)
 		link->change_ages_ns[i] += elapsed_ns;
 }
 
-static bool same_pcie_path(const struct link *a, const struct link *b)
+static bool count_errors(const struct link *link, struct link_errors *total,
+			 struct link_errors *rise)
 {
-	if (a->type != LINK_PCIE || b->type != LINK_PCIE ||
-	    a->pcie.nr_hops != b->pcie.nr_hops)
-		return false;
-	for (unsigned int i = 0; i < a->pcie.nr_hops; i++)
-		if (a->pcie.hops[i].counted != b->pcie.hops[i].counted ||
-		    strcmp(a->pcie.hops[i].below.address,
-			   b->pcie.hops[i].below.address) != 0)
-			return false;
-	return true;
+	const struct transport *transport = transports[link->type];
+
+	*total = *rise = (struct link_errors){};
+	return transport->count_errors &&
+	       transport->count_errors(link, total, rise);
 }
 
-/* A counter that fell has started again: its device was found anew. */
-static void take_off(uint64_t *count, uint64_t before)
+bool link_counts_errors(const struct link *link)
 {
-	if (*count >= before)
-		*count -= before;
+	struct link_errors total, rise;
+
+	return count_errors(link, &total, &rise);
+}
+
+bool link_errors_total(const struct link *link, struct link_errors *total)
+{
+	struct link_errors rise;
+
+	return count_errors(link, total, &rise) || total->corrected ||
+	       total->uncorrected;
+}
+
+bool link_errors_rise(const struct link *link, struct link_errors *rise)
+{
+	struct link_errors total;
+
+	*rise = (struct link_errors){};
+	return link->window_ns && (count_errors(link, &total, rise) ||
+				   rise->corrected || rise->uncorrected);
 }
 
 void link_subtract(struct link *now, const struct link *before,
 		   uint64_t elapsed_ns)
 {
-	if (!same_pcie_path(now, before))
-		return;
+	const struct transport *transport = transports[now->type];
 
-	now->window_ns = elapsed_ns;
-	for (unsigned int i = 0; i < now->pcie.nr_hops; i++) {
-		const struct link_errors *old = &before->pcie.hops[i].errors;
-		struct link_errors *rise = &now->pcie.hops[i].rise;
-
-		*rise = now->pcie.hops[i].errors;
-		take_off(&rise->corrected, old->corrected);
-		take_off(&rise->uncorrected, old->uncorrected);
-		for (int kind = 0; kind < LINK_ERROR_KINDS; kind++)
-			take_off(&rise->kinds[kind], old->kinds[kind]);
-	}
-}
-
-static void carry_end(struct pcie_end *end, const struct pcie_end *earlier,
-		      bool unseen)
-{
-	end->newly_latched |= earlier->newly_latched;
-	if (unseen)
-		*end = *earlier;
-	else if (pcie_was_read(earlier))
-		end->newly_latched |= pcie_latched(end) &
-				      ~pcie_latched(earlier);
+	if (now->type == before->type && transport->subtract &&
+	    transport->subtract(now, before))
+		now->window_ns = elapsed_ns;
 }
 
 /* @total becomes @next with both's rises, but keeps its state if @unseen. */
 static void carry(struct link *total, const struct link *next, bool unseen)
 {
+	const struct transport *transport = transports[next->type];
 	const struct link earlier = *total;
 
-	if (!unseen || next->type == LINK_PCIE || next->type != total->type)
+	if (!unseen || transport->carry || next->type != earlier.type)
 		*total = *next;
-	if (!same_pcie_path(total, &earlier))
-		return;
-	total->window_ns += earlier.window_ns;
-	for (unsigned int i = 0; i < total->pcie.nr_hops; i++) {
-		const struct pcie_hop *old = &earlier.pcie.hops[i];
-		struct pcie_hop *hop = &total->pcie.hops[i];
-		struct pcie_speed was = pcie_read_hop(&earlier.pcie, i).now;
-
-		link_errors_add(&hop->rise, &old->rise);
-		hop->best_gen =
-			max_u64(hop->best_gen, max_u64(old->best_gen, was.gen));
-		hop->best_width = max_u64(hop->best_width,
-					  max_u64(old->best_width, was.width));
-		carry_end(&hop->above, &old->above, unseen);
-		carry_end(&hop->below, &old->below, unseen);
-	}
+	if (next->type == earlier.type && transport->carry &&
+	    transport->carry(total, &earlier, unseen))
+		total->window_ns += earlier.window_ns;
 }
 
 void link_accumulate(struct link *total, const struct link *next)

@@ -6,16 +6,28 @@
 #include "model/disk.h"
 
 const char *const queue_setting_names[QUEUE_SETTINGS] = {
-	"rotational",	     "discard_max_bytes", "max_sectors_kb",
-	"max_hw_sectors_kb", "max_segments",	  "max_segment_size",
-	"read_ahead_kb",     "nr_requests",	  "wbt_lat_usec",
+	"rotational",
+	"discard_max_bytes",
+	"max_sectors_kb",
+	"max_hw_sectors_kb",
+	"max_segments",
+	"max_segment_size",
+	"read_ahead_kb",
+	"nr_requests",
+	"wbt_lat_usec",
 	"queue_depth",
+	"io_timeout",
+	"write_cache",
+	"pm_qos_latency_tolerance_us",
+	"hmb",
 };
 
 const char *const op_names[OPS + 1] = { "read", "write", "flush", "discard",
 					"other" };
 const char *const op_count_names[] = { "errors",    "requeues", "timeouts",
-				       "failovers", "untimed",	NULL };
+				       "failovers", "untimed",	"retries",
+				       NULL };
+
 _Static_assert(ARRAY_SIZE(op_count_names) == OP_COUNTS + 1,
 	       "each count needs a name here, and one in docs/captures.md");
 
@@ -41,12 +53,14 @@ const struct trouble_field trouble_fields[] = {
 	FIGURE(resetting_ns, TROUBLE_AT_END, RESETTING_NS),
 	FIGURE(drops, TROUBLE_COUNT, DROPS),
 	DERIVED(away, TROUBLE_AT_END),
+	FIGURE(retried_ns, TROUBLE_COUNT, RETRIED_NS),
 	TIME(last_slow, LAST_SLOW),
 	TIME(last_long, LAST_LONG),
 	TIME(last_long_awake, LAST_LONG_AWAKE),
 	TIME(last_stall, LAST_STALL),
 	TIME(last_error, LAST_ERROR),
 	TIME(last_timeout, LAST_TIMEOUT),
+	TIME(last_retry, LAST_RETRY),
 	TIME(last_reset, LAST_RESET),
 	TIME(last_drop, LAST_DROP),
 	TIME(previous_drop, PREVIOUS_DROP),
@@ -68,6 +82,14 @@ const struct hist *op_hist(const struct op_stats *stats, enum blklat_time time)
 	if (time == BLKLAT_TIME_DEVICE)
 		return &stats->device;
 	return time == BLKLAT_TIME_QUEUE ? &stats->queue : &stats->total;
+}
+
+uint64_t op_count(const struct disk *disk, enum blklat_op op,
+		  enum op_count count)
+{
+	if (count == OP_RETRIES && !disk->shows_retries)
+		return UNKNOWN;
+	return disk->ops[op].counts[count];
 }
 
 uint64_t disk_requests(const struct disk *disk)
@@ -161,6 +183,18 @@ bool disk_is_unused(const struct disk *disk)
 		!disk->trouble.stuck);
 }
 
+bool disk_has_names(const struct disk *disk)
+{
+	return owners_have_names(&disk->owners) ||
+	       layers_have_names(&disk->layers);
+}
+
+void disk_drop_names(struct disk *disk)
+{
+	owners_drop_names(&disk->owners);
+	layers_drop_names(&disk->layers);
+}
+
 void disk_sum_sizes(struct disk *disk)
 {
 	struct op_stats *stats;
@@ -220,6 +254,7 @@ static void trouble_subtract(struct disk *now, const struct trouble *before)
 	trouble->slow -= before->slow;
 	trouble->stalls -= before->stalls;
 	trouble->wakes -= before->wakes;
+	trouble->retried_ns -= before->retried_ns;
 	trouble->own_stalls = trouble->longest_own_stall_ns = 0;
 	if (trouble->longest_stall_ns > before->longest_stall_ns &&
 	    trouble->stalls)
@@ -264,6 +299,7 @@ void disk_subtract(struct disk *now, const struct disk *before,
 	disk_sum_sizes(now);
 	trouble_subtract(now, &before->trouble);
 	disk_subtract_past(now, before);
+	layers_subtract(&now->layers, &before->layers);
 	link_subtract(&now->link, &before->link, elapsed_ns);
 }
 
@@ -328,6 +364,7 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	}
 	owners_add(&total->owners, next->owners.list, next->owners.count);
 
+	layers_add(&total->layers, next->layers.list, next->layers.count);
 	total->id = next->id;
 	total->first_id = next->first_id;
 	COPY_TEXT(total->name, next->name);
@@ -338,6 +375,7 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	COPY_TEXT(total->firmware, next->firmware);
 	total->enabled = next->enabled;
 	total->unconnected = next->unconnected;
+	total->shows_retries |= next->shows_retries;
 	total->slow_ns = next->slow_ns;
 	total->rows_bytes = next->rows_bytes;
 	total->slots_bytes = next->slots_bytes;
@@ -364,4 +402,5 @@ void disk_free(struct disk *disk)
 		hist_free(&stats->device);
 	}
 	owners_free(&disk->owners);
+	layers_free(&disk->layers);
 }

@@ -5,6 +5,7 @@
 
 #include "link/link.h"
 #include "model/hist.h"
+#include "model/layer.h"
 #include "model/owner.h"
 #include "model/queue.h"
 #include "uapi/blklat.h"
@@ -22,6 +23,7 @@ enum op_count {
 	OP_TIMEOUTS,
 	OP_FAILOVERS,
 	OP_UNTIMED,
+	OP_RETRIES,
 	OP_COUNTS
 };
 
@@ -56,6 +58,7 @@ struct op_stats {
  * @resetting_ns: how long one had been under way at the window's end, or 0
  * @drops: times it went away
  * @away: 1 if it had not returned by the window's end
+ * @retried_ns: the device time of the requests that a retry cured
  * @last_slow_ns: since 1970, like all that follow, or 0 for never
  * @last_long_ns: the latest slow request that reached BLKLAT_LONG_MS, or on
  *	PCIe BLKLAT_LONG_PCIE_MS
@@ -77,12 +80,14 @@ struct trouble {
 	uint64_t resetting_ns;
 	uint64_t drops;
 	uint64_t away;
+	uint64_t retried_ns;
 	uint64_t last_slow_ns;
 	uint64_t last_long_ns;
 	uint64_t last_long_awake_ns;
 	uint64_t last_stall_ns;
 	uint64_t last_error_ns;
 	uint64_t last_timeout_ns;
+	uint64_t last_retry_ns;
 	uint64_t last_reset_ns;
 	uint64_t last_drop_ns;
 	uint64_t previous_drop_ns;
@@ -160,6 +165,7 @@ enum load_phase {
  * @under: the dm, md, loop or multipath device through which it was named, or ""
  * @volume: what people call that device, or ""; it is in no capture
  * @unconnected: an nbd disk with no server
+ * @shows_retries: without this, OP_RETRIES is not known
  * @window_ns: the time it was watched, which leaves out time switched off
  * @busy_ns: how much of that it had a request; UNKNOWN with iostats off
  * @phase: of the load in this window; LOAD_NONE in a sum of windows
@@ -175,6 +181,7 @@ struct disk {
 	char firmware[24];
 	bool enabled;
 	bool unconnected;
+	bool shows_retries;
 	enum load_phase phase;
 	uint64_t slow_ns;
 	uint64_t rows_bytes;
@@ -190,6 +197,7 @@ struct disk {
 	struct temperature temperature;
 	struct drive_log log;
 	struct owners owners;
+	struct layers layers;
 };
 
 /* A discard has a length, but moves nothing. */
@@ -218,6 +226,10 @@ extern const char *const op_names[], *const op_count_names[];
 uint64_t op_requests(const struct op_stats *stats);
 const struct hist *op_hist(const struct op_stats *stats, enum blklat_time time);
 
+/* UNKNOWN where the disk's driver does not show it. */
+uint64_t op_count(const struct disk *disk, enum blklat_op op,
+		  enum op_count count);
+
 /* These add up all operations. Free the histogram. */
 uint64_t disk_requests(const struct disk *disk);
 uint64_t disk_count(const struct disk *disk, enum op_count count);
@@ -238,6 +250,10 @@ struct label disk_node(const char *name);
 bool disk_is_dormant(const struct disk *disk);
 /* Shown only if named: dormant, or unconnected with nothing to tell. */
 bool disk_is_unused(const struct disk *disk);
+
+/* Of processes, cgroups, volumes and mounts: what people may not want to post. */
+bool disk_has_names(const struct disk *disk);
+void disk_drop_names(struct disk *disk);
 
 void disk_sum_sizes(struct disk *disk);
 /*

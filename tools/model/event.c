@@ -7,8 +7,9 @@
 #include "model/disk.h"
 #include "model/event.h"
 
-const char *const event_kind_names[] = { "slow", "error", "timeout", "stuck",
-					 "link", "disk",  "reset",   NULL };
+const char *const event_kind_names[] = { "slow",  "error", "timeout",
+					 "stuck", "link",  "disk",
+					 "reset", "retry", NULL };
 _Static_assert(ARRAY_SIZE(event_kind_names) == EVENT_KINDS + 1,
 	       "each kind needs a name here, and one in docs/captures.md");
 
@@ -29,7 +30,8 @@ const struct place *place_of(uint64_t number)
 
 bool event_has_request(const struct event *event)
 {
-	return event->kind <= BLKLAT_EVENT_KIND_STUCK;
+	return event->kind <= BLKLAT_EVENT_KIND_STUCK ||
+	       event->kind == BLKLAT_EVENT_KIND_RETRY;
 }
 
 struct label event_request(const struct event *event)

@@ -7,7 +7,7 @@
 #include "link/link.h"
 #include "uapi/blklat.h"
 
-#define EVENT_KINDS (BLKLAT_EVENT_KIND_RESET + 1)
+#define EVENT_KINDS (BLKLAT_EVENT_KIND_RETRY + 1)
 
 /* Thousands of transfers a second on each lane. No width means no answer. */
 struct event_link_state {

@@ -177,7 +177,7 @@ static double difference(const struct moment *a, const struct moment *b)
 static bool is_troubled(const struct moment *moment)
 {
 	return moment->counts[OP_TIMEOUTS] || moment->counts[OP_ERRORS] ||
-	       moment->trouble.resets;
+	       moment->counts[OP_RETRIES] || moment->trouble.resets;
 }
 
 /* The share of its time in which a limit held programs back. */

@@ -21,6 +21,9 @@ enum owner_kind {
 	LIMIT_DIRTY_BYTES,
 	LIMIT_DIRTY_RATIO,
 	LIMIT_READ_AHEAD,
+	LIMIT_MEMORY_HIGH, /* see owner_is_memory() */
+	LIMIT_MEMORY_MAX,
+	LIMIT_RAM, /* its limit is 0 if memory was not short just then */
 	OWNER_KINDS
 };
 
@@ -106,6 +109,15 @@ struct owners {
 static inline bool owner_is_limit(const struct owner *owner)
 {
 	return owner->kind > OWNER_CGROUP;
+}
+
+/*
+ * Such a limit has as AMOUNT_READ what was read again just after it was dropped,
+ * as AMOUNT_WRITTEN_OUT what was swapped either way, and the time of both.
+ */
+static inline bool owner_is_memory(const struct owner *owner)
+{
+	return owner->kind >= LIMIT_MEMORY_HIGH;
 }
 
 /* A journal, or a thread that works for those who write: no neighbour of theirs. */

@@ -115,7 +115,7 @@ double flight_spend(struct flight *flight, const struct traffic *traffic,
 	return spent_ns ? (double)spent_ns / (double)ns : 0;
 }
 
-void sample_share_out(double *split)
+double sample_share_out(double *split)
 {
 	double active = 0;
 
@@ -124,4 +124,5 @@ void sample_share_out(double *split)
 	for (size_t i = 0; i < ACTIVITY_OTHER; i++)
 		split[i] /= fmax(active, 1);
 	split[ACTIVITY_OTHER] = fmax(1 - active, 0);
+	return fmax(active, 1);
 }

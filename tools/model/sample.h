@@ -73,7 +73,10 @@ void flight_update(struct flight *flight, uint64_t bytes, uint64_t wakes,
 double flight_spend(struct flight *flight, const struct traffic *traffic,
 		    uint64_t ns);
 
-/* Turn the sum of all threads' activities into parts that add up to 1. */
-void sample_share_out(double *split);
+/*
+ * Turn the sum of all threads' activities into parts that add up to 1. Returns
+ * what they were divided by.
+ */
+double sample_share_out(double *split);
 
 #endif

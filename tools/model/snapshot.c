@@ -114,6 +114,8 @@ void snapshot_between(struct snapshot *window, const struct snapshot *before,
 				      now->clock_ns - before->clock_ns);
 		else if (old && disk->first_id)
 			disk_subtract_past(copy, old);
+		if (!old || old->id != disk->id)
+			layers_free(&copy->layers);
 	}
 	for_each(disk, now->gone, now->gone_count)
 		add_departure(window, disk, snapshot_find_drive(before, disk));

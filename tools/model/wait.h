@@ -35,12 +35,26 @@ enum wchan {
  * struct wait - what /proc shows of a thread
  * @state: the letter that ps prints
  * @faulting: it has had major page faults since the look before
+ * @mount_id: of the file in its call, or 0 if that was not looked for or found
  */
 struct wait {
 	char state;
 	bool faulting;
 	enum call call;
 	enum wchan wchan;
+	int mount_id;
+};
+
+/* How long a program waited on one mount, which is 0 if not known, in one way. */
+struct mount_wait {
+	int mount_id;
+	enum wchan wchan;
+	double ns;
+};
+
+struct mount_waits {
+	struct mount_wait *list;
+	size_t count;
 };
 
 /**
@@ -57,6 +71,12 @@ struct wait_clues {
 
 enum wchan wchan_named(const char *function);
 bool wait_is_async(const struct wait *wait);
+/* It is for FUSE, or for a frozen file system. */
+static inline bool wait_is_for_layer(const struct wait *wait)
+{
+	return wait->wchan == WCHAN_FUSE || wait->wchan == WCHAN_FROZEN;
+}
+
 /* If not, it needs no clues. */
 bool wait_may_be_storage(const struct wait *wait);
 /* Add @weight to those of @split's activities that it is a wait for storage in. */

@@ -47,7 +47,7 @@ struct sample {
 	bool measured;
 	uint64_t dirty_bytes;
 	bool near_dirty_limit;
-	struct accounts readers, cgroups;
+	struct accounts readers, cgroups, memories;
 	uint64_t newest_cgroup;
 	unsigned int stacks;
 	struct owner waiters[OWNER_KINDS];
@@ -74,6 +74,9 @@ uint64_t dirty_bytes(struct sample *sample);
 /* Whether one of those who sent I/O waits for another cgroup's io.latency. */
 void find_latency_wait(struct sample *sample, struct disk *disk,
 		       struct owner limit);
+
+/* memory.c. After the disks have their senders. */
+void find_memory_limits(struct sample *sample);
 
 /* cgroups.c */
 void find_cgroup_limits(struct sample *sample);

@@ -81,6 +81,7 @@ void decode_disk(struct disk *disk, struct nl_msg *reply)
 	TEXT(disk->name, DISK_NAME);
 	TEXT(disk->former_name, DISK_FORMER_NAME);
 	disk->enabled = NUMBER(DISK_ENABLED, 0);
+	disk->shows_retries = attrs[BLKLAT_A_DISK_SHOWS_RETRIES];
 	disk->slow_ns = NUMBER(DISK_SLOW_NS, UNKNOWN);
 	disk->window_ns = NUMBER(DISK_OBSERVED_NS, 0);
 	disk->busy_ns = NUMBER(DISK_BUSY_NS, UNKNOWN);

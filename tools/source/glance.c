@@ -116,6 +116,20 @@ static char read_stat(pid_t pid, struct glance *glance, bool *on_our_cpu)
 	return state;
 }
 
+/* @argument is the first of its call, which for most calls on files is one. */
+static int mount_of(pid_t pid, const char *argument)
+{
+	unsigned long long fd = strtoull(argument, NULL, 16);
+	const char *line;
+	char text[128];
+
+	if (fd > INT_MAX)
+		return 0;
+	sysfs_read_all(text, sizeof(text), "/proc/%d/fdinfo/%llu", pid, fd);
+	line = strstr(text, "mnt_id:");
+	return line ? (int)strtol(line + strlen("mnt_id:"), NULL, 10) : 0;
+}
+
 /* False if it has woken meanwhile, or is not ours to see. */
 static bool read_wait(struct glances *all, pid_t thread, struct wait *wait)
 {
@@ -141,6 +155,9 @@ static bool read_wait(struct glances *all, pid_t thread, struct wait *wait)
 			wait->call = call_numbered(number);
 		else if (*call)
 			return false;
+		if (wait->call >= CALL_READ && wait->call <= CALL_FILE &&
+		    (all->wants_mounts || wait_is_for_layer(wait)))
+			wait->mount_id = mount_of(all->pid, end);
 	}
 	return true;
 }

@@ -28,8 +28,9 @@ struct glance {
 };
 
 /**
- * struct glances - at one process; the caller sets the first five members
+ * struct glances - at one process; the caller sets the first six members
  * @wants_bytes: even if no thread may be waiting for storage
+ * @wants_mounts: of every wait, and not only for FUSE or a frozen file system
  * @calls_denied: asking for system calls would only fill the kernel's log
  * @cost_ns: the CPU time that it took outside this process
  * @read: its bytes from storage so far, or UNKNOWN; as is @written
@@ -37,7 +38,7 @@ struct glance {
  */
 struct glances {
 	pid_t pid;
-	bool wants_bytes, wants_cgroup, calls_denied;
+	bool wants_bytes, wants_cgroup, wants_mounts, calls_denied;
 	size_t count;
 	uint64_t cost_ns, read, written;
 	char cgroup[PATH_MAX];

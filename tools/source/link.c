@@ -30,10 +30,12 @@ static void add_counters(struct pcie_hop *hop, const char *path)
 	fclose(file);
 }
 
-void link_read_sysfs(struct link *link)
+void link_read_sysfs(struct link *link, const char *disk)
 {
 	glob_t files;
 
+	if (link->type == LINK_NONE)
+		link_read_sata(link, disk);
 	for (unsigned int i = 0; i < link->pcie.nr_hops; i++) {
 		struct pcie_hop *hop = &link->pcie.hops[i];
 

@@ -7,8 +7,13 @@
 #include "link/link.h"
 #include "source/select.h"
 
-/* Add the board, and the AER counters. Reading them wakes nothing. */
-void link_read_sysfs(struct link *link);
+/*
+ * Add what the module does not read: the board, the AER counters, and all of a
+ * SATA link. That wakes nothing.
+ */
+void link_read_sysfs(struct link *link, const char *disk);
+/* link_sata.c. It leaves @link alone unless @disk is on SATA. */
+void link_read_sata(struct link *link, const char *disk);
 
 /* In the place of the module: list the disks, with what sysfs has of their links. */
 void sysfs_read_links(struct snapshot *snapshot,

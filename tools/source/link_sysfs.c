@@ -118,7 +118,6 @@ static void read_pcie(struct link *link, char *device)
 		read_end(&hop->above, &state);
 		read_end(&hop->below, &state);
 	}
-	link_read_sysfs(link);
 }
 
 /* Its speed is in debugfs alone, which is root's. */
@@ -241,6 +240,7 @@ static void read_link(struct disk *disk, const char *path)
 		fail("sysfs did not answer for %s, so its link is unknown",
 		     disk->name);
 	disk->link = call.link;
+	link_read_sysfs(&disk->link, disk->name);
 }
 
 void sysfs_read_links(struct snapshot *snapshot,

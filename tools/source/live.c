@@ -48,13 +48,26 @@ static void place_events(struct snapshot *snapshot, struct disk *disk)
 /* Those of an idle disk do not matter. */
 static void read_queue(struct disk *disk, const struct disk *before)
 {
-	if (before)
+	if (before) {
 		disk->queue = before->queue;
+		layers_add(&disk->layers, before->layers.list,
+			   before->layers.count);
+	}
 	if (!before || disk_requests(disk) != disk_requests(before))
 		queue_read(disk);
 }
 
-static int take_reading(const struct live *live, struct snapshot *snapshot)
+static void drop_layers_names(const struct live *live,
+			      struct snapshot *snapshot)
+{
+	struct disk *disk;
+
+	for_each_disk(disk, snapshot)
+		if (!(live->parts & PART_NAMES))
+			layers_drop_names(&disk->layers);
+}
+
+static int take_reading(struct live *live, struct snapshot *snapshot)
 {
 	const struct selected *selected;
 	const struct disk *before;
@@ -82,6 +95,9 @@ static int take_reading(const struct live *live, struct snapshot *snapshot)
 		if (live->parts & PART_CAUSES)
 			read_queue(disk, before);
 	}
+	if (live->parts & PART_CAUSES)
+		mounts_read(&live->mounts, snapshot);
+	drop_layers_names(live, snapshot);
 	for (size_t i = 0; i < snapshot->event_count; i++)
 		snapshot_place_event(snapshot, &snapshot->events[i]);
 	return error;
@@ -279,6 +295,10 @@ int live_next_quietly(struct live *live, struct snapshot *window)
 	note_returns(live, &now);
 	snapshot_between(window, &live->latest, &now);
 	window->program = program;
+	mounts_place_waits(&live->mounts, &live->sampler.mount_waits, window,
+			   live->selection.count);
+	drop_layers_names(live, window);
+	live->sampler.wants_mounts = mounts_have_fuse(&live->mounts);
 	window->events = now.events;
 	window->event_count = now.event_count;
 	now.events = NULL;
@@ -333,6 +353,7 @@ void live_report_gone(const struct live *live)
 
 void live_free(struct live *live)
 {
+	mounts_free(&live->mounts);
 	ledger_free(&live->ledger);
 	sampler_free(&live->sampler);
 	selection_free(&live->selection);

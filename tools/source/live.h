@@ -8,6 +8,7 @@
 
 #include "model/timeline.h"
 #include "source/module.h"
+#include "source/mounts.h"
 #include "source/owners.h"
 #include "source/sampler.h"
 
@@ -34,6 +35,7 @@ struct live {
 	uint64_t supply_due_ns;
 	uint64_t heat_due_ns;
 	struct snapshot latest;
+	struct mounts mounts;
 	struct ledger ledger;
 	struct sampler sampler;
 };

@@ -136,7 +136,7 @@ static int read_disk(struct reading *reading, struct disk *disk,
 	} else if (!error && parts & PART_LINKS) {
 		error = ask_about(netlink, disk, BLKLAT_CMD_LINK_GET,
 				  decode_link);
-		link_read_sysfs(&disk->link);
+		link_read_sysfs(&disk->link, disk->name);
 	}
 	if (error || !(parts & PART_HISTS))
 		return error;

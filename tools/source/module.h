@@ -15,8 +15,10 @@ enum part {
 	PART_EVENTS = 1 << 2, /* left out, without an error, for a mere user */
 	PART_SUPPLY = 1 << 3,
 	PART_HEAT = 1 << 4, /* wakes the drives: see sensors.h */
-	PART_CAUSES = 1 << 5, /* the queue's settings */
-	PART_NAMES = 1 << 6, /* of processes and cgroups, for root */
+	PART_CAUSES = 1 << 5, /* the queue's settings, and the layers over it */
+	PART_NAMES =
+		1
+		<< 6, /* of volumes and mounts; for root, of processes and cgroups */
 	PART_SPARE_IDLE = 1 << 7, /* an idle disk keeps the link that it had */
 	PART_OWNERS =
 		1 << 8, /* who does the I/O, which costs each request more */

@@ -83,6 +83,7 @@ void owners_sample(struct ledger *ledger, struct snapshot *window)
 	sample.measured = read_sendings(&sample);
 	if (sample.measured)
 		credit_disks(&sample);
+	find_memory_limits(&sample);
 	find_cgroup_limits(&sample);
 	sendings_free(&sample.sendings);
 	ledger->boot_ns = clock_ns(CLOCK_BOOTTIME);
@@ -115,4 +116,5 @@ void ledger_free(struct ledger *ledger)
 	free(ledger->file_systems);
 	free(ledger->readers.list);
 	free(ledger->cgroups.list);
+	free(ledger->memories.list);
 }

@@ -30,6 +30,7 @@ struct accounts {
  * @file_systems: what is known of those that were written to
  * @readers: the counts of the processes that read most
  * @cgroups: those of the cgroups that have a limit
+ * @memories: the machine's, and those of the cgroups that have a memory limit
  * @newest_cgroup: the highest inode among all that were seen
  */
 struct ledger {
@@ -46,7 +47,7 @@ struct ledger {
 	size_t backlog_count;
 	struct file_system *file_systems;
 	size_t file_system_count;
-	struct accounts readers, cgroups;
+	struct accounts readers, cgroups, memories;
 	uint64_t newest_cgroup;
 };
 

@@ -5,11 +5,13 @@
 
 #include "base/deadline.h"
 #include "source/queue.h"
+#include "source/stack.h"
 #include "source/sysfs.h"
 
 struct queue_call {
 	char disk[DISK_NAME_SIZE], under[DISK_NAME_SIZE];
 	struct queue queue;
+	struct stack stack;
 };
 
 /* A device with none over it, through which programs read the disk. */
@@ -71,26 +73,48 @@ static void read_top_read_ahead(struct queue_call *call)
 	call->queue.values[QUEUE_READ_AHEAD_KB] = top.read_ahead_kb;
 }
 
+static const char *const directories[QUEUE_SETTINGS] = {
+	[QUEUE_DEPTH] = "device",
+	[QUEUE_APST_US] = "device/power",
+	[QUEUE_HMB] = "device/device",
+};
+
+/* Negative if it is not known. */
+static long long read_setting(const char *disk, enum queue_setting setting)
+{
+	char text[32], *end;
+	bool found = sysfs_read(text, sizeof(text), SYS_BLOCK "/%s/%s/%s", disk,
+				directories[setting] ?: "queue",
+				queue_setting_names[setting]);
+	long long value = strtoll(text, &end, 10);
+
+	if (end != text)
+		return value;
+	if (setting == QUEUE_WRITE_CACHE && found)
+		return !strcmp(text, "write back");
+	/* A drive with no APST lacks the file; "auto" and "any" set no limit. */
+	if (setting == QUEUE_APST_US && !strncmp(disk, "nvme", 4))
+		return found ? INT32_MAX - 1 : 0;
+	return -1;
+}
+
 static void read_settings(void *data)
 {
 	struct queue_call *call = data;
 	struct queue *queue = &call->queue;
 	char offered[128];
-	long long value;
 
-	for (size_t i = 0; i < QUEUE_SETTINGS; i++) {
-		bool found = sysfs_read_number(
-			&value, SYS_BLOCK "/%s/%s/%s", call->disk,
-			i == QUEUE_DEPTH ? "device" : "queue",
-			queue_setting_names[i]);
+	for (enum queue_setting i = 0; i < QUEUE_SETTINGS; i++) {
+		long long value = read_setting(call->disk, i);
 
-		queue->known[i] = found && value >= 0;
+		queue->known[i] = value >= 0;
 		queue->values[i] = value;
 	}
 	sysfs_read(offered, sizeof(offered), SYS_BLOCK "/%s/queue/scheduler",
 		   call->disk);
 	sscanf(strchrnul(offered, '['), "[%15[^]]", queue->scheduler);
 	read_top_read_ahead(call);
+	stack_read(&call->stack, call->disk, queue);
 }
 
 void queue_read(struct disk *disk)
@@ -99,8 +123,15 @@ void queue_read(struct disk *disk)
 
 	COPY_TEXT(call.disk, disk->name);
 	COPY_TEXT(call.under, disk->under);
-	if (deadline_call(label("queue of %s", disk->name).text,
-			  PATIENCE_KERNEL_NS, read_settings, &call,
-			  sizeof(call)))
-		disk->queue = call.queue;
+	if (!deadline_call(label("queue of %s", disk->name).text,
+			   PATIENCE_KERNEL_NS, read_settings, &call,
+			   sizeof(call)))
+		return;
+
+	disk->queue = call.queue;
+	layers_free(&disk->layers);
+	for (size_t i = 0; i < call.stack.count; i++) {
+		call.stack.list[i].layer.name = call.stack.list[i].name;
+		layers_add(&disk->layers, &call.stack.list[i].layer, 1);
+	}
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The settings of a disk's queue, and of the devices over it. */
+/* The settings of a disk's queue, and the devices over it. */
 #ifndef BLKLAT_SOURCE_QUEUE_H
 #define BLKLAT_SOURCE_QUEUE_H
 

@@ -22,6 +22,7 @@ struct round {
 	struct sampler *sampler;
 	uint64_t now_ns, gap_ns;
 	double split[ACTIVITIES];
+	struct mount_waits mount_waits;
 };
 
 /* What a process did in the gap. @bytes may be UNKNOWN. */
@@ -176,6 +177,7 @@ static struct doings glance_at_member(const struct round *round,
 	all.pid = member->pid;
 	all.wants_bytes = member->is_async;
 	all.wants_cgroup = round->now_ns >= member->cgroup_due_ns;
+	all.wants_mounts = sampler->wants_mounts;
 	all.calls_denied = sampler->calls_denied;
 	for (size_t next = 0; next < member->thread_count;)
 		next = glance_from(round, member, next, &all);
@@ -205,6 +207,20 @@ static const struct traffic *traffic_of(const struct round *round)
 	return traffic_read(&round->sampler->meter, round->now_ns);
 }
 
+static void add_mount_wait(struct mount_waits *waits, struct mount_wait more)
+{
+	struct mount_wait *wait;
+
+	for_each(wait, waits->list, waits->count) {
+		if (wait->mount_id == more.mount_id &&
+		    wait->wchan == more.wchan) {
+			wait->ns += more.ns;
+			return;
+		}
+	}
+	*APPEND(waits->list, waits->count) = more;
+}
+
 static void count_thread(struct round *round, struct member *member,
 			 struct thread *thread, bool did_io)
 {
@@ -224,6 +240,11 @@ static void count_thread(struct round *round, struct member *member,
 	else if (wait->wchan == WCHAN_UNKNOWN)
 		clues.disks_busy = did_io || traffic_of(round)->busy;
 	wait_classify(wait, &clues, asleep, round->split);
+	if (wait->mount_id || wait_is_for_layer(wait))
+		add_mount_wait(
+			&round->mount_waits,
+			(struct mount_wait){ wait->mount_id, wait->wchan,
+					     asleep * (double)round->gap_ns });
 }
 
 static void sample_member(struct round *round, struct member *member)
@@ -285,6 +306,20 @@ static void spend_until(struct sampler *sampler, uint64_t now_ns)
 	sampler->spent_ns = now_ns;
 }
 
+static void share_out(struct round *round)
+{
+	struct sampler *sampler = round->sampler;
+	double threads = sample_share_out(round->split);
+	struct mount_wait *wait;
+
+	memcpy(sampler->split, round->split, sizeof(round->split));
+	sampler->figures.samples++;
+	for_each(wait, round->mount_waits.list, round->mount_waits.count) {
+		wait->ns /= threads;
+		add_mount_wait(&sampler->mount_waits, *wait);
+	}
+}
+
 uint64_t sampler_run(struct sampler *sampler)
 {
 	struct round round = { sampler, .now_ns = monotonic_ns() };
@@ -300,11 +335,9 @@ uint64_t sampler_run(struct sampler *sampler)
 	round.gap_ns = round.now_ns - sampler->sampled_ns;
 	walk(&round);
 	sampler->ended = has_ended(&sampler->family);
-	if (!sampler->ended) {
-		sample_share_out(round.split);
-		memcpy(sampler->split, round.split, sizeof(round.split));
-		sampler->figures.samples++;
-	}
+	if (!sampler->ended)
+		share_out(&round);
+	free(round.mount_waits.list);
 	spend_until(sampler, round.now_ns);
 
 	cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns + sampler->cost_ns;
@@ -346,4 +379,5 @@ void sampler_free(struct sampler *sampler)
 	family_free(&sampler->family);
 	traffic_meter_free(&sampler->meter);
 	json_decref(sampler->cgroups);
+	free(sampler->mount_waits.list);
 }

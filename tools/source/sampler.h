@@ -15,6 +15,8 @@
  * @cost_ns: the CPU time of the sample in hand, outside this process
  * @rounds: how many samples there have been
  * @cgroups: the set of those in which a member was seen
+ * @mount_waits: since the caller last emptied them
+ * @wants_mounts: the caller may set it: see struct glances
  * @ended: the process that was named has
  */
 struct sampler {
@@ -24,7 +26,8 @@ struct sampler {
 	double split[ACTIVITIES];
 	uint64_t spent_ns, sampled_ns, due_ns, cost_ns, rounds;
 	json_t *cgroups;
-	bool calls_denied, ended;
+	struct mount_waits mount_waits;
+	bool wants_mounts, calls_denied, ended;
 };
 
 /* Watch @pid; or, if that is our own, @command, which the caller then starts. */

@@ -19,7 +19,6 @@
 
 #define LIST_THE_DISKS "Run \"blklat\" to list the disks."
 #define NAME_ANOTHER LIST_THE_DISKS " A path needs a slash, as in ./data."
-#define MOUNT_TABLE "/proc/self/mountinfo"
 /* An image can be mounted over its own path, which would lead in a circle. */
 #define MAX_NESTED_IMAGES 4
 
@@ -45,7 +44,7 @@ void selection_free(struct selection *selection)
 	*selection = (struct selection){};
 }
 
-/* Returns how many disks it came upon, as does add_mount(). */
+/* Returns how many disks it came upon, as does selection_add_mount(). */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as devices are stacked */
 static size_t add_matches(struct selection *selection, glob_t *matches,
 			  const char *under)
@@ -98,20 +97,24 @@ static bool device_name(char name[DISK_NAME_SIZE], const char *kind, dev_t dev)
 			  minor(dev));
 }
 
-static size_t add_mount(struct selection *selection, struct libmnt_fs *mount)
+bool mount_device(char name[DISK_NAME_SIZE], struct libmnt_fs *mount)
 {
 	const char *path = mnt_fs_get_source(mount) ?: "";
-	char name[DISK_NAME_SIZE];
 	struct stat source;
-	glob_t found, all;
-
-	if (device_name(name, "block", mnt_fs_get_devno(mount)))
-		return selection_add_device(selection, name, "");
 
 	/* btrfs and FUSE have numbers of their own, but name their source. */
-	if (strncmp(path, "/dev/", 5) || stat(path, &source) ||
-	    !S_ISBLK(source.st_mode) ||
-	    !device_name(name, "block", source.st_rdev))
+	return device_name(name, "block", mnt_fs_get_devno(mount)) ||
+	       (!strncmp(path, "/dev/", 5) && !stat(path, &source) &&
+		S_ISBLK(source.st_mode) &&
+		device_name(name, "block", source.st_rdev));
+}
+
+size_t selection_add_mount(struct selection *selection, struct libmnt_fs *mount)
+{
+	char name[DISK_NAME_SIZE];
+	glob_t found, all;
+
+	if (!mount_device(name, mount))
 		return 0;
 	if (!sysfs_glob(&found, "/sys/fs/btrfs/*/devices/%s", name)) {
 		globfree(&found);
@@ -132,7 +135,7 @@ struct label selection_add_file_system(struct selection *selection,
 	struct label type = label("%s", mount ? mnt_fs_get_fstype(mount) : "");
 
 	if (mount)
-		add_mount(selection, mount);
+		selection_add_mount(selection, mount);
 	mnt_unref_table(table);
 	return type;
 }
@@ -261,7 +264,7 @@ static int add_mounted(struct selection *selection, const char *path,
 
 	if (sought && upper_directory(sought, &upper)) {
 		status = selection_add(selection, words_text(&upper));
-	} else if (!sought || !add_mount(selection, sought)) {
+	} else if (!sought || !selection_add_mount(selection, sought)) {
 		fail("%s is on %s, which has no disk that can be seen from here",
 		     path,
 		     sought ? mnt_fs_get_fstype(sought) : "a file system");
@@ -300,7 +303,7 @@ static void add_image(struct selection *selection, const char *loop)
 	table = mnt_new_table_from_file(MOUNT_TABLE);
 	mount = find_mount(table, file.stx_mnt_id);
 	if (mount)
-		add_mount(selection, mount);
+		selection_add_mount(selection, mount);
 	mnt_unref_table(table);
 }
 
@@ -385,7 +388,7 @@ static void note_mount(struct snapshot *snapshot, struct libmnt_fs *mount)
 	SCOPED(selection, disks) = {};
 	struct mount_point *point;
 
-	add_mount(&disks, mount);
+	selection_add_mount(&disks, mount);
 	for (size_t i = 0; i < disks.count; i++) {
 		point = APPEND(snapshot->mounts, snapshot->mount_count);
 		COPY_TEXT(point->disk, disks.disks[i].name);

@@ -7,6 +7,10 @@
 
 #include "model/snapshot.h"
 
+#define MOUNT_TABLE "/proc/self/mountinfo"
+
+struct libmnt_fs;
+
 /* @returned: between the last two readings it went away and came back. */
 struct selected {
 	char name[DISK_NAME_SIZE];
@@ -29,6 +33,11 @@ int selection_add(struct selection *selection, const char *argument);
 /* By its name in sysfs, and quietly. Returns how many disks it stands for. */
 size_t selection_add_device(struct selection *selection, const char *name,
 			    const char *under);
+/* The same for a file system, which on btrfs may have several devices. */
+size_t selection_add_mount(struct selection *selection,
+			   struct libmnt_fs *mount);
+/* The name of the device that it is on. False if there is none. */
+bool mount_device(char name[DISK_NAME_SIZE], struct libmnt_fs *mount);
 /* Quietly, by its number. Returns its type, or "" if it is not mounted. */
 struct label selection_add_file_system(struct selection *selection,
 				       dev_t device);

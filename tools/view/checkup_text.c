@@ -98,7 +98,10 @@ static void print_try(const char *suggestion, const char *command)
 /* The volume or array over it, or "". */
 static const char *array_of(const struct disk *disk)
 {
-	return disk->under[0] ? disk->under : disk->queue.read_ahead_device;
+	if (disk->under[0])
+		return disk->under;
+	return disk->queue.array[0] ? disk->queue.array :
+				      disk->queue.read_ahead_device;
 }
 
 /*

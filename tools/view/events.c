@@ -93,6 +93,10 @@ const char *event_describe(struct words *to, const struct event *event,
 	case BLKLAT_EVENT_KIND_TIMEOUT:
 		words_add(to, ": timed out%s", after.text);
 		break;
+	case BLKLAT_EVENT_KIND_RETRY:
+		words_add(to, ": failed, was retried, and ended well%s",
+			  after.text);
+		break;
 	case BLKLAT_EVENT_KIND_STUCK:
 		words_add(to, ": still %s%s", place_of(event->place)->words,
 			  after.text);

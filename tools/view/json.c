@@ -49,15 +49,16 @@ static json_t *size_json(const struct size_stats *stats, unsigned int size)
 			 hist_json(&stats->device));
 }
 
-static json_t *op_json(const struct op_stats *stats, enum blklat_op op)
+static json_t *op_json(const struct disk *disk, enum blklat_op op)
 {
+	const struct op_stats *stats = &disk->ops[op];
 	json_t *object = json_object(), *sizes = json_array();
 
 	json_set(object, "count", json_figure(op_requests(stats)));
 	json_set(object, "bytes", json_figure(stats->bytes));
 	for (size_t i = 0; i < OP_COUNTS; i++)
 		json_set(object, op_count_name(i),
-			 json_figure(stats->counts[i]));
+			 json_figure(op_count(disk, op, i)));
 	json_set(object, "device", hist_json(&stats->device));
 	json_set(object, "queue", hist_json(&stats->queue));
 	json_set(object, "total", hist_json(&stats->total));
@@ -91,7 +92,7 @@ static void add_hists(json_t *object, const struct disk *disk)
 	enum blklat_op op;
 
 	for_each_op(op)
-		json_set(ops, op_name(op), op_json(&disk->ops[op], op));
+		json_set(ops, op_name(op), op_json(disk, op));
 	json_set(object, "busy_ns", json_figure(disk->busy_ns));
 	json_set(object, "ops", ops);
 }

@@ -127,10 +127,10 @@ void links_print(const struct links_answer *answer)
 	if (linkless.length && begun)
 		putchar('\n');
 	if (linkless.length)
-		say(0, "No PCIe, mmc or USB link of its own: %s",
+		say(0, "No " LINK_KINDS " link of its own: %s",
 		    words_text(&linkless));
 	else if (!begun)
-		say(0, "No disk has a PCIe, mmc or USB link.");
+		say(0, "No disk has a " LINK_KINDS " link.");
 	if (answer->from_sysfs)
 		say(0,
 		    "Read from sysfs. The module would add link errors, changes and port settings.");

@@ -8,7 +8,7 @@
 #include "view/json.h"
 #include "view/link.h"
 
-#define EXPECT_EXAMPLES "gen3, gen3x4, x4, 8GT/s, sdr104, hs400 or usb3"
+#define EXPECT_EXAMPLES "gen3, gen3x4, x4, 8GT/s, sata3, sdr104, hs400 or usb3"
 
 /* From best to worst. */
 enum expect_result {

@@ -172,7 +172,7 @@ static void by_op(struct sink *sink, const char *name, int which,
 		else if (which == BYTES)
 			value = stats->bytes;
 		else
-			value = stats->counts[which];
+			value = op_count(sink->disk, op, which);
 		write_series(sink, "", LABELS("op", op_name(op)), value);
 	}
 }
@@ -220,6 +220,11 @@ static void write_requests(struct sink *sink, const struct disk *disk)
 	      "Times a request timed out.");
 	by_op(sink, "blklat_requeues_total", OP_REQUEUES,
 	      "Times the driver gave a request back.");
+	by_op(sink, "blklat_retries_total", OP_RETRIES,
+	      "Requests that ended well after a try that failed.");
+	figure(sink, "blklat_retried_seconds_total",
+	       disk->shows_retries ? disk->trouble.retried_ns : UNKNOWN,
+	       "The device time of those requests.");
 	by_op(sink, "blklat_failovers_total", OP_FAILOVERS,
 	      "Requests that moved to another path.");
 }
@@ -278,7 +283,8 @@ static void write_link(struct sink *sink, const struct link *link)
 	figure(sink, "blklat_link_data_bytes_per_second",
 	       given.data_bytes_per_s ?: UNKNOWN,
 	       "An estimate of the link's ceiling for data.");
-	figure(sink, "blklat_link_changes_total", link->changes,
+	figure(sink, "blklat_link_changes_total",
+	       link->sysfs_only ? UNKNOWN : link->changes,
 	       "Changes of the link's speed or width.");
 }
 
@@ -290,7 +296,7 @@ static void write_link_errors(struct sink *sink, const struct link *link)
 
 	/* Where errors are not counted, a zero would be a false all-clear. */
 	if (is_due(sink, "blklat_link_errors_total",
-		   "PCIe errors on the path since boot.")) {
+		   "PCIe or SATA errors on the path since boot.")) {
 		link_errors_total(link, &errors);
 		if (counts || errors.corrected)
 			write_series(sink, "", LABELS("kind", "corrected"),
