@@ -14,7 +14,7 @@ blklat - disk latency histograms and link state
 
 # DESCRIPTION
 
-*blklat* shows how long a disk's requests take, what PCIe, mmc or USB link the
+*blklat* shows how long a disk's requests take, what PCIe, SATA, mmc or USB link the
 disk got, and, if it is slow, why. It reads from the kernel module of the same
 name, which counts every request from the moment it is loaded. Neither writes to
 a disk's sectors or to a device's registers.
@@ -57,6 +57,10 @@ How fast can this SSD read?
 
 	sudo blklat check --load nvme0n1
 
+How fast can it write, and does it keep its data?
+
+	blklat check --write .
+
 What slowed it last night? (Enable blklat-history.service first.)
 
 	sudo blklat report --since 12h
@@ -95,13 +99,13 @@ Each hop of a disk's link, the most that it can carry, a verdict, and what to do
 about it. With no module it answers from sysfs, which tells less.
 
 *--expect* _WORD_
-	Test that the link is at least _WORD_, such as gen3, gen3x4, sdr104 or usb3,
-	and is neither unstable nor down.
+	Test that the link is at least _WORD_, such as gen3, gen3x4, sata3, sdr104 or
+	usb3, and is neither unstable nor down.
 
 ## events [DISK...] [--since T] [--until T] [--follow] [--json]
 
-The log that the module keeps: requests that were slow, failed, timed out or got
-stuck, links that changed, NVMe resets, and disks that came or went.
+The log that the module keeps: requests that were slow, failed, were retried,
+timed out or got stuck, links that changed, NVMe resets, and disks that came or went.
 
 *--since* _T_, *--until* _T_
 	Only those from _T_, or up to it, as for *report*.
@@ -109,7 +113,7 @@ stuck, links that changed, NVMe resets, and disks that came or went.
 *-f*, *--follow*
 	Go on, and show events as they happen.
 
-## check [DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--pid PID] [--for TIME] [-v] [--json] [-- CMD...]
+## check [DISK...] [--load|--write [-o FILE [--force]] [--markdown] [--names]] [--pid PID] [--for TIME] [-v] [--json] [-- CMD...]
 
 Whether a disk is healthy and as fast as its link allows, and if not, why. Each
 disk gets a verdict (FAIL, WARN, SLOW, NOTE, OK, or IDLE if it did too little to
@@ -125,6 +129,7 @@ descendants went: waiting for storage, on the CPU, waiting for a CPU, or asleep.
 *--for* _TIME_
 	Watch for that long at most, such as 30s or 5m, with or without a program.
 	A _CMD_ that outlasts it is not stopped: *blklat* answers, then waits for it.
+	With *--load* or *--write*, it is how long the first, sequential phase lasts.
 
 *-v*, *--verbose*
 	Also list each check that passed or was skipped, and all the advice.
@@ -132,6 +137,13 @@ descendants went: waiting for storage, on the CPU, waiting for a CPU, or asleep.
 *--load*
 	Judge by a benchmark instead: about 10 seconds of reads for each
 	disk, which is opened read-only.
+
+*--write*
+	The same with writes and commits too, for about 25 seconds, through a scratch
+	file that is read back and leaves no trace. Each _DISK_ is then a directory, or
+	stands for its writable mount with most free space. The file takes a quarter
+	of the free space, and at most 1 GiB. It refuses a disk that is in trouble,
+	and stops at the first error.
 
 *-o*, *--output* _FILE_, *--force*
 	Keep the load as a capture, as *record* would, with its phases.

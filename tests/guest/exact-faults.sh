@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-DESCRIPTION="count partial completions, requeues, errors and eMMC partitions"
+DESCRIPTION="count partial completions, requeues, retries, errors and eMMC partitions"
 SHARES_BOOT=last
 MODULES=(mmc_block fake_emmc)
 # shellcheck source=tests/guest/lib/window.sh
@@ -20,7 +20,7 @@ partial_completions() {
 	window "$scsi"
 	expect_between "$(traced 'rq_complete: .* RS? ')" 25 60 parts
 	# Each is kept by its first size, though its last part is smaller.
-	expect_grew "$scsi" read.{count,size2}=20 read.errors=0 \
+	expect_grew "$scsi" read.{count,size2}=20 read.{errors,retries}=0 \
 		read.requeues="$(traced 'rq_requeue: .* RS? ')"
 	expect_as_stat "$scsi"
 }
@@ -30,9 +30,22 @@ busy_host() {
 	direct write "$scsi" 4k 20
 	window "$scsi"
 	expect_between "$(traced rq_requeue)" 5 99 requeues
-	expect_grew "$scsi" write.count=20 write.errors=0 \
+	expect_grew "$scsi" write.count=20 write.{errors,retries}=0 \
 		write.requeues="$(traced 'rq_requeue: .* W')"
 	expect_as_stat "$scsi"
+}
+
+# Every tenth command is aborted on the bus, and the second try succeeds.
+transport_errors() {
+	echo 1000 >"$SCSI_DEBUG/ndelay"
+	inject 0x10 10
+	direct read "$scsi" 4k 50
+	inject 0 0
+	window "$scsi"
+	expect_grew "$scsi" read.count=50 read.errors=0 read.{requeues,retries}=5
+	expect_as_stat "$scsi"
+	expect_json "$(blklat events --json "$scsi")" '.events[] | select(.kind == "retry").op' \
+		'read read read read read'
 }
 
 # The read ends well up to sector 0x1234, and the rest of it fails.
@@ -40,7 +53,7 @@ medium_error() {
 	inject 2 0
 	expect_exit 1 direct read "$scsi" 64k 1 skip=36
 	window "$scsi"
-	expect_grew "$scsi" read.{count,errors}=1 read.bytes=65536
+	expect_grew "$scsi" read.{count,errors}=1 read.retries=0 read.bytes=65536
 	expect_as_stat "$scsi"
 }
 
@@ -50,7 +63,7 @@ lost_command() {
 	direct read "$scsi" 4k 20
 	inject 0 0
 	window "$scsi"
-	expect_grew "$scsi" read.count=20 read.errors=0 read.timeouts=1
+	expect_grew "$scsi" read.count=20 read.errors=0 read.{timeouts,retries}=1
 	expect_between "${CLOSED[$scsi.read.max_ns]}" 0.99e9 1e12 "the longest"
 	expect_as_stat "$scsi"
 }
@@ -68,11 +81,42 @@ emmc_partitions() {
 	wait "${readers[@]}"
 	blkdiscard -fs -l 512K "/dev/$emmc" 2>/dev/null
 	window "$emmc"{,boot0,boot1}
-	expect_grew "${emmc}boot0" read.count=10 write.count=0
-	expect_grew "${emmc}boot1" read.count=15 write.count=7
+	expect_grew "${emmc}boot0" read.count=10 write.count=0 read.retries=0
+	expect_grew "${emmc}boot1" read.count=15 write.count=7 {read,write}.retries=0
 	expect_grew "$emmc" other.count=1 other.bytes=524288
 	expect_as_stat "${emmc}boot0"
 	expect_as_stat "${emmc}boot1"
+}
+
+# The queue takes requests from one CPU at a time, and gives the other's back.
+has_given_back() {
+	run_fio --name=rivals --filename="/dev/$emmc" --rw=randrw --number_ios=300 --numjobs=4
+	(($(traced rq_requeue)))
+}
+
+emmc_busy() {
+	echo none >"/sys/block/$emmc/queue/scheduler"
+	start_trace block_rq_requeue
+	wait_until has_given_back
+	window "$emmc"
+	expect_between $((CLOSED[$emmc.read.requeues] + CLOSED[$emmc.write.requeues])) 1 1e9 requeues
+	expect_grew "$emmc" {read,write}.{errors,retries}=0
+}
+
+# After a failure, a write may go on a sector at a time: many requeues, but one retry.
+emmc_glitches() {
+	local op
+
+	for op in read write; do
+		start_trace block_rq_requeue
+		for _ in 1 2 3; do
+			echo 1 >/sys/module/fake_emmc/parameters/glitches
+			direct "$op" "$emmc" 4k 3
+		done
+		window "$emmc"
+		expect_grew "$emmc" "$op.count=9" "$op.errors=0" "$op.retries=3" \
+			"$op.requeues=$(traced rq_requeue)"
+	done
 }
 
 # mmc retries, then reads sector by sector: three parts fail, the last ends well.
@@ -84,7 +128,7 @@ emmc_bad_sectors() {
 	expect_exit 1 direct read "$emmc" 4k 1 skip=100
 	window "$emmc"
 	expect_between "$(traced 'rq_complete: .*\[-5\]')" 1 3 "failed parts"
-	expect_grew "$emmc" read.{count,errors}=1 \
+	expect_grew "$emmc" read.{count,errors}=1 read.retries=0 \
 		read.requeues="$(traced rq_requeue)"
 	expect_as_stat "$emmc"
 }
@@ -96,8 +140,11 @@ run() {
 	window "$scsi" "$emmc"{,boot0,boot1}
 	partial_completions
 	busy_host
+	transport_errors
 	medium_error
 	lost_command
 	emmc_partitions
+	emmc_busy
+	emmc_glitches
 	emmc_bad_sectors
 }

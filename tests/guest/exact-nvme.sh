@@ -36,7 +36,7 @@ lost_interrupt() {
 	setpci -s "$(pci_address "$single")" CAP_MSIX+2.w=0:4000
 	window "$single"
 	expect_match "$(dmesg)" 'timeout, completion polled'
-	expect_grew "$single" read.{count,timeouts}=1 read.{errors,requeues}=0
+	expect_grew "$single" read.{count,timeouts}=1 read.{errors,requeues,retries}=0
 	expect_between "${CLOSED[$single.read.max_ns]}" 0.99e9 1e12 "the read"
 	expect_as_stat "$single"
 }
@@ -48,7 +48,7 @@ reset_and_retry() {
 	direct write "$single" 4k 1
 	window "$single"
 	expect_between "$(traced rq_requeue)" 1 9 requeues
-	expect_grew "$single" write.{count,timeouts}=1 write.errors=0 \
+	expect_grew "$single" write.{count,timeouts,retries}=1 write.errors=0 \
 		write.requeues="$(traced rq_requeue)"
 	expect_between "${CLOSED[$single.write.max_ns]}" 0.99e9 1e12 "the write"
 	expect_as_stat "$single"

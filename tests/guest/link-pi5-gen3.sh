@@ -40,6 +40,32 @@ is_it_safe() {
 	expect_match "$(lspci -n -vv -s "${PCIE[0]}")" 'CESta:.RxErr- BadTLP-'
 }
 
+has_written() {
+	(($(disk_stat nvme0n1 write_sectors) > $1))
+}
+
+is_it_safe_to_write() {
+	modprobe -a crc32c_generic ext4
+	mkfs.ext4 -q -E nodiscard /dev/nvme0n1
+	mount -o noinit_itable /dev/nvme0n1 /mnt
+	forget_links
+	MAY_EXIT=1 blklat check --write nvme0n1 >said || (($? == 1))
+	cat said
+	expect_match "$(tr '\n' ' ' <said)" 'safe for nvme0n1\? Yes.* reads and writes .*MiB was read back'
+
+	{
+		wait_until has_written $(($(disk_stat nvme0n1 write_sectors) + 8192))
+		qemu_monitor 'pcie_aer_inject_error -c nvme-port 0x40'
+	} &
+	forget_links
+	expect_exit 1 blklat check --write --for 1h --json nvme0n1
+	wait $!
+	expect_match "${ERR//$'\n'/ }" 'stopped.*the link made an error'
+	expect_json "$OUT" '.disks[0] | [.gen3_safe.answer, .load.commit]' '["no",null]'
+	umount /mnt
+	setpci -s "${PCIE[0]}" ECAP_AER+10.l=40 CAP_EXP+a.w=f
+}
+
 # The files of raspberrypi-hwmon, which holds its alarm for 2 s: here, mid-phase.
 a_dip() {
 	local hwmon=/sys/class/hwmon/hwmon7
@@ -100,6 +126,7 @@ run() {
 	echo "$OUT"
 
 	is_it_safe
+	is_it_safe_to_write
 	a_dip
 	without_the_module
 

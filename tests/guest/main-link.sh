@@ -59,7 +59,7 @@ run() {
 
 	expect_exit 0 blklat link
 	expect_match "$OUT" 'nvme0n1  PCIe Gen3 x4 \(8 GT/s\)  ok'
-	expect_match "$OUT" 'No PCIe, mmc or USB link of its own: vda$'
+	expect_match "$OUT" 'No PCIe, SATA, mmc or USB link of its own: vda$'
 	expect_no_match "$OUT" $'[^\n]{81}'
 	expect_match "$(blklat)" 'nvme0n1 +- +PCIe Gen3 x4 +ok' overview
 

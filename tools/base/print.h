@@ -49,7 +49,7 @@ int flush_output(void);
 
 /*
  * An error is its cause, then its remedy, both on standard error. Each returns
- * EXIT_UNABLE; fail() alone also serves for a warning.
+ * EXIT_UNABLE; fail() alone also serves for a warning, and remedy() for a notice.
  */
 PRINTF_LIKE(1) int fail(const char *format, ...);
 PRINTF_LIKE(1) int remedy(const char *format, ...);

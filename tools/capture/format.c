@@ -3,7 +3,6 @@
 
 #include "capture/format.h"
 
-const char *const phase_keys[] = { "", "sequential", "random", NULL };
 const char *const sensor_state_keys[] = { "unread", "absent", "silent", "read",
 					  NULL };
 const char *const owner_kind_keys[OWNER_KINDS + 1] = {

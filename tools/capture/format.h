@@ -18,7 +18,7 @@
 #define CLOCK_SLACK_NS 100000000LL
 
 /* The format's own words for each enum, which no view may change. NULL ends them. */
-extern const char *const phase_keys[], *const sensor_state_keys[];
+extern const char *const sensor_state_keys[];
 extern const char *const owner_kind_keys[], *const amount_keys[];
 extern const char *const task_keys[], *const log_keys[];
 extern const char *const layer_kind_keys[], *const layer_figure_keys[];

@@ -129,6 +129,21 @@ static void read_layer(struct fields from, struct layers *layers)
 		layers_add(layers, &layer, 1);
 }
 
+static void read_load(struct replay *replay, struct fields from,
+		      struct own_load *load)
+{
+	load->ns = field_count(from, "ns");
+	load->bytes = field_count(from, "bytes");
+	read_hist(replay, field_object(from, "calls"), &load->calls);
+	load->read_back = (struct read_back){
+		.bytes = field_count(from, "read_back_bytes"),
+		.wrong_bytes = field_count(from, "wrong_bytes"),
+		.misplaced_bytes = field_count(from, "misplaced_bytes"),
+		.first_offset = field_count(from, "first_offset"),
+		.first_sector = field_count(from, "first_sector"),
+	};
+}
+
 static void read_activity(struct replay *replay, struct fields from,
 			  struct disk *disk)
 {
@@ -142,6 +157,7 @@ static void read_activity(struct replay *replay, struct fields from,
 
 	disk->phase =
 		key_index(phase_keys, field_string(from, "phase"), LOAD_NONE);
+	read_load(replay, field_object(from, "load"), &disk->load);
 	if (disk->busy_ns != UNKNOWN)
 		disk->busy_ns = field_count(from, "busy_ns");
 	for_each_trouble_field(field)
@@ -291,6 +307,7 @@ static void pass_time(struct disk *disk, uint64_t length_ns)
 		disk->busy_ns = 0;
 	disk->temperature = (struct temperature){};
 	disk->phase = LOAD_NONE;
+	disk->load = (struct own_load){};
 	disk->log.readings = 0;
 	for_each_trouble_field(field)
 		if (field->kind != TROUBLE_TIME)

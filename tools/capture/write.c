@@ -149,6 +149,22 @@ static json_t *layer_entries(const struct layers *layers)
 	return entries;
 }
 
+static json_t *load_entry(const struct own_load *load)
+{
+	const struct read_back *back = &load->read_back;
+	json_t *entry = json_object();
+
+	set_count(entry, "ns", load->ns);
+	set_count(entry, "bytes", load->bytes);
+	set_unless_empty(entry, "calls", hist_entry(&load->calls));
+	set_count(entry, "read_back_bytes", back->bytes);
+	set_count(entry, "wrong_bytes", back->wrong_bytes);
+	set_count(entry, "misplaced_bytes", back->misplaced_bytes);
+	set_count(entry, "first_offset", back->first_offset);
+	set_count(entry, "first_sector", back->first_sector);
+	return entry;
+}
+
 static void set_activity(json_t *entry, const struct disk *disk)
 {
 	const struct trouble_field *field;
@@ -156,6 +172,7 @@ static void set_activity(json_t *entry, const struct disk *disk)
 	enum blklat_op op;
 
 	set_text(entry, "phase", phase_keys[disk->phase]);
+	set_unless_empty(entry, "load", load_entry(&disk->load));
 	if (disk->busy_ns != UNKNOWN)
 		set_count(entry, "busy_ns", disk->busy_ns);
 	for_each_trouble_field(field)

@@ -30,6 +30,7 @@
 #define LONG_FLUSH_NS (20 * NS_PER_MS)
 
 static const char too_few_reads[] = "too few reads to compare with";
+static const char see_the_figures[] = "the load's own figures say that";
 
 static struct tally reads_and_writes(const struct moment *sum,
 				     unsigned int series)
@@ -124,11 +125,47 @@ static struct label ceiling_of(const struct link *link)
 	return throughput((double)link_judge(link).data_bytes_per_s);
 }
 
-enum answer judge_link_bound(const struct exam *exam,
-			     const struct episode *run __maybe_unused,
-			     struct evidence *evidence)
+typedef enum answer limit_fn(const struct exam *exam, enum load_phase phase,
+			     struct evidence *evidence);
+
+/* A load that writes can find each direction at a limit of its own. */
+static enum answer in_each_direction(limit_fn *judge_limit,
+				     const struct exam *exam,
+				     struct evidence *evidence)
 {
-	SCOPED(moment, sum) = telling_part(exam, LOAD_SEQUENTIAL);
+	enum answer reads = judge_limit(exam, LOAD_SEQUENTIAL, evidence),
+		    writes;
+
+	if (!track_has_writes(exam->track))
+		return reads;
+	writes = judge_limit(exam, LOAD_SEQUENTIAL_WRITE, evidence);
+	return reads > writes ? reads : writes;
+}
+
+static const char *verb_of(const struct exam *exam, enum load_phase phase)
+{
+	if (!track_has_writes(exam->track))
+		return "moved";
+	return phase == LOAD_SEQUENTIAL ? "read" : "wrote";
+}
+
+/* What it would not help with: nothing to say, once both directions are known. */
+static const char *scope_of(const struct exam *exam, enum load_phase phase,
+			    struct evidence *evidence)
+{
+	bool both = evidence->suggestion.length;
+
+	words_clear(&evidence->suggestion);
+	words_clear(&evidence->command);
+	if (both || !track_has_writes(exam->track))
+		return "";
+	return phase == LOAD_SEQUENTIAL ? " with reads" : " with writes";
+}
+
+static enum answer is_link_bound(const struct exam *exam, enum load_phase phase,
+				 struct evidence *evidence)
+{
+	SCOPED(moment, sum) = telling_part(exam, phase);
 	const struct link *link = main_link(exam);
 	double rate = rate_on(link, &sum), share = ceiling_share(link, rate);
 
@@ -136,13 +173,22 @@ enum answer judge_link_bound(const struct exam *exam,
 		return cannot_tell(evidence, why_no_rate(link, &sum));
 	if (share < NEAR_CEILING)
 		return NO;
-	cite(evidence,
-	     "While busy it moved %s, which is %.0f%% of the link's %s.",
-	     throughput(rate).text, 100 * share, ceiling_of(link).text);
+	words_say(&evidence->text,
+		  "While busy it %s %s, which is %.0f%% of the link's %s.",
+		  verb_of(exam, phase), throughput(rate).text, 100 * share,
+		  ceiling_of(link).text);
 	suggest(evidence,
-		"A faster drive would not help: see whether the link can go faster.");
+		"A faster drive would not help%s: see whether the link can go faster.",
+		scope_of(exam, phase, evidence));
 	suggest_blklat(exam, "link", evidence);
 	return SURE;
+}
+
+enum answer judge_link_bound(const struct exam *exam,
+			     const struct episode *run __maybe_unused,
+			     struct evidence *evidence)
+{
+	return in_each_direction(is_link_bound, exam, evidence);
 }
 
 /* Some disks take one request at a time, and the rest wait in the kernel. */
@@ -154,14 +200,15 @@ static double busy_depth(const struct moment *sum)
 }
 
 /* Both directions count: they may have taken turns, each at the link's limit. */
-enum answer judge_drive_bound(const struct exam *exam,
-			      const struct episode *run __maybe_unused,
-			      struct evidence *evidence)
+static enum answer is_drive_bound(const struct exam *exam,
+				  enum load_phase phase,
+				  struct evidence *evidence)
 {
-	SCOPED(moment, sum) = telling_part(exam, LOAD_SEQUENTIAL);
+	SCOPED(moment, sum) = telling_part(exam, phase);
 	const struct link *link = main_link(exam);
 	uint64_t bytes = moment_bytes(&sum, ALL_OPS), mean_bytes;
 	double rate = rate_of(&sum, bytes), share = ceiling_share(link, rate);
+	const char *scope;
 
 	if (why_no_rate(link, &sum))
 		return cannot_tell(evidence, why_no_rate(link, &sum));
@@ -185,20 +232,31 @@ enum answer judge_drive_bound(const struct exam *exam,
 		bytes / max_u64(moment_requests(&sum, BLKLAT_OP_READ) +
 					moment_requests(&sum, BLKLAT_OP_WRITE),
 				1);
-	cite(evidence,
-	     "With %.0f requests of about %s in flight the drive moved %s, only %.0f%% of the link's %s.",
-	     busy_depth(&sum), binary_size(mean_bytes).text,
-	     throughput(rate).text, 100 * share, ceiling_of(link).text);
+	words_say(
+		&evidence->text,
+		"With %.0f requests of about %s in flight the drive %s %s, only %.0f%% of the link's %s.",
+		busy_depth(&sum), binary_size(mean_bytes).text,
+		verb_of(exam, phase), throughput(rate).text, 100 * share,
+		ceiling_of(link).text);
+	scope = scope_of(exam, phase, evidence);
 	if (verdict_is_fault(link_judge(&exam->disk->link).verdict) ||
 	    track_link_lapsed(exam->track, exam->disk))
 		suggest(evidence,
 			"Fix the link first, and then measure again.");
 	else
 		suggest(evidence,
-			"A faster link would not help. %s faster drive would.",
+			"A faster link would not help%s. %s faster drive would.",
+			scope,
 			mean_bytes < LARGE_BYTES ? "Larger requests or a" :
 						   "A");
 	return SURE;
+}
+
+enum answer judge_drive_bound(const struct exam *exam,
+			      const struct episode *run __maybe_unused,
+			      struct evidence *evidence)
+{
+	return in_each_direction(is_drive_bound, exam, evidence);
 }
 
 enum answer judge_queueing(const struct exam *exam,
@@ -339,6 +397,8 @@ enum answer judge_writes(const struct exam *exam,
 	const struct size_stats *read, *write;
 	const char *why = too_few_writes;
 
+	if (track_has_writes(exam->track))
+		return cannot_tell(evidence, see_the_figures);
 	/* The largest first: those tell most. */
 	for (int size = BLKLAT_SIZES; size--;) {
 		write = &exam->disk->ops[BLKLAT_OP_WRITE].sizes[size];
@@ -376,6 +436,8 @@ enum answer judge_flushes(const struct exam *exam,
 	uint64_t mean_ns = hist_mean_ns(flush);
 	bool much_of_the_work, most_of_the_time, far_above_reads;
 
+	if (track_has_writes(exam->track))
+		return cannot_tell(evidence, see_the_figures);
 	if (flush->count < MIN_FLUSHES)
 		return cannot_tell(evidence, "too few flushes");
 	much_of_the_work = mean_ns >= NOTICEABLE_FLUSH_NS &&

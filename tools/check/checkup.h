@@ -130,6 +130,9 @@ void checkup_free(struct checkup *checkup);
 /* A fault is a warning or an error. */
 bool checkup_has_fault(const struct checkup *checkup);
 
+/* The finding for which a write would put data at risk, or NULL. */
+const struct finding *why_not_to_write(const struct checkup *checkup);
+
 struct judgement judge(const struct timeline *timeline);
 const struct checkup *checkup_of(const struct judgement *judgement,
 				 const struct disk *disk);

@@ -123,6 +123,23 @@ static bool touches_own(const struct exam *exam, const struct shift *shift)
 	       shift->first < exam->own + exam->track->moment_count;
 }
 
+/* Our own load changes on purpose, so look only in a phase that --for lengthened. */
+static struct shifts shifts_in_load(const struct exam *exam)
+{
+	const struct moment *end = exam->moments + exam->moment_count;
+	const struct moment *first, *last;
+
+	for (first = exam->moments; first < end; first = last + 1) {
+		last = first;
+		while (last + 1 < end && last[1].phase == first->phase)
+			last++;
+		if (first->phase && first->phase != LOAD_VERIFY &&
+		    last->from_ns - first->from_ns > LOAD_PHASE_NS + NS_PER_S)
+			return shifts_in(first, last - first + 1);
+	}
+	return (struct shifts){};
+}
+
 void find_slowdowns(struct exam *exam)
 {
 	struct episodes *slowdowns = &exam->episodes[EPISODE_SLOWDOWN];
@@ -130,9 +147,9 @@ void find_slowdowns(struct exam *exam)
 	struct episode *episode;
 	struct shift *shift;
 
-	/* Our own load changes on purpose. */
-	if (!track_has_load(exam->track))
-		shifts = shifts_in(exam->moments, exam->moment_count);
+	shifts = track_has_load(exam->track) ?
+			 shifts_in_load(exam) :
+			 shifts_in(exam->moments, exam->moment_count);
 	exam->saw_levels = shifts.judged;
 	if (!shifts.count)
 		return;

@@ -245,7 +245,8 @@ void find_stalls(struct exam *exam)
 		    !bulk_ahead_ns(exam, at->trouble.last_long_ns,
 				   outlier->max_ns))
 			add_outlier(exam, at, outlier, class.op);
-		else if (!at->trouble.stalls)
+		/* Our own load makes requests wait in line on purpose. */
+		else if (!at->trouble.stalls && !phase_is_deep(at->phase))
 			add_slow(exam, at);
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Whether a speed that a board's owner has forced came through our own load. */
+/* Whether our own load may write, and whether a forced speed came through it. */
 #include "check/inquiry.h"
 #include "link/board.h"
 
@@ -12,6 +12,13 @@
 	 ID(DISK_LOST) | ID(UNDERVOLTAGE) | ID(LINK_ERRORS) |                  \
 	 ID(LINK_CHANGED))
 
+#define RISKS_TO_DATA                                                   \
+	(ID(LINK_DOWN) | ID(LINK_UNSTABLE) | ID(STUCK) | ID(TIMEOUTS) | \
+	 ID(RETRIES) | ID(RESETS) | ID(IO_ERRORS) | ID(DISK_LOST) |     \
+	 ID(UNDERVOLTAGE))
+/* A small drive takes about this long to get as hot as it will. */
+#define HEATING_NS (300 * NS_PER_S)
+
 static const struct finding *worst_among(const struct checkup *checkup,
 					 uint64_t findings)
 {
@@ -21,6 +28,43 @@ static const struct finding *worst_among(const struct checkup *checkup,
 		if (findings & 1ULL << finding->kind)
 			return finding;
 	return NULL;
+}
+
+const struct finding *why_not_to_write(const struct checkup *checkup)
+{
+	const struct finding *risk = worst_among(checkup, RISKS_TO_DATA);
+
+	return risk && risk->severity > SEVERITY_INFO ? risk : NULL;
+}
+
+static void tell_safe(const struct exam *exam, struct latches latches,
+		      struct words *why)
+{
+	const struct link *link = &exam->disk->link;
+	uint64_t read_back = exam->disk->load.read_back.bytes;
+
+	words_add(
+		why,
+		"Yes, as far as %s of reads%s can show: the link stayed at %s, no request failed, ",
+		duration(exam->disk->window_ns).text,
+		read_back ? " and writes" : "", link_label(link).text);
+	if (read_back)
+		words_add(why, "%s was read back as written, ",
+			  binary_size(read_back).text);
+	words_add(
+		why, "and %s%s.",
+		link_counts_errors(link) ?
+			"no link error was counted" :
+		latches.one_end ?
+			"the error bits, which only one end has, were clear before and after" :
+			"its error bits were clear before and after, at both ends",
+		exam->snapshot->host.supply == SENSOR_READ ?
+			", with no undervoltage" :
+			"");
+	if (!read_back)
+		words_say(why, "Writes were not tested: use --write for that.");
+	if (exam->disk->window_ns < HEATING_NS)
+		words_say(why, "Add --for 5m to test it hot.");
 }
 
 /* Returns the answer as in JSON, and says in @why what it rests on. */
@@ -52,6 +96,13 @@ static const char *judge_safety(const struct exam *exam,
 			  link_label(link).text);
 		return "unknown";
 	}
+	if (worst_among(checkup, ID(CORRUPT))) {
+		words_add(
+			why,
+			"No. Data came back wrong at %s: see [corrupt] above. The same test at Gen%u would tell whether the speed is to blame.",
+			link_label(link).text, board->certified_gen);
+		return "no";
+	}
 	if (doubt) {
 		words_add(
 			why,
@@ -72,18 +123,7 @@ static const char *judge_safety(const struct exam *exam,
 				"its errors cannot be seen: they are not counted, and a hop has no error bits to read.");
 		return "unknown";
 	}
-	words_add(
-		why,
-		"Yes, as far as %s of reads can show: the link stayed at %s, no request failed, and %s%s. Writes and longer heat were not tested.",
-		duration(exam->disk->window_ns).text, link_label(link).text,
-		link_counts_errors(link) ?
-			"no link error was counted" :
-		latches.one_end ?
-			"the error bits, which only one end has, were clear before and after" :
-			"its error bits were clear before and after, at both ends",
-		exam->snapshot->host.supply == SENSOR_READ ?
-			", with no undervoltage" :
-			"");
+	tell_safe(exam, latches, why);
 	return "yes";
 }
 

@@ -93,16 +93,20 @@ static int check_watching(struct timeline *timeline, struct live *live,
 static int check_args(const struct args *args)
 {
 	const char *path = args_flag(args, "output");
-	bool load = args_flag(args, "load"),
-	     markdown = args_flag(args, "markdown");
+	const char *load = args_flag(args, "write") ? "--write" :
+			   args_flag(args, "load")  ? "--load" :
+						      NULL;
+	bool markdown = args_flag(args, "markdown");
 
-	if (load && args->wrapped)
-		return args_fail(args, "give --load or a command, not both");
-	if (load && (args_flag(args, "pid") || args_flag(args, "for")))
-		return args_fail(args, "give --load or %s, not both",
-				 args_flag(args, "pid") ? "--pid" : "--for");
+	if (load && (args->wrapped || args_flag(args, "pid")))
+		return args_fail(args, "give %s or %s, not both", load,
+				 args->wrapped ? "a command" : "--pid");
+	if (args_flag(args, "write") && !args->operands[0])
+		return args_fail(
+			args,
+			"--write needs a PATH or DISK to write to, such as \".\"");
 	if (!load && (markdown || path))
-		return args_fail(args, "%s needs --load",
+		return args_fail(args, "%s needs --load or --write",
 				 markdown ? "--markdown" : "-o");
 	if (markdown && args_flag(args, "json"))
 		return args_fail(args, "give --json or --markdown, not both");
@@ -128,48 +132,58 @@ static int insist_on_counting(const struct live *live, const struct args *args)
 	return remedy("Run \"sudo blklat set %s --on\" first.", disk->name);
 }
 
+static int check_loading(struct timeline *timeline, struct load_wish wish)
+{
+	int status = args_flag(wish.args, "write") ?
+			     load_file_systems(timeline, wish) :
+			     load_disks(timeline, wish);
+
+	if (status && !timeline->total.disk_count)
+		return status;
+	return worse_status(status, show(timeline, wish.args));
+}
+
 static int run(const struct args *args)
 {
 	SCOPED(timeline, timeline) = { .named = args->operands[0] };
 	SCOPED(live, live) = {};
 	unsigned int parts = PART_ALL;
 	struct watch watch;
-	int status = 0;
 
 	/* Markdown is for posting. */
 	if (args_flag(args, "markdown") && !args_flag(args, "names"))
 		parts &= ~PART_NAMES;
 	if (check_args(args) || watch_from_args(&watch, args))
 		return EXIT_UNABLE;
+	if (args_flag(args, "load") || args_flag(args, "write"))
+		return check_loading(&timeline,
+				     (struct load_wish){ args, parts,
+							 watch.duration_ns });
+
 	live.program_pid = watch_program_pid(&watch);
 	/* Owners are counted only from when they are asked for. */
-	if (!live.program_pid && !watch.duration_ns && !args_flag(args, "load"))
+	if (!live.program_pid && !watch.duration_ns)
 		parts &= ~PART_OWNERS;
 	if (live_open(&live, args->operands, parts))
 		return EXIT_UNABLE;
-
 	if (live.program_pid || watch.duration_ns)
 		return insist_on_counting(&live, args) ?:
 			       check_watching(&timeline, &live, &watch, args);
-	if (args_flag(args, "load"))
-		status = load_disks(&timeline, &live, args);
-	else
-		timeline = live_since_load(&live);
-	if (status && !timeline.total.disk_count)
-		return status;
-	return worse_status(status, show(&timeline, args));
+	timeline = live_since_load(&live);
+	return show(&timeline, args);
 }
 
 const struct command check_command = {
 	.name = "check",
-	.usage = "[DISK...] [--load [-o FILE [--force]] [--markdown] [--names]] [--pid PID] [--for TIME] [-v] [--json] [-- CMD...]",
+	.usage = "[DISK...] [--load|--write [-o FILE [--force]] [--markdown] [--names]] [--pid PID] [--for TIME] [-v] [--json] [-- CMD...]",
 	.summary = "is a disk healthy and as fast as its link allows; if not, why",
-	.about = "Judge each disk by what it has done since the module was loaded, or while it watches (--for, --pid, CMD), or in a read benchmark (--load). With PID or CMD, first say where that program's time went. The exit status is 1 if there is a warning or an error, and 2 if a named disk could not be checked.",
+	.about = "Judge each disk by what it has done since the module was loaded, or while it watches (--for, --pid, CMD), or in a benchmark (--load, --write), whose sequential phase --for lengthens. With PID or CMD, first say where that program's time went. The exit status is 1 if there is a warning or an error, and 2 if a named disk could not be checked.",
 	.example = "sudo blklat check --load nvme0n1",
 	.flags = {
 		PID_FLAG,
 		FOR_FLAG,
 		{ "load", 0, NULL, "benchmark each disk: 10 s of sequential and random reads; nothing is written" },
+		{ "write", 0, NULL, "benchmark writes too, and read them back: about 25 s, through a scratch file of at most 1 GiB in each PATH, or on each DISK" },
 		{ "output", 'o', "FILE", "keep the load as a capture, for \"blklat report\"" },
 		{ "force", 0, NULL, "overwrite FILE if it exists" },
 		{ "markdown", 0, NULL, "print the load's figures as a table to post" },

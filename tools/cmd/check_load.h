@@ -1,22 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The loads of "check". Each returns an exit status, and leaves out what it cannot load. */
 #ifndef BLKLAT_CMD_CHECK_LOAD_H
 #define BLKLAT_CMD_CHECK_LOAD_H
 
-#include "base/print.h"
-#include "cmd/command.h"
-#include "source/live.h"
+#include "cmd/loading.h"
 
-/*
- * Load each of @live's disks in turn, into @timeline and the file that -o names.
- * Returns an exit status; a disk that could not be read is left out.
- */
-int load_disks(struct timeline *timeline, struct live *live,
-	       const struct args *args);
+/* What was asked for. @sequential_ns is how long the first phase lasts, or 0. */
+struct load_wish {
+	const struct args *args;
+	unsigned int parts;
+	uint64_t sequential_ns;
+};
 
-/* Across disks, a fault outranks being unable to check. */
-static inline int worse_status(int status, int other)
-{
-	return status == EXIT_FAULT || !other ? status : other;
-}
+/* check_load.c. Read each disk in turn, into @timeline and the file that -o names. */
+int load_disks(struct timeline *timeline, struct load_wish wish);
+/* check_write.c. The same, through a scratch file on each file system. */
+int load_file_systems(struct timeline *timeline, struct load_wish wish);
 
 #endif

@@ -365,6 +365,8 @@ void disk_accumulate(struct disk *total, const struct disk *next)
 	owners_add(&total->owners, next->owners.list, next->owners.count);
 
 	layers_add(&total->layers, next->layers.list, next->layers.count);
+	if (next->load.read_back.bytes)
+		total->load.read_back = next->load.read_back;
 	total->id = next->id;
 	total->first_id = next->first_id;
 	COPY_TEXT(total->name, next->name);
@@ -403,4 +405,5 @@ void disk_free(struct disk *disk)
 	}
 	owners_free(&disk->owners);
 	layers_free(&disk->layers);
+	hist_free(&disk->load.calls);
 }

@@ -6,6 +6,7 @@
 #include "link/link.h"
 #include "model/hist.h"
 #include "model/layer.h"
+#include "model/load.h"
 #include "model/owner.h"
 #include "model/queue.h"
 #include "uapi/blklat.h"
@@ -149,13 +150,6 @@ struct drive_log {
 	uint64_t first[LOG_FIGURES], last[LOG_FIGURES];
 };
 
-/* What "check --load" is doing to a disk. */
-enum load_phase {
-	LOAD_NONE,
-	LOAD_SEQUENTIAL,
-	LOAD_RANDOM
-};
-
 /**
  * struct disk - zeroed, it is a window in which nothing happened
  * @id: new each time the counters start from zero
@@ -168,7 +162,8 @@ enum load_phase {
  * @shows_retries: without this, OP_RETRIES is not known
  * @window_ns: the time it was watched, which leaves out time switched off
  * @busy_ns: how much of that it had a request; UNKNOWN with iostats off
- * @phase: of the load in this window; LOAD_NONE in a sum of windows
+ * @phase: of our own load in this window; LOAD_NONE in a sum of windows
+ * @load: in such a sum, it has only the latest that was read back
  */
 struct disk {
 	uint64_t id;
@@ -198,6 +193,7 @@ struct disk {
 	struct drive_log log;
 	struct owners owners;
 	struct layers layers;
+	struct own_load load;
 };
 
 /* A discard has a length, but moves nothing. */

@@ -50,6 +50,9 @@ void moment_fill(struct moment *moment, const struct disk *window)
 	/* Our own load leaves no pause, whatever iostats can tell. */
 	moment->busy_ns = window->phase ? window->window_ns : window->busy_ns;
 	moment->phase = window->phase;
+	moment->load_ns = window->load.ns;
+	note_times(moment, phase_op(window->phase), SERIES_CALLS,
+		   &window->load.calls, window->load.bytes);
 	moment->trouble = window->trouble;
 	for (enum op_count count = 0; count < OP_COUNTS; count++)
 		moment->counts[count] = disk_count(window, count);
@@ -132,6 +135,7 @@ void moment_add(struct moment *sum, const struct moment *later)
 	sum->time_ns = later->time_ns;
 	sum->intervals += later->intervals;
 	sum->watched_ns += later->watched_ns;
+	sum->load_ns += later->load_ns;
 	sum->busy_ns = add_known(sum->busy_ns, later->busy_ns);
 	for (size_t kind = 0; kind < EVENT_KINDS; kind++)
 		sum->events[kind] += later->events[kind];

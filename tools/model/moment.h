@@ -16,6 +16,7 @@ enum series {
 	SERIES_QUEUE = BLKLAT_SIZES,
 	SERIES_TOTAL,
 	SERIES_UNTIMED,
+	SERIES_CALLS, /* of our own load, as its program waited for them */
 	SERIES_DEVICE, /* all sizes together */
 };
 
@@ -39,6 +40,7 @@ struct tally {
  * @first: the index of the first of its @intervals
  * @watched_ns: 0 if the disk was away or switched off throughout
  * @busy_ns: UNKNOWN with iostats off
+ * @load_ns: for how much of it our own load made calls
  * @link: an index of its track's links
  * @peak_mc: the highest temperature, if @has_temperature
  * @events: how many of each kind
@@ -53,6 +55,7 @@ struct moment {
 	uint64_t intervals;
 	uint64_t watched_ns;
 	uint64_t busy_ns;
+	uint64_t load_ns;
 	unsigned int link;
 	enum load_phase phase;
 	bool has_temperature;

@@ -8,6 +8,8 @@
 #define MIN_FILL_NS (100 * NS_PER_MS)
 /* Under this share of the work, requests at a run's ends are strays. */
 #define STRAY_SHARE 0.01
+/* From this share on, other I/O moves our load's figures beyond their usual spread. */
+#define REAL_SHARE 0.1
 
 /* The moments from @first to @last that belong to @phase. */
 struct stint {
@@ -42,8 +44,10 @@ bool pace_has_phases(const struct track *track, enum blklat_op op)
 	double worked_ns[LOAD_RANDOM + 1] = {};
 	const struct moment *moment;
 
-	if (track_has_load(track) || !op_moves_data(op))
-		return op == BLKLAT_OP_READ;
+	if (!op_moves_data(op))
+		return false;
+	if (track_has_load(track))
+		return op == BLKLAT_OP_READ || track_has_writes(track);
 	for_each_moment(moment, track)
 		worked_ns[phase_by_size(moment, op)] +=
 			fmin(waited_ns(moment, op), (double)moment->watched_ns);
@@ -157,17 +161,62 @@ static double mean_bytes(const struct stint *stint, const struct moment *sum)
 		       NAN;
 }
 
+/*
+ * Ours are the requests of the phase's operation, up to the bytes that we asked
+ * for. A small write brings on a file system's own, so those phases cannot tell.
+ */
+static double others_share(const struct stint *stint, const struct moment *sum)
+{
+	struct tally calls = moment_tally(sum, stint->op, SERIES_CALLS);
+	struct tally like = moment_tally(sum, stint->op, SERIES_DEVICE);
+	struct tally small = moment_tally(sum, stint->op, 0);
+	uint64_t all_ns = moment_tally(sum, ALL_OPS, SERIES_DEVICE).sum_ns;
+
+	if (!calls.count || !all_ns || stint->phase == LOAD_RANDOM_WRITE ||
+	    stint->phase == LOAD_COMMIT)
+		return NAN;
+	/* A call that is split can leave a small request, but no more than one. */
+	if (phase_is_deep(stint->phase) && small.count > calls.count &&
+	    small.bytes < like.bytes / 2) {
+		like.bytes -= small.bytes;
+		like.sum_ns -= small.sum_ns;
+	}
+	return 1 - (double)like.sum_ns / (double)all_ns *
+			   fmin((double)calls.bytes / (double)like.bytes, 1);
+}
+
+/* A file system or an array turns one call into any number of requests. */
+static void take_calls(struct pace *pace, const struct stint *stint,
+		       const struct moment *sum)
+{
+	struct tally calls = moment_tally(sum, stint->op, SERIES_CALLS);
+
+	pace->requests = calls.count;
+	pace->bytes = calls.bytes;
+	pace->work = (struct work){ (double)sum->load_ns, (double)calls.count,
+				    (double)calls.bytes, (double)calls.sum_ns };
+	pace->mean_bytes = calls.count ? work_size(pace->work) : NAN;
+	if (stint->phase != LOAD_COMMIT)
+		return;
+	pace_free(pace);
+	pace->device = moment_hist(sum, stint->op, SERIES_CALLS);
+}
+
 struct pace pace_of(const struct track *track, enum blklat_op op,
 		    enum load_phase phase)
 {
 	struct stint stint = { op, phase, track_has_load(track), track->moments,
 			       NULL };
-	struct pace pace = { .mean_bytes = NAN, .ceiling_share = -1 };
+	struct pace pace = { .mean_bytes = NAN,
+			     .ceiling_share = -1,
+			     .others_share = NAN };
 	const struct moment *moment;
 	SCOPED(moment, sum) = {};
 
 	if (!track->moment_count)
 		return pace;
+	if (stint.own_load)
+		stint.phase = phase_of_op(phase, op);
 	stint.last = &track->moments[track->moment_count - 1];
 	for (moment = stint.first; moment <= stint.last; moment++)
 		if (belongs(&stint, moment))
@@ -183,7 +232,26 @@ struct pace pace_of(const struct track *track, enum blklat_op op,
 		trim(&stint, &stint.last, -1, &sum);
 	}
 	measure_rates(&pace, track, &stint);
+	if (phase && stint.own_load)
+		pace.others_share = others_share(&stint, &sum);
+	if (phase && track_has_writes(track))
+		take_calls(&pace, &stint, &sum);
 	return pace;
+}
+
+double load_others_share(const struct track *track)
+{
+	double most = 0;
+
+	if (!track_has_load(track))
+		return 0;
+	for (enum load_phase phase = LOAD_SEQUENTIAL; phase < LOAD_VERIFY;
+	     phase++) {
+		PACE(pace, track, phase_op(phase), phase);
+
+		most = fmax(most, pace.others_share);
+	}
+	return most >= REAL_SHARE ? most : 0;
 }
 
 void pace_free(struct pace *pace)

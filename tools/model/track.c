@@ -215,6 +215,16 @@ bool track_has_load(const struct track *track)
 	return false;
 }
 
+bool track_has_writes(const struct track *track)
+{
+	const struct moment *moment;
+
+	for_each_moment(moment, track)
+		if (moment->phase > LOAD_RANDOM)
+			return true;
+	return false;
+}
+
 unsigned int track_main_link(const struct track *track)
 {
 	uint64_t worked_ns[MAX_LINKS] = {};

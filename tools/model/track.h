@@ -69,6 +69,8 @@ struct owners track_owners(const struct track *track);
 /* The next time after moment *@at in which the disk was not watched, or zeros. */
 struct period track_next_gap(const struct track *track, size_t *at);
 bool track_has_load(const struct track *track);
+/* That load went through a scratch file. */
+bool track_has_writes(const struct track *track);
 /* The index of the link on which the disk worked longest. */
 unsigned int track_main_link(const struct track *track);
 /* The link had a fault for a time that its @sum does not show. */

@@ -246,8 +246,11 @@ static struct label group_name(const struct group *group, bool own_load)
 	if (!group->phase)
 		return label("%s", group->op == OPS ? "" : op_name(group->op));
 	/* Of someone else's load we know the sizes, but not the order. */
+	if (group->phase == LOAD_COMMIT)
+		return label("commit");
 	if (own_load)
-		return label(large ? "sequential" : "random");
+		return label("%s%s", large ? "sequential" : "random",
+			     group->op == BLKLAT_OP_WRITE ? " write" : "");
 	return label("%s %s", large ? "large" : "small", op_name(group->op));
 }
 
@@ -270,12 +273,14 @@ static void add_group(struct comparison *comparison, enum blklat_op op,
 static void add_groups(struct comparison *comparison, enum blklat_op op)
 {
 	bool used = comparison->own_load && op == BLKLAT_OP_READ,
-	     phased = false;
+	     phased = false, commits = false;
 	const struct run *run;
 
 	for_each_run(run, comparison) {
 		used |= op_requests(&run->disk->ops[op]) > 0;
 		phased |= pace_has_phases(run->track, op);
+		commits |= op == BLKLAT_OP_WRITE &&
+			   track_has_writes(run->track);
 	}
 	if (used)
 		add_group(comparison, op, LOAD_NONE, phased);
@@ -283,6 +288,8 @@ static void add_groups(struct comparison *comparison, enum blklat_op op)
 		add_group(comparison, op, LOAD_SEQUENTIAL, false);
 		add_group(comparison, op, LOAD_RANDOM, false);
 	}
+	if (used && commits)
+		add_group(comparison, op, LOAD_COMMIT, false);
 }
 
 static void add_row(struct comparison *comparison, struct row row)

@@ -85,7 +85,8 @@ static json_t *value_json(double value, enum unit unit)
 
 static json_t *row_json(const struct comparison *comparison, struct row row)
 {
-	static const char *const phases[] = { "", "large_", "small_" };
+	static const char *const phases[] = { "", "large_", "small_",
+					      "commit_" };
 	const struct measure *measure = &measures[row.measure];
 	json_t *values = json_array(), *ratios = json_array();
 	enum blklat_op op = row.group->op;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
 #include "report/markup.h"
 #include "report/report.h"
 #include "report/sentences.h"
@@ -148,13 +150,79 @@ static void put_drive_table(FILE *to, const struct comparison *comparison,
 	fputc('\n', to);
 }
 
-static void put_drive_tables(FILE *to, const struct comparison *comparison)
+static const struct group *find_group(const struct comparison *comparison,
+				      enum blklat_op op, enum load_phase phase)
 {
 	const struct group *group;
 
 	for_each_group(group, comparison)
-		if (group->phase == LOAD_SEQUENTIAL)
-			put_drive_table(to, comparison, group);
+		if (group->op == op && group->phase == phase)
+			return group;
+	return NULL;
+}
+
+/* The same for a load that wrote, with the columns that reviews have. */
+static void put_whole_table(FILE *to, const struct comparison *comparison)
+{
+	static const struct column {
+		const char *title;
+		enum blklat_op op;
+		enum load_phase phase;
+		enum measure_id figure, aside;
+	} columns[] = {
+		{ "read MB/s (of link)", BLKLAT_OP_READ, LOAD_SEQUENTIAL, RATE, OF_CEILING },
+		{ "write MB/s (of link)", BLKLAT_OP_WRITE, LOAD_SEQUENTIAL, RATE, OF_CEILING },
+		{ "random read IOPS (p99)", BLKLAT_OP_READ, LOAD_RANDOM, IOPS, DEVICE_P99 },
+		{ "random write IOPS (p99)", BLKLAT_OP_WRITE, LOAD_RANDOM, IOPS, DEVICE_P99 },
+		{ "commit p50 (p99)", BLKLAT_OP_WRITE, LOAD_COMMIT, DEVICE_P50, DEVICE_P99 },
+	}, *column;
+	const struct run *run;
+	struct row row;
+
+	fputs("| | drive | link |", to);
+	for_each(column, columns, ARRAY_SIZE(columns))
+		fprintf(to, " %s |", column->title);
+	fputs("\n|:--|:--|:--|--:|--:|--:|--:|--:|\n", to);
+	for_each_run(run, comparison) {
+		markdown(to, "| `%s` | `%s` | `%s` |", run->label,
+			 fact_text(run, FACT_DRIVE), fact_text(run, FACT_LINK));
+		for_each(column, columns, ARRAY_SIZE(columns)) {
+			row.group = find_group(comparison, column->op,
+					       column->phase);
+			row.measure = column->figure;
+			markdown(to, " %s", row_text(row, run).text);
+			row.measure = column->aside;
+			markdown(to,
+				 isnan(row_value(row, run)) ? " |" : " (%s) |",
+				 row_text(row, run).text);
+		}
+		fputc('\n', to);
+	}
+	fputc('\n', to);
+}
+
+static bool is_of_writing_load(const struct comparison *comparison)
+{
+	return comparison->own_load &&
+	       find_group(comparison, BLKLAT_OP_READ, LOAD_SEQUENTIAL) &&
+	       find_group(comparison, BLKLAT_OP_WRITE, LOAD_COMMIT);
+}
+
+static void put_drive_tables(FILE *to, const struct comparison *comparison)
+{
+	struct list notes = { .to = to };
+	const struct group *group;
+
+	if (is_of_writing_load(comparison))
+		put_whole_table(to, comparison);
+	else
+		for_each_group(group, comparison)
+			if (group->phase == LOAD_SEQUENTIAL)
+				put_drive_table(to, comparison, group);
+	if (!comparison->across)
+		tell_others_shares(&(struct teller){ put_item, .data = &notes },
+				   comparison);
+	end_list(&notes);
 }
 
 void load_markdown(FILE *to, const struct timeline *load)
@@ -168,7 +236,10 @@ void load_markdown(FILE *to, const struct timeline *load)
 	for_each_run(run, &comparison)
 		put_findings(&findings, run);
 	end_list(&findings);
-	fprintf(to, "Direct reads, timed in the device by blklat %s.\n",
+	fprintf(to, "%s in the device by blklat %s.\n",
+		is_of_writing_load(&comparison) ?
+			"Direct I/O on a file: 1 MiB sequential and 4 KiB random. A commit is a 4 KiB write and an fdatasync, as the program waited. The rest is timed" :
+			"Direct reads, timed",
 		BLKLAT_VERSION);
 }
 

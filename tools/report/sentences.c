@@ -124,7 +124,8 @@ static double add_change(struct words *changes, const struct group *group,
 static double list_changes(struct words *to, const struct group *group,
 			   const struct run *run)
 {
-	bool by_bytes = op_moves_data(group->op) && group->phase != LOAD_RANDOM;
+	bool by_bytes = op_moves_data(group->op) &&
+			group->phase <= LOAD_SEQUENTIAL;
 	enum measure_id speed = by_bytes ? RATE : IOPS;
 	double rate, total, device;
 
@@ -218,6 +219,18 @@ static void tell_other_faults(const struct teller *teller,
 	}
 }
 
+void tell_others_shares(const struct teller *teller,
+			const struct comparison *comparison)
+{
+	const struct run *run;
+
+	for_each_run(run, comparison)
+		if (load_others_share(run->track))
+			tell(teller, run->label,
+			     "was shared: other programs' I/O had up to %s of the disk's time, which lowers its figures.",
+			     percentage(load_others_share(run->track)).text);
+}
+
 void tell_outcome(const struct teller *teller,
 		  const struct comparison *comparison)
 {
@@ -226,6 +239,7 @@ void tell_outcome(const struct teller *teller,
 
 	if (!comparison->across)
 		return;
+	tell_others_shares(teller, comparison);
 	for_each(run, comparison->runs + 1, count - 1)
 		tell_other_load(teller, comparison, run);
 	for_each_run(run, comparison) {
@@ -334,7 +348,10 @@ static void tell_slowdown(const struct teller *teller,
 		  slowdown->class.op == BLKLAT_OP_OTHER ?
 			  "other requests" :
 			  op_plural(slowdown->class.op).text);
-	if (detail)
+	if (slowdown_factor(slowdown) < SAME_TAIL)
+		words_add(&what,
+			  " came at a lower rate, each as quick as before");
+	else if (detail)
 		words_add(
 			&what,
 			"%s took %s in the worst interval, %s the baseline of %s",

@@ -21,6 +21,9 @@ void tell_outcome(const struct teller *teller,
 		  const struct comparison *comparison);
 /* Where the time of its program went, if it has one. */
 void tell_program(const struct teller *teller, const struct timeline *capture);
+/* Of each run of our own load that others took a real share of. */
+void tell_others_shares(const struct teller *teller,
+			const struct comparison *comparison);
 /* When its capture was recorded, and for how long. */
 void tell_capture(const struct teller *teller, const struct run *run);
 /* What a disk's figures lack, if anything. */

@@ -1,143 +1,414 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A child does all that touches the disk. A process cannot end while its direct
- * read hangs, and Ctrl-C must give the terminal back even then.
- */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/deadline.h"
+#include "base/units.h"
+#include "model/disk.h"
 #include "source/load.h"
+#include "source/scratch.h"
 
-#define SEQUENTIAL_BYTES (1 << 20)
 #define SEQUENTIAL_DEPTH 8
 #define RANDOM_BYTES 4096
-/* Enough for a card that reads 2 MB/s to finish what is in flight. */
-#define DRAIN_MS 5000
-/* In one huge page, a buffer does not split a read into small requests. */
+/* In one huge page, a buffer does not split a call into small requests. */
 #define BUFFER_BYTES (2 << 20)
 
-struct job {
-	enum load_phase phase;
-	int fd;
-	size_t block_bytes;
-	uint64_t blocks;
-	atomic_ulong next;
+/*
+ * In memory that both sides share. Nobody holds @lock during I/O. @began_ns and
+ * @ended_ns are 0 until then, and load_take() empties what follows them.
+ */
+struct load_state {
+	pthread_mutex_t lock;
+	struct load_order order;
+	bool stopped;
+	int error;
+	struct read_back read_back;
+	uint64_t began_ns, ended_ns;
+	uint64_t bytes, waited_ns, min_ns, max_ns;
+	uint32_t buckets[BLKLAT_BUCKETS];
 };
 
-/* Multiplying by the golden ratio spreads a counter evenly over the disk. */
-static uint64_t next_block(struct job *job)
-{
-	uint64_t turn = atomic_fetch_add(&job->next, 1);
+/**
+ * struct job - the child's own
+ * @scratch: NULL for a disk
+ * @bytes: all that may be read: the disk, or as much of the file as is written
+ * @places: how many of @call_bytes the order's calls choose from
+ * @turn: how many of those calls have begun, out of at most @turns
+ * @writing: for each large place, since a slow write can be lapped by the rest
+ */
+struct job {
+	struct load_state *state;
+	struct scratch *scratch;
+	int fd;
+	uint64_t bytes;
+	size_t small_bytes;
 
-	if (job->phase == LOAD_RANDOM)
-		turn = turn * 0x9e3779b97f4a7c15 >> 16;
-	return turn % job->blocks;
-}
+	struct load_order order;
+	size_t call_bytes;
+	uint64_t places, turn, turns;
+	pthread_mutex_t writing[LOAD_MAX_FILE_BYTES / LOAD_LARGE_BYTES];
+};
 
-__attribute__((noreturn)) static void *read_forever(void *data)
-{
-	void *buffer = aligned_alloc(BUFFER_BYTES, BUFFER_BYTES);
-	struct job *job = data;
-	off_t offset;
-
-	if (!buffer)
-		_exit(ENOMEM);
-	madvise(buffer, BUFFER_BYTES, MADV_HUGEPAGE);
-	for (;;) {
-		offset = (off_t)(next_block(job) * job->block_bytes);
-		/* The module counts a failure; do not flood a failing disk. */
-		if (pread(job->fd, buffer, job->block_bytes, offset) <= 0)
-			usleep(100000);
-	}
-}
-
-/* A multipath disk's path, nvme0c1n1, is read through its head, nvme0n1. */
-static int open_disk(const char *name)
-{
-	char subsystem[11], namespace[11], path[DISK_NAME_SIZE + 8];
-
-	if (sscanf(name, "nvme%10[0-9]c%*[0-9]n%10[0-9]", subsystem,
-		   namespace) == 2)
-		snprintf(path, sizeof(path), "/dev/nvme%sn%s", subsystem,
-			 namespace);
-	else
-		snprintf(path, sizeof(path), "/dev/%s", name);
-	return open(path, O_RDONLY | O_DIRECT | O_CLOEXEC);
-}
-
-/* Returns only if it cannot start, with an errno. */
-static int run_child(const char *name, enum load_phase phase)
-{
-	struct job job = { .phase = phase, .fd = open_disk(name) };
-	bool sequential = phase == LOAD_SEQUENTIAL;
-	int sector_bytes, readers, error = 0;
-	uint64_t disk_bytes;
+struct worker {
+	struct job *job;
+	void *buffer;
 	pthread_t thread;
+};
 
-	if (job.fd < 0 || ioctl(job.fd, BLKGETSIZE64, &disk_bytes) ||
-	    ioctl(job.fd, BLKSSZGET, &sector_bytes))
-		return errno;
-	job.block_bytes = min_u64(
-		disk_bytes, sequential ? SEQUENTIAL_BYTES :
-					 max_u64(RANDOM_BYTES, sector_bytes));
-	if (!job.block_bytes)
-		return ENOMEDIUM;
-	job.blocks = disk_bytes / job.block_bytes;
-
-	for (readers = 1; sequential && readers < SEQUENTIAL_DEPTH && !error;
-	     readers++)
-		error = pthread_create(&thread, NULL, read_forever, &job);
-	if (error)
-		_exit(error);
-	read_forever(&job);
+static void note_error(struct load_state *state, int error)
+{
+	pthread_mutex_lock(&state->lock);
+	state->error = state->error ?: error;
+	state->stopped |= error != 0;
+	pthread_mutex_unlock(&state->lock);
 }
 
-/* The child holds the pipe's other end, and nothing else, until it is gone. */
-static bool has_ended(int pipe, int wait_ms)
+static void note_call(struct load_state *state, size_t bytes, uint64_t ns)
 {
-	return poll(&(struct pollfd){ .fd = pipe }, 1, wait_ms) > 0;
+	pthread_mutex_lock(&state->lock);
+	state->min_ns = state->bytes ? min_u64(state->min_ns, ns) : ns;
+	state->max_ns = max_u64(state->max_ns, ns);
+	state->bytes += bytes;
+	state->waited_ns += ns;
+	state->buckets[blklat_bucket(ns)]++;
+	pthread_mutex_unlock(&state->lock);
 }
 
-int load_disk(const char *name, enum load_phase phase,
-	      void (*tick)(unsigned int seconds, void *data), void *data)
+/* Multiplying by the golden ratio spreads a counter evenly over the places. */
+static bool take_turn(struct job *job, uint64_t *offset)
 {
-	pid_t parent = getpid(), child;
-	unsigned int second = 0;
-	int ends[2], status = 0;
+	struct load_state *state = job->state;
+	uint64_t turn;
+	bool more;
 
-	if (pipe2(ends, O_CLOEXEC))
-		return -errno;
-	child = fork();
-	if (!child) {
-		close(STDOUT_FILENO);
-		close(STDERR_FILENO);
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		_exit(getppid() == parent ? run_child(name, phase) : EINTR);
+	pthread_mutex_lock(&state->lock);
+	more = !state->stopped && job->turn < job->turns &&
+	       monotonic_ns() - state->began_ns < job->order.most_ns;
+	turn = job->turn;
+	job->turn += more;
+	pthread_mutex_unlock(&state->lock);
+	if (!phase_is_deep(job->order.phase))
+		turn = turn * 0x9e3779b97f4a7c15 >> 16;
+	*offset = turn % job->places * job->call_bytes;
+	return more;
+}
+
+static void read_once(struct job *job, void *buffer, uint64_t offset)
+{
+	uint64_t began_ns = monotonic_ns();
+	ssize_t bytes = pread(job->fd, buffer, job->call_bytes, (off_t)offset);
+
+	if (bytes == (ssize_t)job->call_bytes) {
+		note_call(job->state, bytes, monotonic_ns() - began_ns);
+		if (job->scratch)
+			scratch_verify(job->scratch, buffer, bytes, offset);
+	} else if (job->scratch) {
+		note_error(job->state, bytes < 0 ? errno : EIO);
+	} else {
+		/* The module counts a failure; do not flood a failing disk. */
+		usleep(100000);
 	}
-	close(ends[1]);
+}
 
-	while (child > 0 && second < LOAD_PHASE_SECONDS &&
-	       !has_ended(ends[0], 1000))
-		tick((phase - LOAD_SEQUENTIAL) * LOAD_PHASE_SECONDS + ++second,
-		     data);
+static void write_once(struct job *job, void *buffer, uint64_t offset)
+{
+	pthread_mutex_t *place = &job->writing[offset / LOAD_LARGE_BYTES];
+	uint64_t began_ns;
+	ssize_t bytes;
 
-	/* If its reads hang we go on without it, and find them stuck. */
-	if (child > 0 && !kill(child, SIGKILL) && has_ended(ends[0], DRAIN_MS))
-		waitpid(child, &status, 0);
-	close(ends[0]);
-	if (child < 0)
-		return -EAGAIN;
-	return WIFEXITED(status) ? -WEXITSTATUS(status) : 0;
+	pthread_mutex_lock(place);
+	scratch_fill(job->scratch, buffer, job->call_bytes, offset);
+	began_ns = monotonic_ns();
+	bytes = pwrite(job->fd, buffer, job->call_bytes, (off_t)offset);
+	if (bytes != (ssize_t)job->call_bytes)
+		note_error(job->state, bytes < 0 ? errno : ENOSPC);
+	else if (job->order.phase == LOAD_COMMIT && fdatasync(job->fd))
+		note_error(job->state, errno);
+	else
+		note_call(job->state, bytes, monotonic_ns() - began_ns);
+	pthread_mutex_unlock(place);
+}
+
+static void *work(void *data)
+{
+	struct worker *worker = data;
+	struct job *job = worker->job;
+	uint64_t offset;
+
+	while (take_turn(job, &offset))
+		if (phase_op(job->order.phase) == BLKLAT_OP_WRITE)
+			write_once(job, worker->buffer, offset);
+		else
+			read_once(job, worker->buffer, offset);
+	return NULL;
+}
+
+static bool may_extend(const struct job *job)
+{
+	return job->order.phase == LOAD_SEQUENTIAL_WRITE &&
+	       (job->order.lays_out || !job->scratch->grows);
+}
+
+/* Returns how many calls to keep in flight. */
+static size_t plan_order(struct job *job)
+{
+	struct load_order order = job->order;
+	uint64_t span = may_extend(job) ? job->scratch->bytes : job->bytes;
+	bool deep = phase_is_deep(order.phase);
+
+	job->call_bytes =
+		min_u64(span, deep ? LOAD_LARGE_BYTES : job->small_bytes);
+	job->places = span / job->call_bytes;
+	job->turn = 0;
+	job->turns = order.most_bytes / job->call_bytes;
+	if (order.phase == LOAD_VERIFY)
+		job->turns = min_u64(job->turns, job->places);
+	else if (order.lays_out && !job->scratch->grows)
+		job->turns = 1;
+	/* What it took to lay the file out counts towards the limit. */
+	else if (order.phase == LOAD_SEQUENTIAL_WRITE && !may_extend(job))
+		job->turns = excess(job->turns, job->places);
+	return deep && !order.lays_out ? SEQUENTIAL_DEPTH : 1;
+}
+
+static void stamp(struct load_state *state, uint64_t *time_ns)
+{
+	pthread_mutex_lock(&state->lock);
+	*time_ns = monotonic_ns();
+	pthread_mutex_unlock(&state->lock);
+}
+
+static void run_order(struct job *job, struct worker *workers)
+{
+	size_t depth = plan_order(job), started = 1;
+	struct load_state *state = job->state;
+	struct read_back read_back;
+	int error = 0;
+
+	if (job->order.phase == LOAD_VERIFY && fdatasync(job->fd))
+		note_error(state, errno);
+	if (job->order.phase == LOAD_COMMIT)
+		note_error(state, scratch_begin_commits(job->scratch));
+	stamp(state, &state->began_ns);
+	for (; started < depth && !error; started += !error)
+		error = pthread_create(&workers[started].thread, NULL, work,
+				       &workers[started]);
+	note_error(state, error);
+	work(workers);
+	while (--started)
+		pthread_join(workers[started].thread, NULL);
+	stamp(state, &state->ended_ns);
+	if (!job->scratch)
+		return;
+
+	if (may_extend(job))
+		job->bytes =
+			max_u64(job->bytes, min_u64(job->turn, job->places) *
+						    job->call_bytes);
+	scratch_end_commits(job->scratch);
+	read_back = scratch_read_back(job->scratch);
+	pthread_mutex_lock(&state->lock);
+	state->read_back = read_back;
+	pthread_mutex_unlock(&state->lock);
+}
+
+static int open_disk(struct job *job, const char *name)
+{
+	int sector_bytes;
+
+	job->fd = open(label("/dev/%s", disk_node(name).text).text,
+		       O_RDONLY | O_DIRECT | O_CLOEXEC);
+	if (job->fd < 0 || ioctl(job->fd, BLKGETSIZE64, &job->bytes) ||
+	    ioctl(job->fd, BLKSSZGET, &sector_bytes))
+		return errno;
+	job->small_bytes = max_u64(RANDOM_BYTES, sector_bytes);
+	return job->bytes ? 0 : ENOMEDIUM;
+}
+
+static int open_file(struct job *job, const char *directory, uint64_t bytes)
+{
+	int error;
+
+	job->scratch = alloc_zeroed(1, sizeof(*job->scratch));
+	error = scratch_create(job->scratch, directory, bytes);
+	job->fd = job->scratch->fd;
+	job->small_bytes = job->scratch->small_bytes;
+	return error;
+}
+
+/* Only now may it be killed: until then, its file may have had a name. */
+static bool follow_parent(pid_t parent)
+{
+	sigset_t ctrl_z;
+
+	sigemptyset(&ctrl_z);
+	sigaddset(&ctrl_z, SIGTSTP);
+	sigprocmask(SIG_UNBLOCK, &ctrl_z, NULL);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	return getppid() == parent;
+}
+
+/* A byte on the socket hands an order over, and another says that it has ended. */
+static void serve(const struct load *load, pid_t parent, const char *name,
+		  uint64_t file_bytes)
+{
+	struct job *job = alloc_zeroed(1, sizeof(*job));
+	struct worker workers[SEQUENTIAL_DEPTH], *worker;
+	char turn;
+	int error;
+
+	job->state = load->state;
+	for_each(worker, workers, ARRAY_SIZE(workers)) {
+		worker->job = job;
+		worker->buffer =
+			must(aligned_alloc(BUFFER_BYTES, BUFFER_BYTES));
+		madvise(worker->buffer, BUFFER_BYTES, MADV_HUGEPAGE);
+		memset(worker->buffer, 0, LOAD_LARGE_BYTES);
+	}
+	if (read(load->socket, &turn, 1) != 1)
+		_exit(0);
+	error = file_bytes ? open_file(job, name, file_bytes) :
+			     open_disk(job, name);
+	note_error(job->state, error);
+	if (error || !follow_parent(parent))
+		_exit(0);
+	do {
+		job->order = job->state->order;
+		run_order(job, workers);
+		send(load->socket, &turn, 1, MSG_NOSIGNAL);
+	} while (read(load->socket, &turn, 1) == 1);
+	_exit(0);
+}
+
+static void start_child(struct load *load, const char *name,
+			uint64_t file_bytes)
+{
+	pthread_mutexattr_t shared;
+	pid_t parent = getpid();
+
+	load->state = mmap(NULL, sizeof(*load->state), PROT_READ | PROT_WRITE,
+			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	must(load->state == MAP_FAILED ? NULL : load->state);
+	pthread_mutexattr_init(&shared);
+	pthread_mutexattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
+	/* A child that is killed must not take the lock with it. */
+	pthread_mutexattr_setrobust(&shared, PTHREAD_MUTEX_ROBUST);
+	pthread_mutex_init(&load->state->lock, &shared);
+	load->pid = fork_aside(&load->socket, -1);
+	if (!load->pid)
+		serve(load, parent, name, file_bytes);
+	if (load->pid < 0)
+		note_error(load->state, EAGAIN);
+}
+
+void load_open_disk(struct load *load, const char *name)
+{
+	start_child(load, name, 0);
+}
+
+void load_open_file(struct load *load, const char *directory, uint64_t bytes)
+{
+	start_child(load, directory, bytes);
+}
+
+void load_begin(struct load *load, struct load_order order)
+{
+	struct load_state *state = load->state;
+
+	pthread_mutex_lock(&state->lock);
+	state->order = order;
+	state->began_ns = state->ended_ns = 0;
+	pthread_mutex_unlock(&state->lock);
+	if (load->pid > 0)
+		send(load->socket, "", 1, MSG_NOSIGNAL);
+}
+
+bool load_await(struct load *load, uint64_t until_ns)
+{
+	int wait_ms = (int)(excess(until_ns, monotonic_ns()) / NS_PER_MS);
+	char turn;
+
+	if (load->pid < 0)
+		return true;
+	if (poll(&(struct pollfd){ load->socket, .events = POLLIN }, 1,
+		 wait_ms) <= 0)
+		return false;
+	if (read(load->socket, &turn, 1) != 1)
+		note_error(load->state, ECANCELED);
+	return true;
+}
+
+struct own_load load_take(struct load *load)
+{
+	struct load_state *state = load->state;
+	uint64_t now_ns = monotonic_ns();
+	struct own_load own = {};
+
+	pthread_mutex_lock(&state->lock);
+	if (state->began_ns)
+		own.ns = excess(state->ended_ns ?: now_ns,
+				max_u64(state->began_ns, load->taken_ns));
+	own.bytes = state->bytes;
+	own.read_back = state->read_back;
+	for (unsigned int i = 0; i < BLKLAT_BUCKETS; i++)
+		hist_add_bucket(&own.calls, i, state->buckets[i]);
+	own.calls.sum_ns = state->waited_ns;
+	own.calls.min_ns = state->min_ns;
+	own.calls.max_ns = state->max_ns;
+	state->bytes = state->waited_ns = state->max_ns = 0;
+	memset(state->buckets, 0, sizeof(state->buckets));
+	pthread_mutex_unlock(&state->lock);
+	hist_settle(&own.calls);
+	load->taken_ns = now_ns;
+	return own;
+}
+
+void load_stop(struct load *load)
+{
+	pthread_mutex_lock(&load->state->lock);
+	load->state->stopped = true;
+	pthread_mutex_unlock(&load->state->lock);
+}
+
+int load_error(struct load *load)
+{
+	int error;
+
+	pthread_mutex_lock(&load->state->lock);
+	error = load->state->error;
+	pthread_mutex_unlock(&load->state->lock);
+	return error;
+}
+
+void load_free(struct load *load)
+{
+	bool busy;
+
+	if (!load->state)
+		return;
+	load_stop(load);
+	busy = !load->state->ended_ns && !load_error(load);
+	if (load->pid > 0) {
+		shutdown(load->socket, SHUT_WR);
+		/* Its file's room is free once it has gone. */
+		if (!busy &&
+		    load_await(load, monotonic_ns() + PATIENCE_FILE_NS))
+			waitpid(load->pid, NULL, 0);
+		close(load->socket);
+	}
+	munmap(load->state, sizeof(*load->state));
+	*load = (struct load){};
 }

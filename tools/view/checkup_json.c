@@ -29,7 +29,7 @@ static json_t *phase_json(const struct track *track, enum blklat_op op,
 	PACE(pace, track, op, phase);
 
 	return json_pack(
-		"{ss so sf so so so sf so}", "op", op_name(op), "mean_bytes",
+		"{ss so sf so so so sf so so}", "op", op_name(op), "mean_bytes",
 		json_figure(pace.mean_bytes < 0x1p63 ?
 				    (uint64_t)pace.mean_bytes :
 				    UNKNOWN),
@@ -41,7 +41,9 @@ static json_t *phase_json(const struct track *track, enum blklat_op op,
 		pace.ceiling_share < 0 ? json_null() :
 					 json_real(pace.ceiling_share),
 		"iops", work_iops(pace.work), "percentiles_ns",
-		percentiles_json(&pace.device));
+		percentiles_json(&pace.device), "others_share",
+		isnan(pace.others_share) ? json_null() :
+					   json_real(pace.others_share));
 }
 
 static json_t *phases_json(const struct track *track)
@@ -58,19 +60,45 @@ static json_t *phases_json(const struct track *track)
 	return phases;
 }
 
+static json_t *read_back_json(const struct read_back *back)
+{
+	bool wrong = back->wrong_bytes;
+
+	if (!back->bytes)
+		return json_null();
+	return json_pack("{so so so so so}", "bytes", json_figure(back->bytes),
+			 "wrong_bytes", json_figure(back->wrong_bytes),
+			 "misplaced_bytes", json_figure(back->misplaced_bytes),
+			 "first_offset",
+			 json_figure(wrong ? back->first_offset : UNKNOWN),
+			 "first_sector",
+			 json_figure(back->first_sector ?: UNKNOWN));
+}
+
+/* A phase that writes is null if it did not run. */
 static json_t *load_json(const struct track *track, const struct disk *disk)
 {
 	uint64_t before = UNKNOWN, after = UNKNOWN;
+	json_t *load;
 
 	if (!track_has_load(track))
 		return json_null();
+	load = json_object();
+	for (enum load_phase phase = LOAD_SEQUENTIAL; phase < LOAD_VERIFY;
+	     phase++) {
+		SCOPED(moment, sum) = track_sum(track, phase, ANY);
+		enum blklat_op op = phase_op(phase);
+
+		json_set(load, phase_keys[phase],
+			 sum.intervals || op == BLKLAT_OP_READ ?
+				 phase_json(track, op, phase) :
+				 json_null());
+	}
 	disk_link_errors(disk, &before, &after);
-	return json_pack("{so so so so}", "sequential",
-			 phase_json(track, BLKLAT_OP_READ, LOAD_SEQUENTIAL),
-			 "random",
-			 phase_json(track, BLKLAT_OP_READ, LOAD_RANDOM),
-			 "link_errors_before", json_figure(before),
-			 "link_errors_after", json_figure(after));
+	json_set(load, "read_back", read_back_json(&disk->load.read_back));
+	json_set(load, "link_errors_before", json_figure(before));
+	json_set(load, "link_errors_after", json_figure(after));
+	return load;
 }
 
 static json_t *finding_json(const struct finding *finding)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "model/felt.h"
@@ -87,6 +88,19 @@ static int print_speed(const struct timeline *timeline, const struct disk *disk,
 			 op_latency(disk, op).text, amount.text);
 }
 
+static struct label own_phase_name(const struct track *track,
+				   enum load_phase phase, double call_bytes)
+{
+	if (phase == LOAD_SEQUENTIAL)
+		return label("sequential");
+	return label(
+		"%s %s",
+		track_has_writes(track) ?
+			binary_size((uint64_t)fmin(call_bytes, 0x1p63)).text :
+			"4 KiB",
+		phase == LOAD_COMMIT ? "and fdatasync" : "random");
+}
+
 /* Our own load measures the drive, and fills the kernel's queue on purpose. */
 static int print_phase(const struct track *track, enum blklat_op op,
 		       enum load_phase phase, bool verbose)
@@ -101,8 +115,10 @@ static int print_phase(const struct track *track, enum blklat_op op,
 	WORDS(rate);
 	int lines;
 
+	if (track_has_load(track) && !pace.requests && track_has_writes(track))
+		return 0;
 	if (track_has_load(track))
-		name = label(sequential ? "sequential" : "4 KiB random");
+		name = own_phase_name(track, phase, pace.mean_bytes);
 	if (sequential || verbose)
 		words_add(&rate, "%s", throughput(work_rate(pace.work)).text);
 	if (sequential && pace.ceiling_share >= 0)
@@ -115,11 +131,12 @@ static int print_phase(const struct track *track, enum blklat_op op,
 		words_add(&rate, "; %s%s",
 			  spread(total ? &pace.total : &pace.device).text,
 			  total ? " in total" : "");
-	lines = print_row(op_plural(op).text, "%s: %s", name.text,
-			  words_text(&rate));
+	lines = print_row(phase == LOAD_COMMIT ? "commits" : op_plural(op).text,
+			  "%s: %s", name.text, words_text(&rate));
 	if (verbose)
 		lines += print_row(
-			"", "device: p50 %s, p99 %s, p99.9 %s, max %s",
+			"", "%s: p50 %s, p99 %s, p99.9 %s, max %s",
+			phase == LOAD_COMMIT ? "waited" : "device",
 			duration(hist_percentile_ns(&pace.device, P50)).text,
 			duration(hist_percentile_ns(&pace.device, P99)).text,
 			duration(hist_percentile_ns(&pace.device, P99_9)).text,
@@ -146,6 +163,8 @@ static bool is_worth_a_row(const struct track *track, const struct disk *disk,
 	const struct hist *own = &disk->ops[op].device;
 	bool much = (double)own->sum_ns >= WORTH_A_ROW * (double)all.sum_ns;
 
+	if (op_moves_data(op) && track_has_writes(track))
+		return true;
 	if (op_moves_data(op))
 		return much || own->count >= MIN_FOR_RATE;
 	return much && op == main_op(disk, BLKLAT_OP_FLUSH) &&
@@ -157,6 +176,7 @@ int print_speeds(const struct timeline *timeline, const struct disk *disk,
 		 bool verbose)
 {
 	const struct track *track = timeline_track(timeline, disk);
+	const struct read_back *back = &disk->load.read_back;
 	enum blklat_op op;
 	int lines = 0;
 
@@ -170,7 +190,17 @@ int print_speeds(const struct timeline *timeline, const struct disk *disk,
 		}
 		lines += print_phase(track, op, LOAD_SEQUENTIAL, verbose);
 		lines += print_phase(track, op, LOAD_RANDOM, verbose);
+		if (op == BLKLAT_OP_WRITE && track_has_writes(track))
+			lines += print_phase(track, op, LOAD_COMMIT, verbose);
 	}
+	if (back->bytes && !back->wrong_bytes)
+		lines += print_row("data", "%s was read back as it was written",
+				   binary_size(back->bytes).text);
+	if (load_others_share(track))
+		lines += print_row(
+			"shared",
+			"other programs' I/O had up to %s of the disk's time, which lowers these figures",
+			percentage(load_others_share(track)).text);
 	return lines;
 }
 

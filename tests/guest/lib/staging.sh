@@ -17,6 +17,13 @@ stage() {
 			after[6] - before[6])),$((after[13] - before[13]))]"
 }
 
+# stage_over NAME TARGET SHELL_COMMAND: the same where a stack over the disks may
+# do I/O of its own at any time.
+stage_over() {
+	blklat record --names -o "$1.jsonl" "$2" -- sh -ec "$3"
+	submit "$1"
+}
+
 # start_staging NAME [ARGUMENT...]: record in the background, until end_staging
 start_staging() {
 	STAGING=$1

@@ -4,6 +4,7 @@
 # scenarios stage them. Of a finding's words, only names and figures are held.
 
 CAUSES='crowded|step-down|slow-region|held-above|queue-settings|drive-health'
+CAUSES+='|memory|sync-mount|slow-layer|slow-member|slow-drive|retries'
 
 # holds FILTER EXPECTED...: of the disk. One jq will do all of a capture's.
 holds() {
@@ -113,7 +114,7 @@ judge_crowding() {
 judge_slowdowns() {
 	case $NAME in
 	step-down)
-		cause step-down '\b1[23]\.. MB/s' '\b6\... MB/s' '\b(3[6-9]|4[0-3])[.0-9]* MiB' cache
+		cause step-down '\b1[23]\.. MB/s' '\b6\... MB/s' '\b(3[6-9]|4[0-3])[.0-9]* MiB' 'too little'
 		slowed write 20 39 41 3
 		;;
 	step-down-of-reads)
@@ -197,9 +198,73 @@ judge_settings() {
 	esac
 }
 
+judge_throughout() {
+	case $NAME in
+	swapping) cause memory '\bperl swapped' 'memory.high of worker.service' '\b30 MiB' ;;
+	rereading) cause memory 'memory.max of db.service' '\b24 MiB' ;;
+	short-of-ram) cause memory RAM ;;
+	swapping-to-zram | reading-once | backup-again) cleared 1000 memory ;;
+	sync-mount-ext4 | sync-mount-vfat)
+		cause sync-mount "${NAME##*-}" remount,async
+		expect_no_match "$REPORT" 'sync less often'
+		;;
+	sync-mount-*-read | program-syncs) cleared 80 ;;
+	snapshot) cause slow-layer '\blv\b' snapshot '\b16\.. ms' ;;
+	crypt) cause slow-layer '\bsecret\b' AES ;;
+	fuse)
+		cause slow-layer fuseblk ntfs3
+		expect_no_match "$REPORT" 'faster drive would\.'
+		;;
+	frozen) cause slow-layer frozen ;;
+	plain-volume | snapshot-rewritten) cleared 600 layers ;;
+	slow-mirror | slow-stripe | slow-btrfs)
+		causes slow-member
+		finds warning slow-member '\b30\.. ms' '\b2\... ms'
+		;;
+	even-mirror) cleared 200 'array members' ;;
+	write-mostly | unlike-btrfs) cleared 100 ;;
+	*) return 1 ;;
+	esac
+}
+
+judge_kinds() {
+	case $NAME in
+	slow-hard-disk | slow-large-reads)
+		causes slow-drive
+		finds warning slow-drive 'hard disk'
+		;;
+	healthy-hard-disk) cleared 200 'speed for its kind' ;;
+	slow-after-pauses | slow-in-a-queue | slow-of-no-kind)
+		cleared 24
+		holds 'any(.unchecked[]; .subject == "speed for its kind")' true
+		;;
+	shingled)
+		causes step-down
+		finds warning step-down 'SMR\) is likely'
+		;;
+	misaligned) cause queue-settings 'sda1 .*alignment_offset' 'back it up' ;;
+	cache-off) cause queue-settings write_cache 'power cut' ;;
+	beside-misaligned | cache-off-reads) cleared 200 "$SETTINGS" ;;
+	retries)
+		causes retries
+		finds warning retries '\b6 requests'
+		;;
+	busy-host)
+		cleared 600 retries
+		holds '.ops.read.requeues >= 30' true
+		;;
+	unpacking | building | database | backing-up) cleared 50 ;;
+	*) return 1 ;;
+	esac
+}
+
 # These ran in real time, where a busy host adds stalls of its own.
 judge_faults() {
 	case $NAME in
+	lasting-writes | lasting-reads)
+		holds "$(finding step-down).text | capture(\"after (?<mib>[0-9.]+) MiB\").mib |
+			tonumber | . > 100 and . < 170" true
+		;;
 	new-drive) cleared 0 "the drive's log" ;;
 	critical-warning | warning-in-a-run)
 		causes drive-health
@@ -249,7 +314,8 @@ judge_capture() {
 	NAME=${NAME%.jsonl}
 	expect_exit 0 blklat report --json "$1"
 	REPORT=$OUT
-	judge_crowding || judge_slowdowns || judge_limits || judge_settings || judge_faults ||
+	judge_crowding || judge_slowdowns || judge_limits || judge_settings ||
+		judge_throughout || judge_kinds || judge_faults ||
 		fail "there is no verdict for $1"
 	expect_json "$REPORT" "${HOLDS[@]}"
 }

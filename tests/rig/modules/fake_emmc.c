@@ -19,6 +19,10 @@ MODULE_PARM_DESC(bad_from, "The first sector that fails");
 module_param(bad_sectors, uint, 0644);
 MODULE_PARM_DESC(bad_sectors, "How many sectors fail");
 
+static unsigned int glitches;
+module_param(glitches, uint, 0644);
+MODULE_PARM_DESC(glitches, "How many of the next transfers fail");
+
 static u8 wear[3];
 module_param_array(wear, byte, NULL, 0444);
 MODULE_PARM_DESC(wear, "Be a 5.0 card with this pre-EOL and these life times");
@@ -51,6 +55,10 @@ static void transfer(struct mmc_command *cmd, struct mmc_data *data)
 	} else if (cmd->arg < bad_from + bad_sectors &&
 		   cmd->arg + data->blocks > bad_from) {
 		data->error = -EIO;
+		return;
+	} else if (glitches) {
+		glitches--;
+		data->error = -EILSEQ;
 		return;
 	} else if (data->flags & MMC_DATA_READ) {
 		sg_zero_buffer(data->sg, data->sg_len, bytes, 0);

@@ -30,7 +30,7 @@ static void print_op(const char *disk, const char *op, const json_t *stats)
 {
 	static const char *const keys[] = { "count",	"bytes",    "errors",
 					    "requeues", "timeouts", "failovers",
-					    "untimed" };
+					    "untimed",	"retries" };
 	json_t *size;
 	size_t index;
 	char key[32];

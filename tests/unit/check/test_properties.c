@@ -97,6 +97,9 @@ static bool judge_remedy(const char *text)
 	uint64_t frozen_ns = max_u64(seen->trouble.longest_stall_ns,
 				     seen->trouble.oldest_stuck_ns);
 	bool paused = longest_pause_ns() >= 100 * MS;
+	bool recovered_under_uas =
+		kind->link == LINK_USB &&
+		(has[TIMEOUTS] || has[RESETS] || seen->trouble.stuck);
 	bool known = false;
 
 	NEEDS("flash", flash);
@@ -115,9 +118,16 @@ static bool judge_remedy(const char *text)
 	NEEDS("autosuspend", kind->physical && !nvme && paused);
 	NEEDS("been idle", paused);
 	NEEDS("may be power saving", kind->physical && paused);
-	NEEDS("APST", nvme && (paused || has[TIMEOUTS]));
+	NEEDS("APST",
+	      nvme && (paused || has[TIMEOUTS] || has[RESETS] || has[HANG]));
 	NEEDS("pcie_aspm", nvme && world.aspm);
-	NEEDS("fail to wake", nvme && world.aspm & 2 && has[TIMEOUTS]);
+	NEEDS("costs power", kind->physical);
+	NEEDS("under UAS", recovered_under_uas);
+	NEEDS("usb-storage.quirks", recovered_under_uas);
+	NEEDS("That is slower", recovered_under_uas);
+	RARELY("maker's list", kind->rotational && count_of(WRITE));
+	RARELY("what is on it", kind->physical && found("slow-drive"));
+	RARELY("as slow after a rest", kind->physical && found("slow-drive"));
 	NEEDS("power and connections", kind->physical);
 	NEEDS("flat cable", nvme && world.pi);
 	NEEDS("config.txt", nvme && world.pi);
@@ -265,6 +275,10 @@ static void well_means_looked_at(const char *text)
 	      !world.off && world.sim.slow_ms <= 10000 && !trouble->stuck);
 	NEEDS("[errors]", served && !disk_count(seen, OP_ERRORS));
 	NEEDS("[timeouts]", served && !disk_count(seen, OP_TIMEOUTS));
+	NEEDS("[layers]", world.settings && !world.plain && timed());
+	NEEDS("[sync mounts]", world.settings && timed());
+	NEEDS("[speed for its kind]", world.kind->physical && timed() >= 20 &&
+					      (world.iostats || world.loaded));
 	NEEDS("[supply voltage]", world.pi && !has[UNDERVOLTAGE]);
 	NEEDS("[temperature]",
 	      world.sensors && seen->temperature.peak_mc < 70000);

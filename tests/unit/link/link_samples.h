@@ -55,6 +55,16 @@
 	.usb.nr_hops = sizeof((struct usb_hop[]){ __VA_ARGS__ }) / \
 		       sizeof(struct usb_hop)
 
+/* Speeds are generations, 1 to 3. */
+#define SATA(now, best, ...)                   \
+	.type = LINK_SATA, .sysfs_only = true, \
+	.sata = { .address = "link1",          \
+		  .host = "host0",             \
+		  .gen = (now),                \
+		  .drive_gen = (best),         \
+		  .counted = true,             \
+		  __VA_ARGS__ }
+
 /* Each call moves @seed on. Half of the links are nonsense throughout. */
 void sample_random_link(struct link *link, unsigned int *seed);
 /* What "blklat link" prints of it, to free. */

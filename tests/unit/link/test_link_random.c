@@ -119,6 +119,11 @@ static void check_advice(const struct link *link, const char *remedy)
 		wider |= hop->best_width > 1;
 		faster |= hop->best_gen > 1;
 	}
+	/* Its cable is the suspect for any fault. */
+	if (link->type == LINK_SATA) {
+		NEEDS("data cable", fault);
+		return;
+	}
 	NEEDS("reseat the", fault);
 	NEEDS("power supply", fault);
 	NEEDS("flat cable", fault && link->board->flat_cable);
