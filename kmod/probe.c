@@ -54,17 +54,22 @@ static notrace void probe_issue(void *unused, struct request *rq)
 
 /*
  * The kernel's flag does not tell of every timeout: it is cleared when a driver
- * asks for more time, as NVMe does while it aborts a command.
+ * asks for more time, as NVMe does while it aborts a command. And libata sets it
+ * on any command that fails, to get that to its error handler.
  */
 static bool try_timed_out(struct blklat_disk *disk, struct request *rq, u64 now)
 {
 	struct blklat_slot *slot = blklat_slot_of(disk, rq);
 	u64 issued = blklat_issued_ns(slot, rq);
+	bool flagged = rq->rq_flags & RQF_TIMED_OUT;
 
-	if (rq->rq_flags & RQF_TIMED_OUT)
+	if (flagged && (!issued || disk->driver != BLKLAT_DRIVER_SCSI))
 		return true;
-	if (!issued || !blk_mq_request_started(rq))
+	if (!issued || !(flagged || blk_mq_request_started(rq)))
 		return false;
+	/* A timer counts from the start of the tick in which it was set. */
+	if (flagged)
+		now += 2 * TICK_NSEC;
 	return now - issued > (u64)slot->retried_ms * NSEC_PER_MSEC +
 				      jiffies64_to_nsecs(rq->timeout);
 }

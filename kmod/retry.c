@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Uses no symbol of any driver: scsi_cmnd is only looked at. */
 #include <scsi/scsi_cmnd.h>
+#include <scsi/scsi_device.h>
+#include <scsi/scsi_host.h>
 
 #include "link_bus.h"
 #include "retry.h"
@@ -41,12 +43,21 @@ static u8 sense_key(const u8 *sense)
 	}
 }
 
+/* The error handler starts a stopped disk with this command's own sense buffer. */
+static bool woke_its_disk(struct request *rq, const struct scsi_cmnd *cmd)
+{
+	return cmd->device->allow_restart && !cmd->sense_buffer[0] &&
+	       scsi_host_in_recovery(cmd->device->host) &&
+	       !(rq->rq_flags & RQF_TIMED_OUT);
+}
+
 /* A busy host or disk costs no retry. One that is still spinning up does. */
 static bool scsi_try_failed(struct request *rq)
 {
 	const struct scsi_cmnd *cmd = blk_mq_rq_to_pdu(rq);
 
-	return cmd->retries && sense_key(cmd->sense_buffer) != NOT_READY;
+	return cmd->retries && sense_key(cmd->sense_buffer) != NOT_READY &&
+	       !woke_its_disk(rq, cmd);
 }
 
 /* Some hosts read, and old eMMCs write reliably, only a part at a time. */

@@ -48,6 +48,15 @@ transport_errors() {
 		'read read read read read'
 }
 
+# As a USB disk that has spun down, which the kernel starts and asks again.
+stopped_disk() {
+	echo 1 >"$(echo "/sys/block/$scsi/device/scsi_disk/"*)/allow_restart"
+	sg_start --stop "/dev/$scsi"
+	direct read "$scsi" 4k 1
+	window "$scsi"
+	expect_grew "$scsi" read.{count,requeues}=1 read.{errors,retries,timeouts}=0
+}
+
 # The read ends well up to sector 0x1234, and the rest of it fails.
 medium_error() {
 	inject 2 0
@@ -141,6 +150,7 @@ run() {
 	partial_completions
 	busy_host
 	transport_errors
+	stopped_disk
 	medium_error
 	lost_command
 	emmc_partitions

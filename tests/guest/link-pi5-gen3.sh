@@ -58,7 +58,7 @@ is_it_safe_to_write() {
 		qemu_monitor 'pcie_aer_inject_error -c nvme-port 0x40'
 	} &
 	forget_links
-	expect_exit 1 blklat check --write --for 1h --json nvme0n1
+	expect_exit 1 blklat check --write --for 30s --json nvme0n1
 	wait $!
 	expect_match "${ERR//$'\n'/ }" 'stopped.*the link made an error'
 	expect_json "$OUT" '.disks[0] | [.gen3_safe.answer, .load.commit]' '["no",null]'

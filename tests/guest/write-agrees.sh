@@ -24,7 +24,24 @@ as_a_user_beside_a_reader() {
 	umount shared
 }
 
+# It reads from one disk, and the other's few requests are no share of anything.
+on_a_mirror() {
+	local one other
+
+	one=$(keeping_disk 20 100)
+	other=$(keeping_disk 20 100)
+	modprobe raid1
+	mdadm -C /dev/md0 -R -q -l1 -n2 --assume-clean --bitmap=none "/dev/$one" "/dev/$other"
+	make_file_system ext4 md0 mirror
+	expect_json "$(blklat check --write --json md0 2>/dev/null)" \
+		'.disks[].load | [(.random.iops | round), (.sequential, .random | (.others_share // 0) < 0.1)] | unique' \
+		'[true,50] [true,50]'
+	umount mirror
+	mdadm -q -S /dev/md0
+}
+
 run() {
 	agrees_with_fio ext4
 	as_a_user_beside_a_reader
+	on_a_mirror
 }

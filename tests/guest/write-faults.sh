@@ -4,7 +4,7 @@ SHARES_BOOT=1
 ICOUNT=1
 SLOW=1
 KERNELS=(6.12)
-MODULES=(dm-flakey loop)
+MODULES=(dm-flakey dm-snapshot loop)
 TIME_LIMIT=900
 # shellcheck source=tests/guest/lib/file-systems.sh
 . "$SRC/tests/guest/lib/file-systems.sh"
@@ -61,12 +61,12 @@ has_written() {
 	(($(disk_stat "$disk" write_sectors) > $1))
 }
 
-# start_writing DIRECTORY: and return once 4 MiB have reached the disk
+# start_writing ARGUMENT...: and return once 4 MiB have reached the disk
 start_writing() {
 	local sectors
 
 	sectors=$(disk_stat "$disk" write_sectors)
-	MAY_EXIT='2 137' env --default-signal=INT blklat check --write "$1" >report 2>&1 &
+	MAY_EXIT='2 137' env --default-signal=INT blklat check --write "$@" >report 2>&1 &
 	checker=$!
 	wait_until has_written $((sectors + 8192))
 }
@@ -103,7 +103,7 @@ endings() {
 	kill -CONT "$checker"
 	# Only where room cannot be reserved does a full disk stop it.
 	ends_with "$2" "$1" "$before"
-	(($2 == 0)) || expect_match "$(<report)" 'No space left.*Make room'
+	(($2 == 0)) || expect_match "$(<report)" 'No space.*Make room'
 	umount "$1"
 }
 
@@ -146,6 +146,34 @@ choice_of_mount() {
 	expect_exit 0 blklat check --write "${disk}p3"
 	expect_match "$ERR" "$PWD/small"
 	umount /boot tiny small large
+}
+
+has_a_snapshot() {
+	local real cow
+
+	disk=$(keeping_disk 1 200)
+	real=$(make_volume real "0 204800 linear /dev/$disk 0")
+	cow=$(make_volume cow "0 204800 linear /dev/$disk 204800")
+	make_file_system ext4 "$(make_volume lv "0 204800 snapshot-origin /dev/$real")" origin
+	make_volume snap "0 204800 snapshot /dev/$real /dev/$cow P 8" >/dev/null
+	refuses 'has a snapshot' origin
+	umount origin
+}
+
+# Nobody would see a new error.
+pauses_while_unwatched() {
+	local written
+
+	disk=$(keeping_disk 20 100)
+	make_file_system ext4 "$disk" unwatched
+	start_writing --for 1h unwatched
+	kill -STOP "$checker"
+	pause 6
+	written=$(disk_stat "$disk" write_sectors)
+	pause 3
+	expect_between $(($(disk_stat "$disk" write_sectors) - written)) 0 200 "sectors written"
+	kill -KILL "$checker"
+	wait_until umount unwatched 2>/dev/null
 }
 
 # A loop device reads its image through the page cache.
@@ -193,6 +221,8 @@ run() {
 	endings ext4 0
 	endings vfat 2
 	choice_of_mount
+	has_a_snapshot
+	pauses_while_unwatched
 	cached_reads
 	failing_disk
 }

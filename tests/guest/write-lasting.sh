@@ -2,7 +2,7 @@
 DESCRIPTION="--for shows a rate that falls, for writes and for reads"
 KERNELS=(6.12)
 SLOW=1
-DEVICES=("nvme,size=1G")
+DEVICES=(nvme)
 # shellcheck source=tests/guest/lib/file-systems.sh
 . "$SRC/tests/guest/lib/file-systems.sh"
 
@@ -22,7 +22,7 @@ falls() {
 		wait_until has_moved "$2" $(($(disk_stat "$disk" "$2") + 120 * 2048))
 		limit_to 4000000
 	} &
-	MAY_EXIT=1 blklat check --for 22s -o "$SHARE/$1.jsonl" "${@:3}" 2>progress || (($? == 1))
+	MAY_EXIT=1 blklat check --for 20s -o "$SHARE/$1.jsonl" "${@:3}" >answer 2>progress || (($? == 1))
 	wait $!
 	expect_match "$(<progress)" '10 of [0-9]+ s, [0-9.]+ MB/s'
 	on_host judge_staged "$1"

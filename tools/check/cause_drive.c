@@ -14,6 +14,8 @@
 #define ALONE_BY_TIME 0.8
 /* A drive may have a bad second. */
 #define MIN_STEADY_NS (2 * NS_PER_S)
+/* No hard disk parks its heads after less idle time. */
+#define PARKING_NS NS_PER_S
 /* With this share of the link's ceiling, the link is as much of a limit. */
 #define NEAR_CEILING 0.5
 
@@ -38,12 +40,14 @@ static double limit_ns(const struct medium *medium, struct class class,
 }
 
 /* It had the disk to itself, and too little of the time was idle for most to wake it. */
-static bool is_steady(const struct moment *moment, struct class class)
+static bool is_steady(const struct disk *disk, const struct moment *moment,
+		      struct class class)
 {
 	struct tally own = moment_tally(moment, class.op, class.size);
 	struct tally all = moment_tally(moment, ALL_OPS, SERIES_DEVICE);
 	double busy_ns = working_ns(moment);
-	double pauses = ((double)moment->watched_ns - busy_ns) / IDLE_ENOUGH_NS;
+	double pauses = ((double)moment->watched_ns - busy_ns) /
+			(is_hard_disk(disk) ? PARKING_NS : IDLE_ENOUGH_NS);
 
 	return (double)own.count >= ALONE_BY_COUNT * (double)all.count &&
 	       (double)own.sum_ns >= ALONE_BY_TIME * (double)all.sum_ns &&
@@ -70,7 +74,8 @@ static struct moment steady_part(const struct exam *exam, struct class class)
 	const struct moment *at;
 
 	for_each_own_moment(at, exam)
-		if (is_steady(at, class) && !is_in_a_slowdown(exam, at))
+		if (is_steady(exam->disk, at, class) &&
+		    !is_in_a_slowdown(exam, at))
 			moment_add(&sum, at);
 	return sum;
 }

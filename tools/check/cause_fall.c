@@ -108,7 +108,7 @@ static bool fell_far_enough(const struct fall *fall)
 		return true;
 	return stayed_down(fall) && length_ns(shift) >= LASTING_NS &&
 	       (factor >= DEEP ||
-		shift->worst_ns < FLAT * work_latency_ns(shift->during));
+		shift->worst_ns < FLAT * level_of(shift->during, shift->gauge));
 }
 
 /* Its class was much of the work, went on asking, and no other took its place. */

@@ -68,10 +68,13 @@ static void add_holds(struct exam *exam, const struct owner *limit)
 void find_holds(struct exam *exam)
 {
 	const struct owner *limit;
+	/* Our own load's direct I/O meets no limit on writeback. */
+	enum owner_kind end = track_has_load(exam->track) ? LIMIT_WRITEBACK :
+							    LIMIT_READ_AHEAD;
 
 	/* A limit on somebody else may be the very thing that helps the program. */
 	for_each_owner(limit, &exam->disk->owners)
-		if (owner_is_limit(limit) && limit->kind < LIMIT_READ_AHEAD &&
+		if (owner_is_limit(limit) && limit->kind < end &&
 		    (limit->program || !program_waits(exam)))
 			add_holds(exam, limit);
 }

@@ -18,6 +18,7 @@
 
 /**
  * struct search - of one class, by one gauge
+ * @main_gauge: by any other, a shift counts only if it has a cause
  * @moments: the first of the whole run
  * @pause_ns: the usual time from one of its samples to the next
  * @restless: if it is uneven, it is so all through, with no long calm
@@ -28,7 +29,7 @@
 struct search {
 	struct shifts *shifts;
 	struct class class;
-	enum gauge gauge;
+	enum gauge gauge, main_gauge;
 	const struct moment *moments;
 	struct samples all;
 	double pause_ns;

@@ -209,7 +209,8 @@ static void take_baseline(struct search *search, struct baseline baseline,
 			  enum standing at_best)
 {
 	search->baseline = baseline;
-	search->at_best = search->gauge == BY_TIME ? at_best : IF_CAUSED;
+	search->at_best = search->gauge == search->main_gauge ? at_best :
+								IF_CAUSED;
 	sum_usual(search);
 }
 
@@ -359,7 +360,7 @@ static void search_class(struct search *search, bool is_major)
 	note_unevenness(search);
 	least_ns = search_scope(search, search->all);
 
-	if (search->gauge == BY_PACE)
+	if (search->gauge != search->main_gauge)
 		return;
 	search->shifts->judged = true;
 	if (is_major)
@@ -405,16 +406,20 @@ struct shifts shifts_in(const struct moment *moments, size_t count)
 
 	if (!count)
 		return shifts;
+	/* Our own load never lets up, and a file system may vary its depth. */
+	search.main_gauge = moments->phase ? BY_PACE : BY_TIME;
 	samples = alloc_zeroed(count, sizeof(*samples));
 	pauses = alloc_zeroed(count, sizeof(*pauses));
 	all = work_in(moments, moments + count - 1, all_classes);
 	for_each_class(search.class) {
 		own = work_in(moments, moments + count - 1, search.class);
+		if (moments->phase && own.waited_ns < all.waited_ns / 2)
+			continue;
 		/* Only other work can slow a class's pace and not its requests. */
-		for (search.gauge = BY_TIME;
-		     own.count &&
-		     search.gauge <=
-			     (own.count < all.count ? BY_PACE : BY_TIME);
+		for (search.gauge = search.main_gauge;
+		     own.count && search.gauge <= (own.count < all.count ?
+							   BY_PACE :
+							   search.main_gauge);
 		     search.gauge++) {
 			take_samples(&search, count, samples, pauses);
 			if (shows_a_level(search.all))

@@ -172,6 +172,20 @@ static int try_one_block(struct loading *loading, const struct site *site)
 		"Name a directory on a file system that is on the disk itself, and that heeds O_DIRECT.");
 }
 
+/* The rest come from the disk, a volume or a damaged file system. */
+static bool is_a_fault(int error)
+{
+	static const int of_the_machine[] = {
+		EINVAL, ENOSPC, EDQUOT, EFBIG,	EACCES, EPERM,
+		ENOENT, EAGAIN, ENOMEM, EMFILE, ENFILE, ECANCELED
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(of_the_machine); i++)
+		if (error == of_the_machine[i])
+			return false;
+	return true;
+}
+
 static int explain_error(const struct site *site, int error)
 {
 	if (error == EINVAL) {
@@ -184,7 +198,7 @@ static int explain_error(const struct site *site, int error)
 	if (error == ENOSPC || error == EDQUOT || error == EFBIG)
 		return remedy("The file is gone. Make room, and test again.");
 	remedy("The file is gone. dmesg may say more.");
-	return error == EIO ? EXIT_FAULT : EXIT_UNABLE;
+	return is_a_fault(error) ? EXIT_FAULT : EXIT_UNABLE;
 }
 
 static int conclude(struct loading *loading, const struct site *site)
@@ -193,7 +207,7 @@ static int conclude(struct loading *loading, const struct site *site)
 	int status = 0;
 
 	load_free(&loading->load);
-	if (loading->released || loading->hung || !error || error == EIO)
+	if (loading->released || loading->hung || !error || is_a_fault(error))
 		status = loading_finish(loading);
 	if (error)
 		return worse_status(status, explain_error(site, error));

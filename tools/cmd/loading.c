@@ -53,22 +53,28 @@ int load_output_close(struct load_output *output)
 			    output->status);
 }
 
+static unsigned int latched_bits(const struct snapshot *snapshot)
+{
+	const struct disk *disk;
+	unsigned int bits = 0;
+
+	for_each_disk(disk, snapshot)
+		bits += link_latches(&disk->link, NULL, NULL).set;
+	return bits;
+}
+
 int loading_open(struct loading *loading, const struct selection *disks,
 		 unsigned int parts)
 {
-	char **names = alloc_zeroed(disks->count + 1, sizeof(*names));
+	struct selection *own = &loading->live.selection;
+	const struct selected *selected;
 	const struct disk *disk;
-	struct selected *own;
-	int status;
 
-	for (size_t i = 0; i < disks->count; i++)
-		names[i] = disks->disks[i].name;
-	status = live_open(&loading->live, names, parts);
-	free(names);
-	if (status)
-		return status;
-	for_each_selected(own, &loading->live.selection)
-		*own = *selection_find(disks, own->name);
+	for_each_selected(selected, disks)
+		*APPEND(own->disks, own->count) = *selected;
+	if (live_open(&loading->live, (char *[]){ NULL }, parts))
+		return EXIT_UNABLE;
+	loading->latched = latched_bits(&loading->live.latest);
 	for_each_disk(disk, &loading->live.latest) {
 		if (disk->enabled)
 			continue;
@@ -121,7 +127,8 @@ int loading_explain_gone(const struct loading *loading)
 	return EXIT_FAULT;
 }
 
-static const char *sign_of_trouble(const struct snapshot *window,
+static const char *sign_of_trouble(const struct loading *loading,
+				   const struct snapshot *window,
 				   const struct disk *disk)
 {
 	enum link_verdict verdict = link_judge(&disk->link).verdict;
@@ -137,7 +144,7 @@ static const char *sign_of_trouble(const struct snapshot *window,
 		return "a request failed, and was retried";
 	link_errors_rise(&disk->link, &rise);
 	if (rise.corrected || rise.uncorrected ||
-	    link_latches(&disk->link, NULL, NULL).fresh ||
+	    latched_bits(window) > loading->latched ||
 	    verdict == VERDICT_DOWN || verdict == VERDICT_UNSTABLE)
 		return "the link made an error";
 	return window->host.undervoltage ? "the supply voltage is too low" :
@@ -176,8 +183,11 @@ static int take_window(struct loading *loading, enum load_phase phase,
 		for (int op = BLKLAT_OP_READ; op <= BLKLAT_OP_WRITE; op++)
 			loading->moved[op] += disk->ops[op].bytes;
 		if (loading->writes && !loading->trouble)
-			loading->trouble = sign_of_trouble(&window, disk);
+			loading->trouble =
+				sign_of_trouble(loading, &window, disk);
 	}
+	if (loading->trouble && loading->load.state)
+		load_stop(&loading->load);
 	/* The time that the sensors took, which can be seconds, is in no phase. */
 	if (!phase && !loading->released && loading->held_count == 1 &&
 	    !loading->trouble) {
@@ -207,7 +217,7 @@ static int take_load_window(struct loading *loading, enum load_phase phase,
 		status = take_window(loading, phase, &done);
 	if (!status && done.ns > NS_PER_S / 2 && phase != LOAD_VERIFY)
 		show_progress(loading, &done);
-	if (status || loading->trouble)
+	if (status)
 		load_stop(&loading->load);
 	hist_free(&done.calls);
 	return status;

@@ -22,6 +22,7 @@ struct load_output {
  * @seconds: how many have passed, of @all_seconds
  * @writes: so it stops at the first sign of trouble
  * @trouble: that sign, or NULL
+ * @latched: how many error bits its links had set at the start
  * @hung: it was given up on
  * @moved: the bytes that the disks have read and written
  * @held: the windows before the first figure, so that a load that cannot begin
@@ -35,6 +36,7 @@ struct loading {
 	uint64_t seconds, all_seconds;
 	bool writes;
 	const char *trouble;
+	unsigned int latched;
 	bool hung;
 	uint64_t moved[2];
 	struct read_back read_back;

@@ -171,6 +171,7 @@ static double others_share(const struct stint *stint, const struct moment *sum)
 	struct tally like = moment_tally(sum, stint->op, SERIES_DEVICE);
 	struct tally small = moment_tally(sum, stint->op, 0);
 	uint64_t all_ns = moment_tally(sum, ALL_OPS, SERIES_DEVICE).sum_ns;
+	double own_ns;
 
 	if (!calls.count || !all_ns || stint->phase == LOAD_RANDOM_WRITE ||
 	    stint->phase == LOAD_COMMIT)
@@ -181,8 +182,11 @@ static double others_share(const struct stint *stint, const struct moment *sum)
 		like.bytes -= small.bytes;
 		like.sum_ns -= small.sum_ns;
 	}
-	return 1 - (double)like.sum_ns / (double)all_ns *
-			   fmin((double)calls.bytes / (double)like.bytes, 1);
+	own_ns = (double)like.sum_ns *
+		 fmin((double)calls.bytes / (double)like.bytes, 1);
+	/* A mirror may give one of its disks none of our reads. */
+	return ((double)all_ns - own_ns) /
+	       (double)max_u64(all_ns, sum->watched_ns);
 }
 
 /* A file system or an array turns one call into any number of requests. */

@@ -111,6 +111,7 @@ int live_open(struct live *live, char *const *disks, unsigned int parts)
 
 	*live = (struct live){
 		.program_pid = live->program_pid,
+		.selection = live->selection,
 		.parts = parts,
 		.ledger = { parts & PART_NAMES && !geteuid(), live->program_pid,
 			    .sampler = &live->sampler },

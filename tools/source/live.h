@@ -16,6 +16,7 @@
  * struct live - a reader of the module
  * @program_pid: set it before live_open(): the root of the program to watch,
  *	which is our own pid for a command that we will start, or 0 for none
+ * @selection: it may have disks before live_open(), which adds to them
  * @parts: see enum part; it may be changed between readings
  * @survives_unload: a module that has gone gives empty windows, not an error
  * @forgets: no window is kept past the next, so its names can be freed

@@ -23,6 +23,8 @@
 
 #define SEQUENTIAL_DEPTH 8
 #define RANDOM_BYTES 4096
+/* Writes pause if nobody has looked for trouble for this long, as after Ctrl-S. */
+#define UNWATCHED_NS (3 * NS_PER_S)
 /* In one huge page, a buffer does not split a call into small requests. */
 #define BUFFER_BYTES (2 << 20)
 
@@ -36,7 +38,7 @@ struct load_state {
 	bool stopped;
 	int error;
 	struct read_back read_back;
-	uint64_t began_ns, ended_ns;
+	uint64_t watched_ns, began_ns, ended_ns;
 	uint64_t bytes, waited_ns, min_ns, max_ns;
 	uint32_t buckets[BLKLAT_BUCKETS];
 };
@@ -95,6 +97,13 @@ static bool take_turn(struct job *job, uint64_t *offset)
 	bool more;
 
 	pthread_mutex_lock(&state->lock);
+	while (phase_op(job->order.phase) == BLKLAT_OP_WRITE &&
+	       !state->stopped &&
+	       monotonic_ns() > state->watched_ns + UNWATCHED_NS) {
+		pthread_mutex_unlock(&state->lock);
+		usleep(100000);
+		pthread_mutex_lock(&state->lock);
+	}
 	more = !state->stopped && job->turn < job->turns &&
 	       monotonic_ns() - state->began_ns < job->order.most_ns;
 	turn = job->turn;
@@ -283,13 +292,17 @@ static void serve(const struct load *load, pid_t parent, const char *name,
 	error = file_bytes ? open_file(job, name, file_bytes) :
 			     open_disk(job, name);
 	note_error(job->state, error);
-	if (error || !follow_parent(parent))
+	if (error || !follow_parent(parent)) {
+		close(job->fd);
 		_exit(0);
+	}
 	do {
 		job->order = job->state->order;
 		run_order(job, workers);
 		send(load->socket, &turn, 1, MSG_NOSIGNAL);
 	} while (read(load->socket, &turn, 1) == 1);
+	/* Before the socket, since freeing a file can hang. */
+	close(job->fd);
 	_exit(0);
 }
 
@@ -330,6 +343,7 @@ void load_begin(struct load *load, struct load_order order)
 
 	pthread_mutex_lock(&state->lock);
 	state->order = order;
+	state->watched_ns = monotonic_ns();
 	state->began_ns = state->ended_ns = 0;
 	pthread_mutex_unlock(&state->lock);
 	if (load->pid > 0)
@@ -361,6 +375,7 @@ struct own_load load_take(struct load *load)
 	if (state->began_ns)
 		own.ns = excess(state->ended_ns ?: now_ns,
 				max_u64(state->began_ns, load->taken_ns));
+	state->watched_ns = now_ns;
 	own.bytes = state->bytes;
 	own.read_back = state->read_back;
 	for (unsigned int i = 0; i < BLKLAT_BUCKETS; i++)

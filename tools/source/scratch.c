@@ -58,7 +58,8 @@ int scratch_create(struct scratch *scratch, const char *directory,
 {
 	struct statfs system;
 
-	*scratch = (struct scratch){ .bytes = bytes,
+	*scratch = (struct scratch){ .fd = -1,
+				     .bytes = bytes,
 				     .small_bytes = SCRATCH_BLOCK_BYTES };
 	if (getrandom(&scratch->nonce, sizeof(scratch->nonce), 0) < 0 ||
 	    getrandom(scratch->noise, sizeof(scratch->noise), 0) < 0)

@@ -14,6 +14,7 @@
 #include "base/units.h"
 #include "source/load.h"
 #include "source/site.h"
+#include "source/stack.h"
 #include "source/sysfs.h"
 
 /* The file takes one part in so many of the free space. */
@@ -171,6 +172,17 @@ static int choose_directory(struct site *site, const char *argument)
 	return 0;
 }
 
+/* Its file system's free space says nothing of that room. */
+static bool may_overflow_a_volume(const struct site *site)
+{
+	const struct selected *disk;
+
+	for_each_selected(disk, &site->disks)
+		if (*disk->under && stack_takes_hidden_room(disk->under))
+			return true;
+	return false;
+}
+
 int site_find(struct site *site, const char *argument)
 {
 	struct stat directory;
@@ -185,6 +197,12 @@ int site_find(struct site *site, const char *argument)
 		     strerror(errno));
 		return remedy(
 			"Name a directory that you can write to, on a file system that is mounted read-write.");
+	}
+	if (may_overflow_a_volume(site)) {
+		fail("%s is on a volume that is thin or has a snapshot, and a test could fill its pool or destroy that snapshot",
+		     site->directory);
+		return remedy(
+			"Name a directory on a plain volume or partition of that disk, or use --load, which only reads.");
 	}
 	site->file_system = directory.st_dev;
 	room = free_bytes(site->directory);

@@ -131,6 +131,31 @@ static void read_dm_type(struct layer *volume, const char *name,
 		volume->traits |= TRAIT_NO_AES;
 }
 
+/* LVM has "-real" under a snapshot and its origin, and "-tpool" under a thin volume. */
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as devices are stacked */
+bool stack_takes_hidden_room(const char *device)
+{
+	char name[VOLUME_NAME_SIZE], uuid[DM_UUID_LEN];
+	struct layer volume = {};
+	const char *role;
+	glob_t below;
+	char **path;
+	bool found;
+
+	if (sysfs_read(name, sizeof(name), SYS_BLOCK "/%s/dm/name", device))
+		ask_for_target(&volume, name);
+	sysfs_read(uuid, sizeof(uuid), SYS_BLOCK "/%s/dm/uuid", device);
+	role = strncmp(uuid, "LVM-", strlen("LVM-")) ? "" : strrchr(uuid, '-');
+	found = !strncmp(volume.type, "snapshot", strlen("snapshot")) ||
+		!strcmp(volume.type, "thin") || !strcmp(role, "-real") ||
+		!strcmp(role, "-tpool");
+	sysfs_glob(&below, SYS_BLOCK "/%s/slaves/*", device);
+	for_each(path, below.gl_pathv, below.gl_pathc)
+		found |= stack_takes_hidden_room(strrchr(*path, '/') + 1);
+	globfree(&below);
+	return found;
+}
+
 static void note_array(struct walk *walk, const char *array, uint64_t requests,
 		       bool set_apart)
 {

@@ -16,6 +16,8 @@ struct stack {
 
 /* Also notes the disk's array in @queue, whose settings must have been read. */
 void stack_read(struct stack *stack, const char *disk, struct queue *queue);
+/* Whether a write to @device can take room in a snapshot or a thin pool. */
+bool stack_takes_hidden_room(const char *device);
 /* Set the figures that the kernel keeps of its device. */
 void layer_read_figures(struct layer *layer);
 

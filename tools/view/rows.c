@@ -127,7 +127,7 @@ static int print_phase(const struct track *track, enum blklat_op op,
 			  verbose ? "'s ceiling" : "");
 	if (!sequential || verbose)
 		words_list(&rate, "%.0f IOPS", work_iops(pace.work));
-	if (total || !verbose)
+	if (total || (!verbose && pace.device.count))
 		words_add(&rate, "; %s%s",
 			  spread(total ? &pace.total : &pace.device).text,
 			  total ? " in total" : "");

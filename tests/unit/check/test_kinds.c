@@ -93,6 +93,18 @@ TEST(each_kind_has_its_own_limit)
 	expect_advice(0, "SMR");
 }
 
+TEST(idle_time_clears_a_drive_only_if_most_requests_may_have_woken_it)
+{
+	start_as(HARD_DISK);
+	disk->window_ns = 60 * S;
+	add(READ, 200, 4 * KIB, 120 * MS);
+	findings();
+	assert_non_null(found("slow-drive"));
+	disk->window_ns = 600 * S;
+	findings();
+	assert_null(found("slow-drive"));
+}
+
 TEST(a_cloud_volume_has_no_limit)
 {
 	start_as(NVME);
@@ -150,6 +162,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_slowest_healthy_drives_pass),
 		cmocka_unit_test(each_kind_has_its_own_limit),
+		cmocka_unit_test(
+			idle_time_clears_a_drive_only_if_most_requests_may_have_woken_it),
 		cmocka_unit_test(a_cloud_volume_has_no_limit),
 		cmocka_unit_test(
 			a_missing_host_memory_buffer_is_named_only_beside_slow_reads),
