@@ -62,6 +62,7 @@ retries() {
 	remove_scsi_disks
 }
 
+# shellcheck disable=SC2016 # the staged shell expands these
 untidy_work() {
 	local job='fio --name=job --output=/dev/null --directory=work'
 

@@ -121,7 +121,7 @@ enum answer judge_fuse(const struct exam *exam,
 				"waits for FUSE show only in a command, or with --pid");
 	mount = most_awaited(exam, LAYER_FUSE_NS);
 	ns = mount ? (double)mount->figures[LAYER_FUSE_NS] : 0;
-	if (ns < MIN_BUSY_NS || ns < WAITING_SHARE * wall_ns ||
+	if (!mount || ns < MIN_BUSY_NS || ns < WAITING_SHARE * wall_ns ||
 	    ns < 2 * working_ns(&exam->sum))
 		return NO;
 	cite(evidence,

@@ -61,7 +61,7 @@ static bool brought_on(const struct episode *recovery,
 		       episode->count <= STALLS_PER_RECOVERY * recovery->count;
 	case EPISODE_SLOWDOWN:
 		/* One that was a single stall has that stall's cause. */
-		return !episode->stall &&
+		return !episode->stall && episode->shifts &&
 		       episode->shifts->lost_ns <=
 			       (double)(2 * (episode_length_ns(recovery) +
 					     TOGETHER_NS));

@@ -25,9 +25,9 @@ static int run_phase(struct loading *loading, const char *name,
 	int status, error;
 
 	load_open_disk(&loading->load, name);
-	status = loading_run(
-		loading,
-		(struct load_order){ phase, ns, .most_bytes = UNKNOWN }, phase);
+	status = loading_run(loading,
+			     (struct load_order){ phase, false, ns, UNKNOWN },
+			     phase);
 	error = load_error(&loading->load);
 	load_free(&loading->load);
 	if (status || !error)
@@ -48,14 +48,20 @@ static int load_one(struct load_output *output, const struct disk *disk,
 		.all_seconds = (sequential_ns + LOAD_PHASE_NS) / NS_PER_S,
 	};
 	struct selected alone = {};
+	int status;
 
 	COPY_TEXT(alone.name, disk->name);
 	COPY_TEXT(alone.under, disk->under);
 	COPY_TEXT(alone.volume, disk->volume);
-	return loading_open(&loading, &(struct selection){ &alone, 1 }, wish.parts) ?:
-		       run_phase(&loading, disk->name, LOAD_SEQUENTIAL, sequential_ns) ?:
-		       run_phase(&loading, disk->name, LOAD_RANDOM, LOAD_PHASE_NS) ?:
-		       loading_finish(&loading);
+	if (loading_open(&loading, &(struct selection){ &alone, 1 },
+			 wish.parts))
+		return EXIT_UNABLE;
+	status =
+		run_phase(&loading, disk->name, LOAD_SEQUENTIAL, sequential_ns);
+	if (!status)
+		status = run_phase(&loading, disk->name, LOAD_RANDOM,
+				   LOAD_PHASE_NS);
+	return status ?: loading_finish(&loading);
 }
 
 static bool has_sectors(const struct disk *disk)

@@ -117,17 +117,24 @@ static int read_first(struct loading *loading)
 		if (status || has_stopped(loading))
 			break;
 		load_open_disk(&loading->load, disk->name);
-		status = loading_run(
-			loading,
-			(struct load_order){ LOAD_SEQUENTIAL, READ_FIRST_NS,
-					     .most_bytes = UNKNOWN },
-			LOAD_VERIFY);
+		status = loading_run(loading,
+				     (struct load_order){ LOAD_SEQUENTIAL,
+							  false, READ_FIRST_NS,
+							  UNKNOWN },
+				     LOAD_VERIFY);
 		load_free(&loading->load);
 	}
 	return status;
 }
 
-/* An order with no time is for safety. Once data was wrong, it only reads. */
+static enum load_phase counted_as(const struct load_order *order)
+{
+	bool gives_figures = order->most_ns != UNKNOWN && !order->lays_out;
+
+	return gives_figures ? order->phase : LOAD_VERIFY;
+}
+
+/* Once data was wrong, it only reads back. */
 static int run_orders(struct loading *loading, const struct load_order *orders,
 		      size_t count)
 {
@@ -138,21 +145,18 @@ static int run_orders(struct loading *loading, const struct load_order *orders,
 		if (!status && !has_stopped(loading) &&
 		    (!loading->read_back.wrong_bytes ||
 		     order->phase == LOAD_VERIFY))
-			status = loading_run(loading, *order,
-					     order->most_ns == UNKNOWN ||
-							     order->lays_out ?
-						     LOAD_VERIFY :
-						     order->phase);
+			status =
+				loading_run(loading, *order, counted_as(order));
 	return status;
 }
 
 static int try_one_block(struct loading *loading, const struct site *site)
 {
 	static const struct load_order trial[] = {
-		{ LOAD_SEQUENTIAL_WRITE, UNKNOWN, LOAD_LARGE_BYTES, true },
-		{ LOAD_VERIFY, UNKNOWN, .most_bytes = UNKNOWN },
-		{ LOAD_SEQUENTIAL, UNKNOWN,
-		  .most_bytes = (uint64_t)TRIAL_READS * LOAD_LARGE_BYTES },
+		{ LOAD_SEQUENTIAL_WRITE, true, UNKNOWN, LOAD_LARGE_BYTES },
+		{ LOAD_VERIFY, false, UNKNOWN, UNKNOWN },
+		{ LOAD_SEQUENTIAL, false, UNKNOWN,
+		  (uint64_t)TRIAL_READS * LOAD_LARGE_BYTES },
 	};
 	bool writes_reach, reads_reach;
 	int status;
@@ -221,19 +225,19 @@ static int conclude(struct loading *loading, const struct site *site)
 static int load_site(struct load_output *output, const struct site *site,
 		     struct load_wish wish)
 {
+	/* After each kind of write comes a sync, which is in no figure. */
 	struct load_order orders[] = {
-		{ LOAD_SEQUENTIAL_WRITE, LOAD_PHASE_NS, site->bytes / 2, true },
-		{ LOAD_VERIFY, UNKNOWN, .most_bytes = 0 },
-		{ LOAD_SEQUENTIAL_WRITE, wish.sequential_ns ?: LOAD_PHASE_NS,
-		  .most_bytes = site->bytes },
-		{ LOAD_VERIFY, UNKNOWN, .most_bytes = 0 },
-		{ LOAD_SEQUENTIAL, LOAD_PHASE_NS, .most_bytes = UNKNOWN },
-		{ LOAD_RANDOM, LOAD_PHASE_NS, .most_bytes = UNKNOWN },
-		{ LOAD_RANDOM_WRITE, LOAD_PHASE_NS,
-		  .most_bytes = MOST_RANDOM_BYTES },
-		{ LOAD_VERIFY, UNKNOWN, .most_bytes = 0 },
-		{ LOAD_COMMIT, LOAD_PHASE_NS, .most_bytes = MOST_COMMIT_BYTES },
-		{ LOAD_VERIFY, UNKNOWN, .most_bytes = UNKNOWN },
+		{ LOAD_SEQUENTIAL_WRITE, true, LOAD_PHASE_NS, site->bytes / 2 },
+		{ LOAD_VERIFY, false, UNKNOWN, 0 },
+		{ LOAD_SEQUENTIAL_WRITE, false,
+		  wish.sequential_ns ?: LOAD_PHASE_NS, site->bytes },
+		{ LOAD_VERIFY, false, UNKNOWN, 0 },
+		{ LOAD_SEQUENTIAL, false, LOAD_PHASE_NS, UNKNOWN },
+		{ LOAD_RANDOM, false, LOAD_PHASE_NS, UNKNOWN },
+		{ LOAD_RANDOM_WRITE, false, LOAD_PHASE_NS, MOST_RANDOM_BYTES },
+		{ LOAD_VERIFY, false, UNKNOWN, 0 },
+		{ LOAD_COMMIT, false, LOAD_PHASE_NS, MOST_COMMIT_BYTES },
+		{ LOAD_VERIFY, false, UNKNOWN, UNKNOWN },
 	};
 	struct load_order *first = &orders[2];
 	SCOPED(loading, loading) = {
@@ -242,8 +246,7 @@ static int load_site(struct load_output *output, const struct site *site,
 		.all_seconds = (first->most_ns + 4 * LOAD_PHASE_NS) / NS_PER_S,
 		.writes = true,
 	};
-	int status = refuse_if_in_trouble(site, wish.parts) ?:
-			     loading_open(&loading, &site->disks, wish.parts);
+	int status = loading_open(&loading, &site->disks, wish.parts);
 
 	if (status)
 		return status;
@@ -259,9 +262,9 @@ static int load_site(struct load_output *output, const struct site *site,
 	status = read_first(&loading);
 	if (!status && !has_stopped(&loading))
 		status = try_one_block(&loading, site);
-	return status							?:
-		       run_orders(&loading, orders, ARRAY_SIZE(orders)) ?:
-		       conclude(&loading, site);
+	if (!status)
+		status = run_orders(&loading, orders, ARRAY_SIZE(orders));
+	return status ?: conclude(&loading, site);
 }
 
 int load_file_systems(struct timeline *timeline, struct load_wish wish)
@@ -275,8 +278,10 @@ int load_file_systems(struct timeline *timeline, struct load_wish wish)
 	for (char **operand = wish.args->operands; *operand; operand++)
 		if (add_site(&sites, *operand))
 			return EXIT_UNABLE;
-	if (live_open(&live, (char *[]){ sites.list->directory, NULL },
-		      wish.parts) ||
+	for_each(site, sites.list, sites.count)
+		if (refuse_if_in_trouble(site, wish.parts))
+			return EXIT_UNABLE;
+	if (live_open(&live, (char *[]){ NULL }, wish.parts) ||
 	    load_output_open(&output, timeline, &live.latest, wish.args))
 		return EXIT_UNABLE;
 	for_each(site, sites.list, sites.count)

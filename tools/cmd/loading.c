@@ -228,8 +228,8 @@ int loading_run(struct loading *loading, struct load_order order,
 {
 	uint64_t patience_ns = loading->writes ? WRITE_PATIENCE_NS :
 						 READ_PATIENCE_NS;
-	uint64_t began_ns, passed_ns = 0, alive_ns = 0,
-			   seconds = loading->seconds;
+	uint64_t began_ns, passed_ns = 0, alive_ns = 0;
+	uint64_t seconds = loading->seconds;
 	int status = take_window(loading, LOAD_NONE, &(struct own_load){});
 	bool ended = false, progressed;
 

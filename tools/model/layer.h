@@ -15,9 +15,7 @@ enum layer_kind {
 enum trait {
 	TRAIT_SYNC = 1 << 0, /* it is mounted so */
 	TRAIT_FUSE = 1 << 1,
-	TRAIT_NO_AES =
-		1
-		<< 2, /* it encrypts, and the CPU has no instructions for that */
+	TRAIT_NO_AES = 1 << 2, /* it encrypts, on a CPU without AES */
 };
 
 /* All but the last two are the kernel's counts of its device's reads and writes. */

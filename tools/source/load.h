@@ -21,9 +21,9 @@
  */
 struct load_order {
 	enum load_phase phase;
+	bool lays_out;
 	uint64_t most_ns;
 	uint64_t most_bytes;
-	bool lays_out;
 };
 
 /* Zeroed, it is closed. @taken_ns is when load_take() was last called. */

@@ -65,7 +65,8 @@ static void keep(struct stack *stack, const struct layer *layer,
 	if (stack->count == ARRAY_SIZE(stack->list))
 		return;
 	stack->list[stack->count].layer = *layer;
-	COPY_TEXT(stack->list[stack->count++].name, name);
+	COPY_TEXT(stack->list[stack->count].name, name);
+	stack->count++;
 }
 
 static bool was_kept(const struct stack *stack, const char *device)

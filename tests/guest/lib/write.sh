@@ -38,6 +38,7 @@ agrees_with_fio() {
 
 	[[ $1 != btrfs ]] || chattr +C "$1"
 	theirs=$(fio_phases "$1")
+	# shellcheck disable=SC2016 # jq's variables
 	expect_within '[., inputs] as [$ours, $fio] | $ours.disks[0] + { fio: $fio.jobs }' "$ours$theirs" \
 		".load as \$load | .fio[] | [\"$1\", .jobname, \$load[.jobname].iops / (.read.iops + .write.iops)] |
 			select(.[2] < 0.9 or .[2] > 1.1)" '' \
