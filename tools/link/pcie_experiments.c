@@ -28,7 +28,7 @@ static void switch_off_apst(const struct complaint *complaint,
 
 	words_say(
 		&experiment->what,
-		"The drive's own power saving (APST) is on. As an experiment, switch it off. That costs power; a reboot undoes it, and so does writing %" PRIu64
+		"The kernel lets the drive save power by itself (APST). As an experiment, switch that off. That costs power; a reboot undoes it, and so does writing %" PRIu64
 		" there.",
 		complaint->apst_us);
 	words_add(
