@@ -84,7 +84,9 @@ wakes_and_periods() {
 	done
 	expect_exit 0 blklat check --json "$disk" -- io-script "/dev/$disk" "${steps[@]}"
 	expect_json "$OUT" "$FINDINGS" "info:periodic-stalls info:stalls" \
-		'.disks[0].findings[1].explained_by' periodic-stalls \
+		'.disks[0].findings[1].explained_by' periodic-stalls
+	# Under KASAN, blklat's own readings take enough of the one CPU to move the period.
+	[[ $KERNEL == debug ]] || expect_json "$OUT" \
 		'.disks[0].findings[0].text | test("every 50[0-9] ms, for about 30.[0-9] ms: 5 times")' true
 }
 

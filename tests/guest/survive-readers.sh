@@ -22,13 +22,14 @@ resume() {
 }
 
 # Whether the disk now has more buckets in use than fit the first buffer of a
-# dump. That takes 800 with large pages, and JSON has some of them twice.
+# dump. One go does with small pages. Large ones take 800, and JSON has some twice.
 fill_histograms() {
 	local buckets
 
 	run_fio --name=fill "--filename=/dev/$1" --ioengine=libaio --size=1G \
 		--iodepth=$((64 >> fills++ % 7)) --rw=randrw --number_ios=2000 \
 		--bssplit=4k/25:16k/25:128k/25:512k/25
+	(($(getconf PAGESIZE) > 4096)) || return 0
 	buckets=$(blklat hist --json "$1" | tr -cd [ | wc -c)
 	((buckets > 1200))
 }
