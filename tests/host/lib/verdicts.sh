@@ -289,7 +289,7 @@ judge_faults() {
 		holds "$(finding io-errors)" ''
 		;;
 	timeouts-with-aspm)
-		finds error timeouts nvme_core.default_ps_max_latency_us=0 pcie_aspm.policy=performance
+		finds error timeouts pcie_aspm.policy=performance
 		expect_no_match "$(words_of timeouts)" 'fstrim|flash|spinning'
 		holds '.findings[] | select(.severity != "info" and .explained_by == null).id' timeouts \
 			"$(finding stalls) | [.explained_by, .advice]" '["timeouts",null]'
