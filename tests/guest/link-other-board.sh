@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-DESCRIPTION="another board gets no Pi's advice, and is believed on its lanes"
+DESCRIPTION="another board gets no Pi's advice, and its num-lanes is only an upper limit"
 KERNELS=(arm64)
 DEVICES=(nvme)
 # shellcheck source=tests/guest/lib/pi5.sh
@@ -21,10 +21,10 @@ run() {
 	retrain nvme0n1 2 2
 	expect_verdict nvme0n1 0 ok/port "${PCIE[1]}" '.hops[0].device_tree_width' 2
 	retrain nvme0n1 2 1
-	expect_verdict nvme0n1 1 degraded/training "${PCIE[1]}"
+	expect_verdict nvme0n1 0 limited/narrow "${PCIE[1]}"
 	banish_blklat
-	expect_exit 1 as_user blklat link --json
-	expect_json "$OUT" .source sysfs '.disks[0].link | .verdict, .hops[0].device_tree_width' 'degraded 2'
+	expect_exit 0 as_user blklat link --json
+	expect_json "$OUT" .source sysfs '.disks[0].link | .verdict, .hops[0].device_tree_width' 'limited 2'
 
 	remove_drive
 	expect_exit 1 blklat link --expect gen3

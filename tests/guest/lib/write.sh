@@ -5,9 +5,11 @@
 # shellcheck source=tests/guest/lib/file-systems.sh
 . "$SRC/tests/guest/lib/file-systems.sh"
 
-# Each is named for the phase that it stands for.
+# Each is named for the phase that it stands for. Into a buffer that is less
+# aligned than ours, 7.x's btrfs reads some data twice.
 fio_phases() {
 	fio --thread --direct=1 --output-format=json --filename="$1/fio.tmp" --size=48M \
+		--iomem_align=1M \
 		--name=sequential_write --rw=write --bs=1M --ioengine=libaio --iodepth=8 \
 		--name=sequential --stonewall --rw=read --bs=1M --ioengine=libaio --iodepth=8 \
 		--name=random --stonewall --rw=randread --number_ios=300 \
