@@ -14,7 +14,7 @@ run() {
 	expect_match "$ERR" "not both"
 	expect_exit 2 blklat check no-such-disk --load --json --markdown
 	expect_match "$ERR" "not both"
-	for flags in '--load --for 1s' "--load --pid $$" "--pid $$ -- true"; do
+	for flags in '--write -- true' "--load --pid $$" "--pid $$ -- true"; do
 		# shellcheck disable=SC2086 # it is a list of words
 		expect_exit 2 blklat check no-such-disk $flags
 		expect_match "$ERR" "not both"
@@ -33,4 +33,6 @@ run() {
 	expect_match "$ERR" "not both"
 	expect_exit 2 blklat check no-such-disk -o run.jsonl
 	expect_match "$ERR" "needs --load"
+	expect_exit 2 blklat check --write
+	expect_match "$ERR" "needs a PATH"
 }
