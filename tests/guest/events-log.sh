@@ -78,15 +78,14 @@ wakes_and_periods() {
 		"${SLOW_ONES}[-2:][] | [(.idle_ns / 1e7 | round), .pattern]" \
 		'[200,"after_idle"] [300,"after_idle"]'
 
-	steps=()
+	# A stall that ends just as the module is read can be left out of the "times".
+	steps=(pause=250)
 	for round in 1 2 3 4 5; do
 		steps+=(pause=470 read=0 "${slow[@]}")
 	done
 	expect_exit 0 blklat check --json "$disk" -- io-script "/dev/$disk" "${steps[@]}"
 	expect_json "$OUT" "$FINDINGS" "info:periodic-stalls info:stalls" \
-		'.disks[0].findings[1].explained_by' periodic-stalls
-	# Under KASAN, blklat's own readings take enough of the one CPU to move the period.
-	[[ $KERNEL == debug ]] || expect_json "$OUT" \
+		'.disks[0].findings[1].explained_by' periodic-stalls \
 		'.disks[0].findings[0].text | test("every 50[0-9] ms, for about 30.[0-9] ms: 5 times")' true
 }
 
