@@ -78,8 +78,8 @@ wakes_and_periods() {
 		"${SLOW_ONES}[-2:][] | [(.idle_ns / 1e7 | round), .pattern]" \
 		'[200,"after_idle"] [300,"after_idle"]'
 
-	# A stall that ends just as the module is read can be left out of the "times".
-	steps=(pause=250)
+	# Some of these end just as the module is read.
+	steps=()
 	for round in 1 2 3 4 5; do
 		steps+=(pause=470 read=0 "${slow[@]}")
 	done

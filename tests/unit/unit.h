@@ -10,6 +10,9 @@
 
 #include <cmocka.h>
 
+/* A test that main() does not list would never run. */
+#pragma GCC diagnostic error "-Wunused-function"
+
 #define TEST(name) static void name(void **state __attribute__((unused)))
 
 #endif

@@ -38,6 +38,29 @@ static uint64_t logged_idle_ns(const struct exam *exam,
 }
 
 /* Requests that waited in one stall all began before the first of them ended. */
+static bool stalled_after(const struct event *event, uint64_t end_ns)
+{
+	uint64_t issued_ns = excess(event->time_ns, event->device_ns);
+
+	return issued_ns + silence_ns(event) / 2 >= end_ns;
+}
+
+/*
+ * A moment ends a little after its counters are read, so a stall can be logged in
+ * one and counted in the next. Each knows the end of the last that it counted.
+ */
+static bool is_counted_in(const struct event *event,
+			  const struct moment *moment, bool logged_before)
+{
+	uint64_t last_ns = moment->trouble.last_stall_ns;
+
+	if (!last_ns)
+		return !logged_before;
+	return !stalled_after(event, last_ns) &&
+	       (!logged_before ||
+		stalled_after(event, moment[-1].trouble.last_stall_ns));
+}
+
 static void add_logged(struct exam *exam, const struct moment *moment,
 		       uint64_t most)
 {
@@ -48,12 +71,12 @@ static void add_logged(struct exam *exam, const struct moment *moment,
 	uint64_t first_end_ns = 0;
 
 	end = events_in(exam, moment, &first);
-	for (event = first; event < end; event++) {
-		if (!is_stall(*event))
+	events_in(exam, moment > exam->own ? moment - 1 : moment, &event);
+	for (; event < end; event++) {
+		if (!is_stall(*event) ||
+		    !is_counted_in(*event, moment, event < first))
 			continue;
-		if (!stall || excess((*event)->time_ns, (*event)->device_ns) +
-					      silence_ns(*event) / 2 >=
-				      first_end_ns) {
+		if (!stall || stalled_after(*event, first_end_ns)) {
 			/* The first moment's log may reach back before it. */
 			if (stalls->count - before == most)
 				memmove(stalls->list + before,

@@ -230,6 +230,35 @@ TEST(a_run_shows_a_spin_up_without_the_log)
 	assert_string_equal(findings_so_far(), "warning:stalls");
 }
 
+/* The second stall of every other window ends just after the counters are read. */
+static void count_late(struct snapshot *window)
+{
+	struct trouble *trouble = &window->disks->trouble;
+	static bool owed;
+
+	if (owed) {
+		trouble->stalls++;
+		owed = false;
+	} else if (window->event_count == 2) {
+		trouble->stalls--;
+		trouble->last_stall_ns = window->events->time_ns;
+		owed = true;
+	}
+}
+
+TEST(a_stall_that_is_logged_before_it_is_counted_is_told_once)
+{
+	struct sim sim = { 6.2, .interval = 1, .jobs = { READER },
+			   .freeze = { 0.1, .at = 0.395, .every = 0.5 } };
+
+	for (int late = 0; late < 2; late++) {
+		sim.dress = late ? count_late : NULL;
+		expect_causes(sim, "periodic-stalls");
+		expect_words("every 500 ms");
+		expect_words(": 12 times");
+	}
+}
+
 static void add_own_stall(uint64_t length_ns)
 {
 	add_stall(S, length_ns, 0);
@@ -493,6 +522,8 @@ int main(void)
 			no_check_passes_on_events_that_the_module_has_lost),
 		cmocka_unit_test(a_hard_disk_that_spins_up_is_no_fault),
 		cmocka_unit_test(a_run_shows_a_spin_up_without_the_log),
+		cmocka_unit_test(
+			a_stall_that_is_logged_before_it_is_counted_is_told_once),
 		cmocka_unit_test(
 			a_stall_that_our_own_command_caused_is_not_the_drives),
 		cmocka_unit_test(
