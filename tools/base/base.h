@@ -20,6 +20,8 @@
 #define NS_PER_US 1000ULL
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
+/* The kernel's unit, whatever a disk's own. */
+#define SECTOR_BYTES 512
 
 /* As long as the kernel's, with the closing zero. */
 #define DISK_NAME_SIZE 32

@@ -12,6 +12,8 @@
 #define SPIN_UP_NS (30 * NS_PER_S)
 /* On the inner tracks of a small, old disk. */
 #define SLOWEST_PLATTER_BYTES_PER_S 30e6
+/* If more than one request in so many is amiss, a median may be one of them. */
+#define MEDIAN_SPOILING_PART 4
 
 bool is_a_drive(const struct disk *disk)
 {
@@ -182,7 +184,7 @@ bool failures_took_the_time(const struct moment *moment)
 {
 	return moment->counts[OP_ERRORS] + moment->counts[OP_TIMEOUTS] +
 		       moment->counts[OP_RETRIES] >
-	       moment_requests(moment, ALL_OPS) / 4;
+	       moment_requests(moment, ALL_OPS) / MEDIAN_SPOILING_PART;
 }
 
 bool is_beyond_seeking(double ns, double bytes)

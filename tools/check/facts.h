@@ -6,7 +6,6 @@
 #include "check/episode.h"
 #include "check/medium.h"
 
-#define SECTOR_BYTES 512
 /* A person notices a wait of this length, and no healthy disk has one. */
 #define ALARMING_NS NS_PER_S
 /* A third of the usual timeout: no queue takes this long to move. */

@@ -64,7 +64,8 @@ static void tell_safe(const struct exam *exam, struct latches latches,
 	if (!read_back)
 		words_say(why, "Writes were not tested: use --write for that.");
 	if (exam->disk->window_ns < HEATING_NS)
-		words_say(why, "Add --for 5m to test it hot.");
+		words_say(why,
+			  "To test it hot without wear, use --load --for 5m.");
 }
 
 /* Returns the answer as in JSON, and says in @why what it rests on. */

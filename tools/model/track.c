@@ -220,7 +220,8 @@ bool track_has_writes(const struct track *track)
 	const struct moment *moment;
 
 	for_each_moment(moment, track)
-		if (moment->phase > LOAD_RANDOM)
+		if (phase_op(moment->phase) == BLKLAT_OP_WRITE ||
+		    moment->phase == LOAD_VERIFY)
 			return true;
 	return false;
 }

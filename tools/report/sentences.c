@@ -227,7 +227,7 @@ void tell_others_shares(const struct teller *teller,
 	for_each_run(run, comparison)
 		if (load_others_share(run->track))
 			tell(teller, run->label,
-			     "was shared: other programs' I/O had up to %s of the disk's time, which lowers its figures.",
+			     "was shared: other I/O had up to %s of the disk's time, which lowers its figures.",
 			     percentage(load_others_share(run->track)).text);
 }
 

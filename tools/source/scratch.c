@@ -18,7 +18,6 @@
 #include "source/scratch.h"
 
 #define BLOCK_WORDS (SCRATCH_BLOCK_BYTES / sizeof(uint64_t))
-#define SECTOR_BYTES 512
 
 /* The words with which a block begins. Noise follows. */
 enum {

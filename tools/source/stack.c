@@ -12,7 +12,6 @@
 #include "source/stack.h"
 #include "source/sysfs.h"
 
-#define SECTOR_BYTES 512
 /* Flash writes no less than this, though most of it claims to. */
 #define FLASH_PAGE_BYTES 4096
 

@@ -115,7 +115,7 @@ static int print_phase(const struct track *track, enum blklat_op op,
 	WORDS(rate);
 	int lines;
 
-	if (track_has_load(track) && !pace.requests && track_has_writes(track))
+	if (!pace.requests && track_has_writes(track))
 		return 0;
 	if (track_has_load(track))
 		name = own_phase_name(track, phase, pace.mean_bytes);
@@ -199,7 +199,7 @@ int print_speeds(const struct timeline *timeline, const struct disk *disk,
 	if (load_others_share(track))
 		lines += print_row(
 			"shared",
-			"other programs' I/O had up to %s of the disk's time, which lowers these figures",
+			"other I/O had up to %s of the disk's time, which lowers these figures",
 			percentage(load_others_share(track)).text);
 	return lines;
 }
