@@ -48,7 +48,7 @@ scheduler_switch() {
 
 	disk=$(make_null_disk "${QUEUED[@]}")
 	window "$disk"
-	deep_fio --name=switch "--filename=/dev/$disk" --number_ios=1500 &
+	deep_fio --name=switch "--filename=/dev/$disk" --number_ios=$((1500 / FEWER)) &
 	fio=$!
 	wait_until has_read "$disk" "${CLOSED[$disk.reads]}"
 	while is_running "$fio"; do

@@ -5,7 +5,7 @@ DESCRIPTION="under systemd, an upgrade from the first release loses nothing"
 . "$SRC/tests/guest/install.bash"
 SLOW=1 KERNELS=(6.12) DEVICES=(nvme) BLKLAT=absent
 PACKAGES=("${INSTALL_PACKAGES[@]}")
-MEMORY=2048 TIME_LIMIT=3600
+CPUS=1 MEMORY=2048 TIME_LIMIT=3600
 
 OLD=1.0.0 OLD_COMMIT=9a894b4
 

@@ -83,7 +83,7 @@ run() {
 	disk=$(make_null_disk memory_backed=1 irqmode=2 completion_nsec=100000)
 	window "$disk"
 	LOAD_IOPS=$((LOAD_IOPS * 3)) start_fio "$disk"
-	start_readers 8 100
+	start_readers 8 "$CROWD_PAUSE_MS"
 	stopped_readers
 	privileges
 	stop_load

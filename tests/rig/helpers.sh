@@ -2,6 +2,11 @@
 # shellcheck shell=bash
 # What scenarios do in a guest. Disks go by their names, without /dev.
 
+# The debug kernel is ten times as slow, and needs no luck to see a fault: it
+# reports the first. So a long loop does this many times fewer turns there.
+# shellcheck disable=SC2034 # the scenarios read it
+if [[ ${KERNEL-} == debug ]]; then FEWER=5; else FEWER=1; fi
+
 # load_blklat [PARAMETER=VALUE...]
 load_blklat() {
 	modprobe --first-time blklat "$@"

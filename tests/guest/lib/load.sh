@@ -9,17 +9,22 @@
 # Requests a second. They leave an emulated CPU time for the scenario.
 LOAD_IOPS=100
 READER_PAUSE_MS=200
-# The debug kernel is ten times as slow, and needs no luck to see a fault: it
-# reports the first. So it does this many times fewer turns.
-FEWER=1
-[[ ${KERNEL-} != debug ]] || LOAD_IOPS=15 READER_PAUSE_MS=1500 FEWER=5
+CROWD_PAUSE_MS=100
+[[ ${KERNEL-} != debug ]] || LOAD_IOPS=15 READER_PAUSE_MS=1500 CROWD_PAUSE_MS=3000
 
-# Wait for each disk under load to verify some more.
+# fio writes so many blocks, and then reads them back.
+VERIFY_BATCH=8
+
+# Wait for each disk under load to verify a batch that it has yet to write.
 await_progress() {
+	local -A reads
 	local disk
 
 	for disk in "${LOADED[@]}"; do
-		wait_until has_read "$disk" $(($(disk_stat "$disk" reads) + 32))
+		read -r "reads[$disk]" _ <"/sys/block/$disk/stat"
+	done
+	for disk in "${LOADED[@]}"; do
+		wait_until has_read "$disk" $((reads[$disk] + 2 * VERIFY_BATCH - 1))
 	done
 }
 
@@ -34,7 +39,7 @@ start_fio() {
 	fio --thread --direct=1 --minimal --output=load.log --ioengine=libaio \
 		--iodepth=8 --rw=randwrite --bsrange=4k-16k --size=8M \
 		--rate_iops="$LOAD_IOPS" --time_based --runtime=1h \
-		--verify=crc32c --verify_backlog=16 --verify_fatal=1 \
+		--verify=crc32c --verify_backlog=$VERIFY_BATCH --verify_fatal=1 \
 		--verify_state_save=0 "${jobs[@]}" &
 	FIO=$!
 	await_progress
