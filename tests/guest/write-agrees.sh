@@ -19,7 +19,7 @@ as_a_user_beside_a_reader() {
 	expect_match "$OUT" 'read MB/s.*write MB/s.*random read IOPS.*random write IOPS.*commit'
 	expect_match "$OUT" "other I/O had up to (4[5-9]|5[0-5])%"
 	expect_no_match "$OUT" 'were slow'
-	expect_match "$(blklat report shared/mine/run.jsonl)" $'\n +shared +other programs'
+	expect_match "$(blklat report shared/mine/run.jsonl)" $'\n +shared +other I/O'
 	expect_match "$(blklat report shared/mine/run.jsonl{,})" 'sequential write MB/s.*commit p50'
 	umount shared
 }
