@@ -17,6 +17,7 @@ static noinline void stamp_retry(struct blklat_slot *slot)
 	u64 issued = atomic64_read(&slot->issued_ns);
 
 	slot->retried_ms = div_u64(ktime_get_ns() - issued, NSEC_PER_MSEC);
+	slot->went_well = false;
 }
 
 static __always_inline void stamp(struct blklat_disk *disk, struct request *rq)
@@ -38,6 +39,7 @@ static __always_inline void stamp(struct blklat_disk *disk, struct request *rq)
 	slot->bytes = blk_rq_bytes(rq);
 	slot->retried_ms = 0;
 	slot->failed = false;
+	slot->went_well = false;
 	atomic64_set(&slot->issued_ns, ktime_get_ns());
 }
 
@@ -192,6 +194,8 @@ static noinline void complete_any(struct blklat_disk *disk, struct request *rq,
 			slot->failed = true;
 	}
 	if (!last) {
+		if (issued)
+			slot->went_well = blklat_part_was_planned(rq, bytes);
 		add_bytes(disk, rq,
 			  issued ? blklat_slot_bytes(slot) : blk_rq_bytes(rq),
 			  bytes);

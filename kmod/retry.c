@@ -60,11 +60,15 @@ static bool scsi_try_failed(struct request *rq)
 	       !woke_its_disk(rq, cmd);
 }
 
-/* Some hosts read, and old eMMCs write reliably, only a part at a time. */
-static bool mmc_try_failed(struct request *rq, const struct blklat_slot *slot)
+/*
+ * Some mmc hosts read, and old eMMCs write reliably, only a part at a time. A
+ * plain write goes whole or, once one has failed, a block at a time; and on some
+ * kernels so does every later one with its tag.
+ */
+bool blklat_part_was_planned(struct request *rq, unsigned int bytes)
 {
-	return blk_rq_bytes(rq) == blklat_slot_bytes(slot) ||
-	       (req_op(rq) == REQ_OP_WRITE && !(rq->cmd_flags & REQ_FUA));
+	return req_op(rq) != REQ_OP_WRITE || rq->cmd_flags & REQ_FUA ||
+	       bytes <= queue_physical_block_size(rq->q);
 }
 
 bool blklat_try_failed(enum blklat_driver driver, struct request *rq,
@@ -79,7 +83,7 @@ bool blklat_try_failed(enum blklat_driver driver, struct request *rq,
 		/* A fabric that is short of room gives it back uncompleted. */
 		return blk_mq_request_completed(rq);
 	case BLKLAT_DRIVER_MMC:
-		return mmc_try_failed(rq, slot);
+		return !slot->went_well;
 	case BLKLAT_DRIVER_SCSI:
 		return scsi_try_failed(rq);
 	default:

@@ -17,6 +17,8 @@ struct blklat_disk;
 
 /* Needs the disk's link, and its watch for resets. */
 enum blklat_driver blklat_driver_of(const struct blklat_disk *disk);
+/* From the completion probe, for a part that leaves more to do. */
+bool blklat_part_was_planned(struct request *rq, unsigned int bytes);
 /* From the requeue probe, for a request that we saw start. */
 bool blklat_try_failed(enum blklat_driver driver, struct request *rq,
 		       const struct blklat_slot *slot);

@@ -13,12 +13,14 @@
  *	have BLKLAT_SLOT_RETRIED in it: see blklat_slot_bytes().
  * @retried_ms: the latest hand-over, counted from the first
  * @failed: an error has been counted for this request
+ * @went_well: since the latest hand-over, the driver has done a part as planned
  */
 struct blklat_slot {
 	atomic64_t issued_ns;
 	u32 bytes;
-	u32 retried_ms : 31;
+	u32 retried_ms : 30;
 	u32 failed : 1;
+	u32 went_well : 1;
 };
 
 /*

@@ -112,20 +112,28 @@ emmc_busy() {
 	expect_grew "$emmc" {read,write}.{errors,retries}=0
 }
 
-# After a failure, a write may go on a sector at a time: many requeues, but one retry.
-emmc_glitches() {
-	local op
+# expect_one_retry OP SECTORS: the first of many transfers fails after so many
+expect_one_retry() {
+	echo "$2" >/sys/module/fake_emmc/parameters/glitch_after
+	echo 1 >/sys/module/fake_emmc/parameters/glitches
+	start_trace block_rq_requeue
+	direct "$1" "$emmc" 4k 12
+	window "$emmc"
+	expect_grew "$emmc" "$1.count=12" "$1.errors=0" "$1.retries=1" \
+		"$1.requeues=$(traced rq_requeue)"
+}
 
-	for op in read write; do
-		start_trace block_rq_requeue
-		for _ in 1 2 3; do
-			echo 1 >/sys/module/fake_emmc/parameters/glitches
-			direct "$op" "$emmc" 4k 3
-		done
-		window "$emmc"
-		expect_grew "$emmc" "$op.count=9" "$op.errors=0" "$op.retries=3" \
-			"$op.requeues=$(traced rq_requeue)"
-	done
+# After a failure, a write may go on a sector at a time. On some kernels so does
+# each later request that gets its tag, which with four tags is soon.
+emmc_glitches() {
+	echo 4 >"/sys/block/$emmc/queue/nr_requests"
+	expect_one_retry read 0
+	expect_one_retry write 3
+	expect_one_retry write 0
+	direct write "$emmc" 4k 12
+	direct read "$emmc" 4k 12
+	window "$emmc"
+	expect_grew "$emmc" {read,write}.{errors,retries}=0
 }
 
 # mmc retries, then reads sector by sector: three parts fail, the last ends well.

@@ -23,6 +23,10 @@ static unsigned int glitches;
 module_param(glitches, uint, 0644);
 MODULE_PARM_DESC(glitches, "How many of the next transfers fail");
 
+static unsigned int glitch_after;
+module_param(glitch_after, uint, 0644);
+MODULE_PARM_DESC(glitch_after, "How many sectors such a transfer moves first");
+
 static u8 wear[3];
 module_param_array(wear, byte, NULL, 0444);
 MODULE_PARM_DESC(wear, "Be a 5.0 card with this pre-EOL and these life times");
@@ -59,6 +63,7 @@ static void transfer(struct mmc_command *cmd, struct mmc_data *data)
 	} else if (glitches) {
 		glitches--;
 		data->error = -EILSEQ;
+		data->bytes_xfered = glitch_after * data->blksz;
 		return;
 	} else if (data->flags & MMC_DATA_READ) {
 		sg_zero_buffer(data->sg, data->sg_len, bytes, 0);
