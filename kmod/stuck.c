@@ -358,8 +358,9 @@ struct blklat_stuck blklat_stuck_recent(struct blklat_disk *disk)
 	struct blklat_stuck stuck = watch->found;
 
 	if (age_ns > RESULT_LASTS_NS ||
-	    (stuck.count && age_ns > RECHECK_NS &&
+	    (stuck.count && now - watch->asked_ns > RECHECK_NS &&
 	     last_progress_ns(disk, now) > watch->searched_ns)) {
+		watch->asked_ns = now;
 		blklat_stuck_scan(disk);
 		return watch->found;
 	}

@@ -17,6 +17,7 @@ struct blklat_stuck {
  * struct blklat_stuck_watch - what one search leaves for the next
  * @found: its result
  * @searched_ns: its time
+ * @asked_ns: that of the latest which a reader caused
  * @logged_issued_ns: stuck requests issued before this time have been logged
  * @logged_made_ns: so have those that were not issued, and made before this
  * @head: stands for the oldest request that had been issued
@@ -30,6 +31,7 @@ struct blklat_stuck {
 struct blklat_stuck_watch {
 	struct blklat_stuck found;
 	u64 searched_ns;
+	u64 asked_ns;
 	u64 logged_issued_ns;
 	u64 logged_made_ns;
 	u64 head;
