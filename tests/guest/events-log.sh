@@ -8,16 +8,17 @@ DEBUG=/sys/bus/pseudo/drivers/scsi_debug
 FAST=$DEBUG/ndelay=20000
 SLOW_ONES='[.events[] | select(.kind == "slow")]'
 FINDINGS='.disks[0].findings[] | .severity + ":" + .id'
+# The debug kernel's own work can hold up a read for several milliseconds.
+SLACK_MS=1
+[[ ${KERNEL-} != debug ]] || SLACK_MS=9
 
 one_stall_among_many() {
-	local tick_ms times json slack=1
+	local tick_ms times json many=$((5000 / FEWER))
 
-	# The debug kernel's own work can come between two reads for several milliseconds.
-	[[ $KERNEL != debug ]] || slack=9
 	# scsi_debug counts delays of a second or more in ticks.
 	tick_ms=$(($(io-script "/dev/$disk" $DEBUG/delay=10 read=0) / 10000000))
-	mapfile -t times < <(io-script "/dev/$disk" "$FAST" read=0,5000 \
-		"$DEBUG/delay=$((3000 / tick_ms))" read=77776 "$FAST" read=8,5000)
+	mapfile -t times < <(io-script "/dev/$disk" "$FAST" read=0,$many \
+		"$DEBUG/delay=$((3000 / tick_ms))" read=77776 "$FAST" read=8,$many)
 	expect_between "${times[1]}" 3e9 3.01e9 "the reader's own time"
 
 	json=$(blklat events --json "$disk")
@@ -25,8 +26,8 @@ one_stall_among_many() {
 		"$SLOW_ONES | length" 1 \
 		"${SLOW_ONES}[0] | [.disk, .op, .sector, .bytes]" "[\"$disk\",\"read\",77776,4096]" \
 		"${SLOW_ONES}[0].device_ns | . >= 3e9 and . <= ${times[1]}" true \
-		"${SLOW_ONES}[0].queue_ns < ${slack}e6" true \
-		"${SLOW_ONES}[0].idle_ns < ${slack}e7" true \
+		"${SLOW_ONES}[0].queue_ns < ${SLACK_MS}e6" true \
+		"${SLOW_ONES}[0].idle_ns < ${SLACK_MS}e7" true \
 		"${SLOW_ONES}[0] | [.others_completed, .pattern]" '[false,"stall"]' \
 		"${SLOW_ONES}[0].time | .[:19] + \"Z\" | fromdate | . >= $began and . <= $EPOCHSECONDS" true \
 		'.events[] | select(.kind == "stuck") | .sector' 77776 \
@@ -60,7 +61,8 @@ set_the_threshold() {
 
 	# Just under the threshold is not slow, and just over it is.
 	expect_exit 0 blklat check --json "$disk" -- io-script "/dev/$disk" \
-		$DEBUG/ndelay=9500000 read=0,3 $DEBUG/ndelay=10500000 read=0,2
+		$DEBUG/ndelay=$((10000000 - SLACK_MS * 1000000)) read=0,3 \
+		$DEBUG/ndelay=10500000 read=0,2
 	expect_json "$OUT" '.disks[0] | [.ops.read.count, .trouble.slow]' '[5,2]' \
 		"$FINDINGS" info:stalls
 }

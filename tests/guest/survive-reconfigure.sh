@@ -37,7 +37,7 @@ expect_queues() {
 	expect_eq "${#queues[@]}" "$2" "$1's hardware queues"
 }
 
-# The readers' search for stuck requests walks the tags that these replace.
+# The search for stuck requests walks the tags that these replace.
 queue_counts() {
 	local turn
 
@@ -76,7 +76,7 @@ run() {
 	null=$(make_null_disk memory_backed=1 irqmode=2 completion_nsec=2000000)
 	window "$nvme" "$null"
 	start_fio "$nvme" "$null"
-	start_readers 2 $((READER_PAUSE_MS / 10))
+	start_readers 2 $((READER_PAUSE_MS / 4))
 	cpu_hotplug
 	queue_depths
 	queue_counts

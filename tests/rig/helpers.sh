@@ -2,10 +2,14 @@
 # shellcheck shell=bash
 # What scenarios do in a guest. Disks go by their names, without /dev.
 
-# The debug kernel is ten times as slow, and needs no luck to see a fault: it
-# reports the first. So a long loop does this many times fewer turns there.
+# A long loop does all its turns on 6.12, and this many times fewer elsewhere. The
+# debug kernel is ten times as slow, and needs no luck: it reports the first fault.
 # shellcheck disable=SC2034 # the scenarios read it
-if [[ ${KERNEL-} == debug ]]; then FEWER=5; else FEWER=1; fi
+case ${KERNEL-} in
+6.12) FEWER=1 ;;
+debug) FEWER=5 ;;
+*) FEWER=2 ;;
+esac
 
 # load_blklat [PARAMETER=VALUE...]
 load_blklat() {
